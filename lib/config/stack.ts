@@ -1,0 +1,4 @@
+import { z } from 'zod';
+
+/** The keys of driftwall.yaml that only the stack reads. */
+export const stackSettingsSchema = z.strictObject({});

@@ -1,0 +1,101 @@
+import type { Edit, Estate } from '../estate/estate.ts';
+import type { Form, LiveObject, ObjectRef, Value } from '../estate/form.ts';
+import type { ObjectType } from '../estate/object-type.ts';
+import type { Flow } from '../report/schema.ts';
+import type { Severity } from '../report/severity.ts';
+import type { ResourceInstance } from '../state/types.ts';
+
+/** What state says one live object should be. */
+export interface Claim {
+  type: ObjectType;
+  /** The live object's key. When none has it, the object is missing. */
+  key: string;
+  /** Shown when it is missing. */
+  name: string;
+  /** The platform's id, shown when it is missing. Default: the key. */
+  id?: string;
+  /** The fields to compare, from `expectedForm`. */
+  form: Partial<Form>;
+  parent?: ObjectRef;
+  /** Its place among its parent's children if it had to be put back. Default: last. */
+  position?: number;
+  children?: readonly ChildClaims[];
+}
+
+/** Children that a resource holds inline, such as the rules of a policy. Their drift is drift of the resource. */
+export interface ChildClaims {
+  /** Terraform's name for the list: changes read `rule[2].action`. */
+  attribute: string;
+  type: ObjectType;
+  /** Paired with live children by key, then by a name that only one has. */
+  claims: readonly Claim[];
+  /** Whether the order of `claims` is compared with the order of the live children's `position`. */
+  ordered: boolean;
+  /** Which other live children the resource would remove. Those are changes; the rest may be unmanaged. */
+  owns(child: LiveObject): boolean;
+}
+
+export interface ClaimContext {
+  estate: Estate;
+  /** The target's current managed instances of one Terraform type, across all its states. */
+  instancesOf(type: string): readonly ResourceInstance[];
+}
+
+/** How one Terraform resource type maps to live objects. */
+export interface ResourceType {
+  /** Terraform's name for it, then any other names with the same attributes. */
+  names: readonly [string, ...string[]];
+  /** The type of the object that it manages. */
+  object: ObjectType;
+  /** No claims: this instance is of a kind that driftwall does not compare. A throw makes it a problem. */
+  claim(instance: ResourceInstance, context: ClaimContext): Claim | readonly Claim[];
+  /** The id with which the provider imports this object as this type, if it can. */
+  importId?(object: LiveObject, estate: Estate): string | undefined;
+}
+
+export interface Change {
+  attribute: string;
+  expected: Value;
+  actual: Value;
+  /** The row of the field table, unless a whole child came, went or moved. */
+  field?: string;
+}
+
+/** One difference between state and the platform, before it is judged. */
+export interface Drift {
+  kind: 'missing' | 'changed' | 'unmanaged';
+  type: ObjectType;
+  /** Absent when the object is gone. */
+  live?: LiveObject;
+  /** The object as state would have it. Absent when state would not have it at all. */
+  expected?: LiveObject;
+  /** The resource that has drifted. Absent when the object is unmanaged. */
+  instance?: ResourceInstance;
+  /** Tells apart several drifts of one resource. It lasts when ids are reissued. */
+  child?: string;
+  changes: Change[];
+  /** What would put the estate back. */
+  undo: Edit[];
+  /** The missing object whose loss explains this drift. */
+  cause?: Drift;
+}
+
+export interface AssessmentContext {
+  estate: Estate;
+  /** The address ranges that are not "outside". */
+  internal: readonly string[];
+}
+
+/** A platform's own judgement of a drift. What it leaves out is worked out from the field table and the firewall. */
+export interface Assessment {
+  /** Replaces the severity from the field table. Opened traffic can still raise it. */
+  severity?: Severity;
+  title?: string;
+  detail?: string;
+  /** Replaces the usual advice, for when applying again will not cure the drift. */
+  fix?: string;
+  /** Only replacing the resource will mend it, so the fix offers `-replace`. */
+  replace?: boolean;
+  /** For platforms whose traffic does not go through the firewall model. */
+  flows?: Flow[];
+}

@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { formatAddressRange, parseAddressRange } from '../firewall/addresses.ts';
+import { formatPortRange, mergePortRanges, parsePortRange } from '../firewall/ports.ts';
+import { compareText } from '../text.ts';
+import { canonical, isRecord, type Value } from './form.ts';
+
+/**
+ * Checks one value from state or from a platform, and reduces it to normal form: values that mean the same come out
+ * equal. Every codec takes the strings of flat state and XML, and reads `undefined`, `null` and `""` as unset.
+ */
+export type Codec<V extends Value = Value> = z.ZodType<V, unknown>;
+
+export function isUnset(value: unknown): value is undefined | null | '' {
+  return value === undefined || value === null || value === '';
+}
+
+/** XML cannot tell a list of one from a single child, nor an empty list from none. */
+export function asList(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  return isUnset(value) ? [] : [value];
+}
+
+/** A codec for a single value. `read` returns `undefined` for what it does not understand. */
+export function scalar<V extends Value>(expected: string, unset: V, read: (text: string) => V | undefined): Codec<V> {
+  return z.transform((input: unknown, context): V => {
+    if (isUnset(input)) return unset;
+    const value = typeof input === 'object' ? undefined : read(String(input));
+    if (value !== undefined) return value;
+    context.issues.push({ code: 'custom', message: `expected ${expected}`, input: undefined });
+    return z.NEVER;
+  });
+}
+
+const BOOLEANS = new Map([
+  ['true', true],
+  ['1', true],
+  ['false', false],
+  ['0', false],
+]);
+
+function readBoolean(input: string): boolean | undefined {
+  return BOOLEANS.get(input.trim().toLowerCase());
+}
+
+function readNumber(input: string): number | undefined {
+  return Number.isFinite(Number(input)) ? Number(input) : undefined;
+}
+
+export const text: Codec<string> = scalar('text', '', (input) => input);
+export const lowerCase: Codec<string> = scalar('text', '', (input) => input.trim().toLowerCase());
+export const upperCase: Codec<string> = scalar('text', '', (input) => input.trim().toUpperCase());
+export const flag: Codec<boolean> = scalar('true or false', false, readBoolean);
+export const number: Codec<number> = scalar('a number', 0, readNumber);
+/** For where unset differs from `false`, such as a setting that is inherited. */
+export const optionalFlag: Codec<boolean | null> = scalar<boolean | null>('true or false', null, readBoolean);
+/** For where unset differs from 0, such as an ICMP code. */
+export const optionalNumber: Codec<number | null> = scalar<number | null>('a number', null, readNumber);
+
+/** An address, CIDR or range in one spelling. Other text, such as a group's path, passes unchanged. */
+export const address: Codec<string> = scalar('an address', '', (input) => {
+  const range = parseAddressRange(input);
+  return range ? formatAddressRange(range) : input;
+});
+
+export function listOf<V extends Value>(item: Codec<V>): Codec<V[]> {
+  return z.preprocess(asList, z.array(item));
+}
+
+export function toSet<V extends Value>(items: readonly V[]): V[] {
+  if (items.length < 2) return [...items];
+  const byText = new Map(items.map((item) => [canonical(item), item]));
+  return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
+}
+
+export function setOf<V extends Value>(item: Codec<V>): Codec<V[]> {
+  return listOf(item).transform(toSet);
+}
+
+/** Compared and reported key by key. */
+export function mapOf<V extends Value>(item: Codec<V>): Codec<Record<string, V>> {
+  return z.preprocess((input) => (isUnset(input) ? {} : input), z.record(z.string(), item));
+}
+
+type Shape = Record<string, Codec>;
+type Shaped<S extends Shape> = { [K in keyof S]: z.output<S[K]> };
+
+/** A nested block. `apiNames` gives the platform's name for each key that it spells differently from Terraform. */
+export function block<S extends Shape>(shape: S, apiNames: { [K in keyof S]?: string } = {}): Codec<Shaped<S>> {
+  const keys = Object.keys(shape);
+  return z.preprocess((input) => {
+    const source = isUnset(input) ? {} : input;
+    if (!isRecord(source)) return source;
+    return Object.fromEntries(keys.map((key) => [key, source[key] ?? source[apiNames[key] ?? key]]));
+  }, z.object(shape)) as Codec<Shaped<S>>;
+}
+
+/** The members of a list, or of one comma-separated string. */
+export function commaSeparated(input: unknown): unknown[] {
+  return asList(input).flatMap((item) =>
+    typeof item === 'string' ? (item.match(/[^,\s](?:[^,]*[^,\s])?/g) ?? []) : item,
+  );
+}
+
+export const textSet: Codec<string[]> = setOf(text);
+export const addressSet: Codec<string[]> = z.preprocess(commaSeparated, setOf(address));
+
+/** Ports and port ranges, merged. Words, such as an ICMP type's name, follow in lower case. */
+export const portSet: Codec<string[]> = z.preprocess(commaSeparated, listOf(lowerCase)).transform((items) => {
+  const ranges = items.map(parsePortRange);
+  const words = items.filter((_, index) => !ranges[index]);
+  return [...mergePortRanges(ranges.filter((range) => range !== undefined)).map(formatPortRange), ...toSet(words)];
+});

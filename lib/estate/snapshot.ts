@@ -1,0 +1,75 @@
+import { DriftwallError, describeError } from '../errors.ts';
+import { type ChangedBy, type Form, type LiveObject, type ObjectRef, refId } from './form.ts';
+import { type Attributes, liveForm, nounOf, type ObjectType } from './object-type.ts';
+
+/** Which objects a failed read leaves unknown: all of these types, unless `key` or `parent` narrows them. */
+export interface Scope {
+  types: readonly ObjectType[];
+  key?: string;
+  parent?: ObjectRef;
+}
+
+/** Something that could not be read. It is a problem in the report, and nothing within it is ever missing. */
+export interface Unread extends Scope {
+  message: string;
+}
+
+export type Identity = Pick<LiveObject, 'key' | 'name'> & Partial<Omit<LiveObject, 'type' | 'form'>>;
+
+/** Collects what a platform reads, and what it could not. */
+export class Snapshot {
+  readonly objects: LiveObject[] = [];
+  readonly unread: Unread[] = [];
+  readonly warnings: string[] = [];
+  /** Who deleted an object, by `refId`, where the platform remembers. */
+  readonly removedBy = new Map<string, ChangedBy>();
+  readonly #taken = new Set<string>();
+
+  /** Reduces one object of a reply to normal form. An odd object costs only itself. `id` defaults to the key. */
+  add<F extends Form>(type: ObjectType<F>, raw: Attributes, identity: Identity): LiveObject<F> | undefined {
+    try {
+      const object = { id: identity.key, ...identity, type: type.name, form: liveForm(type, raw) };
+      // A second object under one key would hide the first.
+      if (this.#taken.has(refId(object))) throw new DriftwallError('the platform listed it twice');
+      this.#taken.add(refId(object));
+      this.objects.push(object);
+      return object;
+    } catch (error) {
+      const what = `${nounOf(type)} ${identity.name} (${identity.id ?? identity.key})`;
+      this.couldNotRead({ types: [type], key: identity.key }, `Could not read ${what}: ${describeError(error)}`);
+      return undefined;
+    }
+  }
+
+  couldNotRead(scope: Scope, message: string): void {
+    this.unread.push({ ...scope, message });
+  }
+
+  /** Runs one read. If it fails, `scope` is unread and the other reads go on. `what` completes "Could not read …". */
+  async attempt<T>(what: string, scope: Scope, read: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      this.couldNotRead(scope, `Could not read ${what}: ${describeError(error)}`);
+      return undefined;
+    }
+  }
+
+  /** Runs a read that only adds detail, so that its failure is a warning. */
+  async optional<T>(what: string, read: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      this.warnings.push(`Could not read ${what}: ${describeError(error)}`);
+      return undefined;
+    }
+  }
+}
+
+export function covers(scope: Scope, object: ObjectRef & { parent?: ObjectRef }): boolean {
+  return (
+    scope.types.some(({ name }) => name === object.type) &&
+    (scope.key === undefined || scope.key === object.key) &&
+    (!scope.parent || !object.parent || refId(scope.parent) === refId(object.parent))
+  );
+}

@@ -1,0 +1,190 @@
+import { setMaxListeners } from 'node:events';
+import { Agent } from 'node:http';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import axios, { type AxiosInstance } from 'axios';
+import PQueue from 'p-queue';
+import pRetry from 'p-retry';
+import { createHttpsAgent, type TlsSettings } from './agent.ts';
+import { HttpError, networkFailure, statusFailure } from './failure.ts';
+
+export const MOST_REPLY_BYTES = 256 * 2 ** 20;
+const DEFAULT_TIMEOUT_SECONDS = 25;
+/** A reply that brings less than this within the timeout has stalled, even if it still drips. */
+const PROGRESS_BYTES = 64 * 1024;
+const RETRIES = 4;
+const LONGEST_RETRY_WAIT_MS = 5_000;
+/** After this many requests in a row have used up their retries, the manager counts as down. */
+const FAILURES_UNTIL_DOWN = 8;
+
+export type Headers = Record<string, string>;
+
+export interface HttpRequest {
+  method?: 'GET' | 'POST' | 'DELETE';
+  /** Under the target's URL. Pass each id in it through `encodeURIComponent`. */
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  headers?: Headers;
+  body?: string;
+  /** The caller has another way to read this, so a stall does not count the manager as down. */
+  mayStall?: boolean;
+  /** For a request that is not safe to repeat, such as one that consumes a page token. */
+  once?: boolean;
+}
+
+export interface HttpReply {
+  /** "GET /path", for messages. */
+  label: string;
+  status: number;
+  /** Names are in lower case. */
+  headers: Record<string, string | undefined>;
+  /** Each `name=value` that the reply sets. */
+  cookies: string[];
+  text: string;
+}
+
+/** Sends a request, and throws an `HttpError` unless the reply is a whole 2xx one. */
+export interface Sender {
+  send(request: HttpRequest): Promise<HttpReply>;
+}
+
+export interface HttpLimits {
+  /** Requests at once. Default: 8. */
+  concurrency?: number;
+  perSecond?: number;
+}
+
+export interface HttpOptions extends HttpLimits {
+  url: string;
+  tls?: TlsSettings;
+  timeoutSeconds?: number;
+  /** Ends all reading, as when a Lambda nears its deadline. */
+  deadline?: AbortSignal;
+  onReply?(): void;
+}
+
+/** Reaches one manager and nothing else: no redirect, proxy or absolute URL is followed. */
+export class HttpClient implements Sender {
+  readonly #options: HttpOptions;
+  readonly #host: string;
+  readonly #axios: AxiosInstance;
+  readonly #queue: PQueue;
+  readonly #closing = new AbortController();
+  #lastReplyAt = 0;
+  #failuresInARow = 0;
+  #down?: HttpError;
+
+  constructor(options: HttpOptions) {
+    this.#options = options;
+    this.#host = new URL(options.url).host;
+    const { concurrency = 8, perSecond } = options;
+    this.#queue = new PQueue({
+      concurrency,
+      ...(perSecond && { intervalCap: perSecond, interval: 1000, strict: true }),
+    });
+    setMaxListeners(0, this.#closing.signal);
+    this.#axios = axios.create({
+      baseURL: options.url,
+      allowAbsoluteUrls: false,
+      maxRedirects: 0,
+      proxy: false,
+      responseType: 'stream',
+      validateStatus: null,
+      headers: { 'User-Agent': 'driftwall' },
+      httpAgent: new Agent({ keepAlive: true }),
+      httpsAgent: createHttpsAgent(options.tls ?? {}, this.#closing.signal),
+    });
+  }
+
+  send(request: HttpRequest): Promise<HttpReply> {
+    return this.#queue.add(() => this.#sendWithRetries(request));
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#axios.defaults.httpAgent.destroy();
+  }
+
+  async #sendWithRetries(request: HttpRequest): Promise<HttpReply> {
+    try {
+      return await pRetry(() => this.#sendOnce(request), {
+        retries: request.once ? 0 : RETRIES,
+        minTimeout: 100,
+        randomize: true,
+        shouldRetry: async ({ error }) => {
+          if (!(error instanceof HttpError) || error.kind !== 'passing' || this.#down) return false;
+          await sleep(retryAfterMs(error.reply));
+          return true;
+        },
+      });
+    } catch (error) {
+      if (error instanceof HttpError && error.kind === 'passing' && ++this.#failuresInARow >= FAILURES_UNTIL_DOWN) {
+        this.#down ??= error;
+      }
+      throw error;
+    }
+  }
+
+  async #sendOnce({ method = 'GET', path, query, headers, body, mayStall }: HttpRequest): Promise<HttpReply> {
+    if (this.#down) throw this.#down;
+    const { deadline, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
+    const label = `${method} ${path}`;
+    const startedAt = performance.now();
+    const stall = new AbortController();
+    const watchdog = setTimeout(() => stall.abort(), timeoutSeconds * 1000);
+    try {
+      const signal = deadline ? AbortSignal.any([stall.signal, deadline]) : stall.signal;
+      const response = await this.#axios.request<Readable>({
+        method,
+        url: path,
+        params: query,
+        headers,
+        data: body,
+        signal,
+      });
+      const text = await readBody(response.data, label, () => watchdog.refresh());
+      const cookies = response.headers['set-cookie']?.map((cookie) => cookie.replace(/;.*/, '')) ?? [];
+      const reply = { label, status: response.status, headers: { ...response.headers } as Headers, cookies, text };
+      this.#lastReplyAt = performance.now();
+      this.#options.onReply?.();
+      if (reply.status >= 300) throw statusFailure(reply);
+      this.#failuresInARow = 0;
+      return reply;
+    } catch (error) {
+      if (error instanceof HttpError) throw error;
+      if (deadline?.aborted)
+        throw new HttpError('The run ran out of time. Raise its timeout, or split the target.', 'other');
+      if (!stall.signal.aborted) throw networkFailure(error, label, this.#host);
+      const stalled = new HttpError(
+        `${this.#host} stalled for ${timeoutSeconds} s on ${label}. Check that it is up and reachable, or raise the target's timeout.`,
+        'stalled',
+      );
+      // Without this, every queued request would wait out its own timeout.
+      if (!mayStall && this.#lastReplyAt < startedAt + timeoutSeconds * 500) this.#down = stalled;
+      throw stalled;
+    } finally {
+      clearTimeout(watchdog);
+    }
+  }
+}
+
+async function readBody(stream: Readable, label: string, onProgress: () => void): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    if ((size % PROGRESS_BYTES) + chunk.length >= PROGRESS_BYTES) onProgress();
+    size += chunk.length;
+    if (size > MOST_REPLY_BYTES) {
+      throw new HttpError(
+        `The reply to ${label} is larger than the limit of ${MOST_REPLY_BYTES / 2 ** 20} MB.`,
+        'other',
+      );
+    }
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function retryAfterMs(reply?: HttpReply): number {
+  return Math.min(Number(reply?.headers['retry-after']) * 1000 || 0, LONGEST_RETRY_WAIT_MS);
+}

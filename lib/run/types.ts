@@ -1,0 +1,52 @@
+import type { Environment } from '../config/credentials.ts';
+import type { Config } from '../config/schema.ts';
+import type { FirewallModel } from '../firewall/model.ts';
+import type { Control, Finding, Problem, Report, RuleRow } from '../report/schema.ts';
+import type { PlannedCreate } from '../state/types.ts';
+
+/** What to check. It is plain JSON, so that it can travel to the stack. */
+export interface RunRequest {
+  /** Letters, digits, `-` and `_`. */
+  id: string;
+  /** ISO 8601. */
+  startedAt: string;
+  /** Only these targets. */
+  targets?: string[];
+  /** Only what involves these states: one team's gate. */
+  states?: string[];
+  plan?: PlannedCreate[];
+}
+
+/** What a run needs from the world around it. */
+export interface RunContext {
+  config: Config;
+  request: RunRequest;
+  environment: Environment;
+  now(): Date;
+  /** Ends all reading, so that what is known can still be reported. */
+  deadline?: AbortSignal;
+  onProgress?(target: string, status: string): void;
+}
+
+/** All that one target adds to a run. It is plain JSON: on AWS it passes between steps through S3. */
+export interface TargetResult {
+  target: Report['targets'][number];
+  findings: Finding[];
+  problems: Problem[];
+  warnings: Problem[];
+  unchecked: Report['unchecked'];
+  controls: Control[];
+  rules: RuleRow[];
+  /** Absent when the platform has no firewall, or it could not all be read. */
+  firewall?: FirewallModel;
+  /** The `uri` of each state that was found, whether or not it could be read. */
+  states: string[];
+  /** The ids of the users' checks and flows that apply here. Absent when the target could not be read. */
+  policiesApplied?: string[];
+  durationMs: number;
+}
+
+export interface RunResult {
+  report: Report;
+  rules: RuleRow[];
+}
