@@ -1,0 +1,6 @@
+import { join } from 'node:path';
+import { bundleCommandLine, PROJECT } from './bundle.ts';
+
+const dist = join(PROJECT, 'dist');
+
+await bundleCommandLine(join(dist, 'bin'));

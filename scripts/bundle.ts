@@ -1,0 +1,41 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { type BuildOptions, build } from 'esbuild';
+
+export const PROJECT = resolve(import.meta.dirname, '..');
+
+const SHARED: BuildOptions = {
+  absWorkingDir: PROJECT,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  // Names are kept, because the message for an unexpected error says which function it came from.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  logLevel: 'warning',
+};
+
+/** Splitting keeps `await import()` lazy. Bundled CommonJS libraries need a `require` for Node's own modules. */
+const MODULES: BuildOptions = {
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+};
+
+export function bundleCommandLine(outdir: string): Promise<void> {
+  return bundle(outdir, { ...MODULES, entryPoints: ['bin/driftwall.ts'] });
+}
+
+/** Replaces `outdir` only once the bundle is whole, so that a failed build leaves the last one. */
+async function bundle(outdir: string, options: BuildOptions): Promise<void> {
+  const { outputFiles } = await build({ ...SHARED, ...options, outdir, write: false });
+  await rm(outdir, { recursive: true, force: true });
+  for (const { path, contents, text } of outputFiles) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
