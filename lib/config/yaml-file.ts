@@ -40,10 +40,22 @@ export async function readYamlFile<T>(path: string, schema: z.ZodType<T>): Promi
   return parseYaml(await readUserFile(path), path, schema);
 }
 
-export function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): YamlFile<T> {
+/** With `scalars` set to `failsafe`, every value is read as text. */
+export function parseYaml<T>(
+  text: string,
+  file: string,
+  schema: z.ZodType<T>,
+  scalars: 'core' | 'failsafe' = 'core',
+): YamlFile<T> {
   const lineCounter = new LineCounter();
   // Pretty errors quote the file, which may hold a secret pasted by mistake.
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(text, {
+    lineCounter,
+    schema: scalars,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const [syntaxError] = document.errors;
   if (syntaxError) {
     const message = syntaxError.code === 'MULTIPLE_DOCS' ? 'The file must hold one YAML document' : syntaxError.message;

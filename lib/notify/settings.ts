@@ -17,7 +17,10 @@ const secretSourceSchema = z
         .trim()
         .regex(/^(?!.*:\/\/)[\w/+=.@:!-]+$/, 'expected the name or ARN of a Secrets Manager secret, not its value')
         .optional(),
-      kmsKey: z.string().optional().describe("The ARN of the secret's customer-managed key, for the stack's permissions"),
+      kmsKey: z
+        .string()
+        .optional()
+        .describe("The ARN of the secret's customer-managed key, for the stack's permissions"),
     },
     { error: ({ input }) => (typeof input === 'string' ? KEPT_ELSEWHERE : undefined) },
   )

@@ -1,0 +1,34 @@
+import type { Finding, Report } from '../report/schema.ts';
+import { dayOf } from './dates.ts';
+import { waiversSelecting } from './match.ts';
+import { SELECTORS, type Waiver } from './schema.ts';
+
+const EXPIRY_WARNING_DAYS = 14;
+
+type Notice = Report['waivers'][number];
+
+/** `sawAll` says whether the run saw all that there is to find on a target or, given none, on every target. */
+export function waiverNotices(
+  waivers: readonly Waiver[],
+  findings: readonly Finding[],
+  now: Date,
+  sawAll: (target?: string) => boolean,
+): Notice[] {
+  const used = new Set(findings.flatMap((finding) => waiversSelecting(finding, waivers)));
+  const today = dayOf(now);
+  const soon = dayOf(now, EXPIRY_WARNING_DAYS);
+  const statusOf = (waiver: Waiver): Notice['status'] | undefined => {
+    if (waiver.expires < today) return 'expired';
+    if (!used.has(waiver) && sawAll(waiver.target)) return 'unused';
+    return waiver.expires <= soon ? 'expiring' : undefined;
+  };
+  return waivers.flatMap((waiver) => {
+    const status = statusOf(waiver);
+    const { line, reason, expires } = waiver;
+    return status ? [{ status, line, selects: describeSelection(waiver), reason, expires }] : [];
+  });
+}
+
+function describeSelection(waiver: Waiver): string {
+  return [...SELECTORS, 'digest' as const].flatMap((key) => (waiver[key] ? `${key} ${waiver[key]}` : [])).join(', ');
+}

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { oneOrMore, word } from '../config/values.ts';
+import { parseYaml } from '../config/yaml-file.ts';
+import { findingSchema } from '../report/schema.ts';
+import { daySchema } from './dates.ts';
+
+export const WAIVERS_VERSION = 1;
+
+/** The keys that choose findings. All that a waiver gives must match. */
+export const SELECTORS = ['finding', 'target', 'check', 'kind', 'state', 'address', 'attribute'] as const;
+
+const filled = z.string().trim().min(1, 'must not be empty');
+const hash = filled.toLowerCase().regex(/^[\da-f]+$/, 'expected hexadecimal digits, as the report shows them');
+
+const waiverSchema = z
+  .strictObject({
+    finding: hash.optional().describe("A finding's id"),
+    target: filled.optional(),
+    check: filled.optional().describe("A built-in's or your own id"),
+    kind: word(findingSchema.shape.kind.options as ['missing']).optional(),
+    state: filled.optional().describe('A state as the report names it; * matches any text'),
+    address: filled.optional().describe('A Terraform address; * matches any text'),
+    attribute: filled.optional().describe('Waives changes to this attribute alone; * matches any text'),
+    digest: hash.optional().describe("The waiver lapses when the finding's digest is no longer this"),
+    reason: filled,
+    expires: daySchema.describe('The last day, in UTC, on which it applies'),
+  })
+  .refine(
+    (waiver) => SELECTORS.some((key) => /[^*.]/.test(waiver[key] ?? '')),
+    `this would waive every finding; narrow it with ${SELECTORS.join(', ')}`,
+  );
+
+export const waiversFileSchema = z.strictObject({
+  version: z
+    .union([z.literal(WAIVERS_VERSION), z.literal(`${WAIVERS_VERSION}`)], {
+      error: `this driftwall reads format ${WAIVERS_VERSION} only; upgrade it to read a later one`,
+    })
+    .optional(),
+  waivers: z.preprocess((input) => input || [], oneOrMore(waiverSchema)),
+});
+
+export interface Waiver extends z.output<typeof waiverSchema> {
+  line: number;
+}
+
+export function parseWaivers(text: string, file: string): Waiver[] {
+  // Read as YAML's usual types, an id such as 0012e456 would be a number.
+  const { value, lineOf } = parseYaml(text, file, waiversFileSchema, 'failsafe');
+  return value.waivers.map((waiver, index) => ({ ...waiver, line: lineOf(['waivers', index]) }));
+}
