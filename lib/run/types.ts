@@ -43,6 +43,8 @@ export interface TargetResult {
   states: string[];
   /** The ids of the users' checks and flows that apply here. Absent when the target could not be read. */
   policiesApplied?: string[];
+  /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
+  plan?: { held: string[]; missing: Finding[] };
   durationMs: number;
 }
 

@@ -1,0 +1,27 @@
+import { Command } from 'commander';
+import { describeError, errorCode } from '../errors.ts';
+import { printable } from '../text.ts';
+import { VERSION } from '../version.ts';
+import { checkCommand } from './check.ts';
+
+const EXIT_CODES = `
+Exit codes: 0 nothing to report, 2 findings, 1 misuse or something could not be read.`;
+
+export async function main(argv: readonly string[]): Promise<void> {
+  const program = new Command('driftwall')
+    .description("Finds what changed behind Terraform's back, and which traffic that let in.")
+    .version(VERSION)
+    .addHelpText('after', EXIT_CODES)
+    .addCommand(checkCommand);
+
+  // A reader that stops early, such as `head`, must not change the verdict.
+  process.stdout.on('error', (error) => {
+    if (errorCode(error) !== 'EPIPE') process.exit(1);
+  });
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    process.stderr.write(`${describeError(error).split('\n').map(printable).join('\n')}\n`);
+    process.exitCode = 1;
+  }
+}

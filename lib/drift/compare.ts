@@ -1,0 +1,110 @@
+import { append, groupBy } from '../collections.ts';
+import { describeError } from '../errors.ts';
+import type { Estate } from '../estate/estate.ts';
+import { type ObjectRef, refId } from '../estate/form.ts';
+import type { Gaps } from '../estate/gaps.ts';
+import type { Platform } from '../platforms/platform.ts';
+import type { ResourceInstance, StateProblem } from '../state/types.ts';
+import { linkCauses } from './causes.ts';
+import { ResourceComparison } from './resource-comparison.ts';
+import type { ClaimContext, Drift, ResourceType } from './types.ts';
+
+export interface CompareInput {
+  platform: Platform;
+  estate: Estate;
+  gaps: Gaps;
+  instances: readonly ResourceInstance[];
+  /** Without every state, an object that nothing claims may still be managed. */
+  hasAllStates: boolean;
+}
+
+export interface Comparison {
+  drifts: Drift[];
+  /** One for each current instance of a known type. */
+  resources: ResourceComparison[];
+  /** Managed instances of a kind that driftwall does not compare. */
+  unchecked: ResourceInstance[];
+  problems: StateProblem[];
+  ownersOf(object: ObjectRef): readonly ResourceInstance[];
+}
+
+/** Finds what is missing, changed and unmanaged. It knows no platform. */
+export function compare(input: CompareInput): Comparison {
+  const { resources, unchecked, problems, spared, doubtfulTypes } = compareResources(input);
+  const owners = new Map<string, ResourceInstance[]>();
+  for (const { held, instance } of resources) {
+    for (const object of held) append(owners, refId(object), instance);
+  }
+
+  const drifts = resources.flatMap((resource) => resource.drifts);
+  for (const stray of resources.flatMap(({ strays }) => strays)) {
+    if (!stray.live || !stray.instance || owners.has(refId(stray.live))) continue;
+    owners.set(refId(stray.live), [stray.instance]);
+    drifts.push(stray);
+  }
+  linkCauses(drifts);
+
+  for (const type of input.hasAllStates ? input.platform.objectTypes : []) {
+    if (type.inventory || doubtfulTypes.has(type.name)) continue;
+    for (const live of input.estate.all(type)) {
+      if (live.builtIn || owners.has(refId(live)) || spared.has(refId(live))) continue;
+      if (doubtfulTypes.has(live.parent?.type ?? '')) continue;
+      drifts.push({ kind: 'unmanaged', type, live, changes: [], undo: [{ ref: live }] });
+    }
+  }
+  return { drifts, resources, unchecked, problems, ownersOf: (object) => owners.get(refId(object)) ?? [] };
+}
+
+interface ResourcesCompared extends Pick<Comparison, 'resources' | 'unchecked' | 'problems'> {
+  /** Objects that state knows of without managing them. */
+  spared: Set<string>;
+  /** Types of which an unreadable resource may manage any object. */
+  doubtfulTypes: Set<string>;
+}
+
+function compareResources({ platform, estate, gaps, instances }: CompareInput): ResourcesCompared {
+  const types = new Map(platform.resourceTypes.flatMap((type) => type.names.map((name) => [name, type] as const)));
+  const current = groupBy(
+    instances.filter(({ mode, deposed }) => mode === 'managed' && !deposed),
+    ({ type }) => type,
+  );
+  const context: ClaimContext = { estate, instancesOf: (type) => current.get(type) ?? [] };
+  const result: ResourcesCompared = {
+    resources: [],
+    unchecked: [],
+    problems: [],
+    spared: new Set(),
+    doubtfulTypes: new Set(),
+  };
+
+  for (const instance of instances) {
+    const type = instance.mode === 'managed' ? types.get(instance.type) : undefined;
+    try {
+      const resource = new ResourceComparison(instance, estate, gaps);
+      if (type) compareClaims(resource, type, context);
+      if (resource.held.length > 0 && !instance.deposed) {
+        result.resources.push(resource);
+        continue;
+      }
+      const mentioned = resource.held.length > 0 ? resource.held : (platform.mentionedBy?.(instance, estate) ?? []);
+      for (const object of mentioned) result.spared.add(refId(object));
+      if (instance.mode === 'managed' && !instance.deposed) result.unchecked.push(instance);
+    } catch (error) {
+      if (type) result.doubtfulTypes.add(type.object.name);
+      result.problems.push({
+        state: instance.state,
+        message: `Could not compare ${instance.address}: ${describeError(error)}`,
+      });
+    }
+  }
+  return result;
+}
+
+function compareClaims(resource: ResourceComparison, type: ResourceType, context: ClaimContext): void {
+  const claims = [type.claim(resource.instance, context)].flat();
+  const own = claims.filter((claim) => claim.type === type.object);
+  for (const claim of claims) {
+    const isMain = claims.length === 1 || (own.length === 1 && claim === own[0]);
+    resource.compare(claim, isMain ? undefined : refId({ type: claim.type.name, key: claim.key }));
+  }
+}

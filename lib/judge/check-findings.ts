@@ -1,0 +1,73 @@
+import { describeError } from '../errors.ts';
+import { refId } from '../estate/form.ts';
+import type { Check, CheckContext, Violation } from '../policy/check.ts';
+import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
+import type { Describer } from './describer.ts';
+import { digestOf, findingId } from './identity.ts';
+
+export function checkContextOf(context: JudgeContext): CheckContext {
+  const { target, platform, estate, internal, firewall, comparison, gaps, hasAllStates } = context;
+  return {
+    target,
+    platform,
+    estate,
+    internal,
+    hasAllStates,
+    firewall: firewall?.engine,
+    ownersOf: comparison.ownersOf,
+    isFullyRead: (type) => gaps.isFullyRead(type),
+  };
+}
+
+/** Runs each check. One that fails is a problem, and the others go on. */
+export function judgeChecks(
+  checks: readonly Check[],
+  context: JudgeContext,
+  describer: Describer,
+): { judged: Judged[]; problems: JudgeProblem[] } {
+  const checkContext = checkContextOf(context);
+  const judged: Judged[] = [];
+  const problems: JudgeProblem[] = [];
+  for (const check of checks) {
+    try {
+      for (const outcome of check.run(checkContext)) {
+        if (!('problem' in outcome)) judged.push(judgeViolation(check, outcome, context, describer));
+        else
+          problems.push({
+            message: outcome.problem,
+            states: outcome.subject && statesOwning([outcome.subject], context),
+          });
+      }
+    } catch (error) {
+      problems.push({ message: `The check ${check.id} could not finish: ${describeError(error)}` });
+    }
+  }
+  return { judged, problems };
+}
+
+function judgeViolation(check: Check, violation: Violation, context: JudgeContext, describer: Describer): Judged {
+  const { subject, key, involves = [], evidence, severity, title, detail, flows, workloads, fix } = violation;
+  const live = subject && context.estate.at(subject);
+  const owner = subject && context.comparison.ownersOf(subject)[0];
+  return {
+    subject,
+    states: statesOwning([...(subject ? [subject] : []), ...involves], context),
+    finding: {
+      id: findingId(context.target, 'policy', check.id, subject && refId(subject), key),
+      digest: digestOf([severity, evidence, live && describer.contentDigest(live)]),
+      kind: 'policy',
+      severity,
+      target: context.target,
+      title,
+      detail,
+      state: owner?.state,
+      address: owner?.address,
+      ...(live && describer.objectAndPlace(live)),
+      check: check.id,
+      flows: flows?.length ? flows : undefined,
+      workloads: workloads?.length ? workloads : undefined,
+      changedBy: live?.changedBy,
+      fix,
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { Comparison } from '../drift/compare.ts';
+import type { Estate } from '../estate/estate.ts';
+import type { ChangedBy, ObjectRef } from '../estate/form.ts';
+import type { Gaps } from '../estate/gaps.ts';
+import type { Platform } from '../platforms/platform.ts';
+import type { Finding } from '../report/schema.ts';
+import type { LiveFirewall } from './traffic.ts';
+
+/** All that is known of one target once it has been read and compared. */
+export interface JudgeContext {
+  target: string;
+  platform: Platform;
+  estate: Estate;
+  gaps: Gaps;
+  comparison: Comparison;
+  hasAllStates: boolean;
+  internal: readonly string[];
+  /** Absent when the platform has no firewall, or its rules could not all be read. */
+  firewall?: LiveFirewall;
+  removedBy: ReadonlyMap<string, ChangedBy>;
+}
+
+export interface Judged {
+  finding: Finding;
+  subject?: ObjectRef;
+  /** The states whose `--state` gate it fails. */
+  states: string[];
+}
+
+export interface JudgeProblem {
+  message: string;
+  /** The states whose gate it fails. Default: all. */
+  states?: string[];
+}
+
+/** The states that manage these objects or, for an object that none manages, its parent. */
+export function statesOwning(objects: readonly ObjectRef[], { comparison, estate }: JudgeContext): string[] {
+  return objects.flatMap((object) => {
+    const owners = comparison.ownersOf(object);
+    const parent = owners.length === 0 ? estate.at(object)?.parent : undefined;
+    return (parent ? comparison.ownersOf(parent) : owners).map(({ state }) => state);
+  });
+}

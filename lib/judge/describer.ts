@@ -1,0 +1,70 @@
+import { summaryOf } from '../drift/changes.ts';
+import { byPosition } from '../drift/pairing.ts';
+import { type LiveObject, refId } from '../estate/form.ts';
+import type { ObjectType } from '../estate/object-type.ts';
+import { referencesOf } from '../estate/references.ts';
+import type { Finding } from '../report/schema.ts';
+import type { JudgeContext } from './context.ts';
+import { digestOf } from './identity.ts';
+
+/** What findings say about live objects, worked out once for each. */
+export class Describer {
+  readonly #context: JudgeContext;
+  readonly #types: Map<string, ObjectType>;
+  readonly #positions = new Map<string, Map<string, number>>();
+  readonly #digests = new Map<LiveObject, string>();
+
+  constructor(context: JudgeContext) {
+    this.#context = context;
+    this.#types = new Map(context.platform.objectTypes.map((type) => [type.name, type]));
+  }
+
+  objectAndPlace(object: LiveObject): Pick<Finding, 'object' | 'place'> {
+    const parent = object.parent && this.#context.estate.at(object.parent);
+    const positions = parent && object.position !== undefined ? this.#positionsIn(parent, object.type) : undefined;
+    const position = positions?.get(object.key);
+    return {
+      object: { type: object.type, id: object.id, name: object.name },
+      place: parent && { id: parent.id, name: parent.name, position, of: position && positions?.size },
+    };
+  }
+
+  references(object: LiveObject): LiveObject[] {
+    const type = this.#types.get(object.type);
+    return type ? referencesOf(object, type, this.#context.estate) : [];
+  }
+
+  /** Changes when the object is edited, or any object that it names, however deeply. */
+  contentDigest(object: LiveObject): string {
+    const reached = new Set([object]);
+    for (const next of reached) {
+      for (const named of this.references(next)) reached.add(named);
+    }
+    return digestOf([...reached].map((each) => this.#ownDigest(each)).sort());
+  }
+
+  #ownDigest(object: LiveObject): string {
+    const known = this.#digests.get(object);
+    if (known) return known;
+    const type = this.#types.get(object.type);
+    // A rule's meaning also depends on its policy, whose scope can replace its own.
+    const rules = (this.#context.firewall?.translation.partsOf(object) ?? []).flatMap((part) =>
+      part.part === 'rule'
+        ? [[part.action, part.enabled, part.sources, part.destinations, part.services, part.appliesTo]]
+        : [],
+    );
+    const digest = digestOf([type && summaryOf(type, object.form), rules]);
+    this.#digests.set(object, digest);
+    return digest;
+  }
+
+  #positionsIn(parent: LiveObject, typeName: string): Map<string, number> {
+    const id = `${typeName} ${refId(parent)}`;
+    const type = this.#types.get(typeName);
+    if (type && !this.#positions.has(id)) {
+      const siblings = this.#context.estate.children(type, parent).toSorted(byPosition);
+      this.#positions.set(id, new Map(siblings.map(({ key }, index) => [key, index + 1])));
+    }
+    return this.#positions.get(id) ?? new Map();
+  }
+}

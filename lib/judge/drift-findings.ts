@@ -1,0 +1,131 @@
+import type { Drift } from '../drift/types.ts';
+import { describeError } from '../errors.ts';
+import { type LiveObject, refId } from '../estate/form.ts';
+import { nounOf } from '../estate/object-type.ts';
+import type { Finding, Flow } from '../report/schema.ts';
+import { worstOf } from '../report/severity.ts';
+import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
+import type { Describer } from './describer.ts';
+import { fixFor } from './fix.ts';
+import { digestOf, findingId } from './identity.ts';
+import { shownChanges } from './sensitive.ts';
+import { severityOfDrift } from './severity.ts';
+import { titleOf } from './title.ts';
+import { creditJointTraffic, type Traffic, trafficOf } from './traffic.ts';
+
+export interface JudgedDrift extends Judged {
+  drift: Drift;
+}
+
+/** Turns each drift into a finding, with the traffic that it opened or closed. */
+export function judgeDrifts(
+  context: JudgeContext,
+  describer: Describer,
+  isWaived: (finding: Finding) => boolean,
+): { judged: JudgedDrift[]; problems: JudgeProblem[] } {
+  const { firewall, comparison } = context;
+  const problems: JudgeProblem[] = [];
+  const traffic = new Map<Drift, Traffic>();
+  const unwaived = new Map<Drift, Traffic>();
+
+  let judged = comparison.drifts.map((drift) => {
+    try {
+      const own = firewall && trafficOf(drift, firewall);
+      if (own) traffic.set(drift, own);
+    } catch (error) {
+      const message = `Could not work out the traffic of ${subjectOf(drift).name}: ${describeError(error)}`;
+      problems.push({ message, states: drift.instance && [drift.instance.state] });
+    }
+    const own = traffic.get(drift);
+    const result = judgeDrift(drift, own, context, describer);
+    if (own && !isWaived(result.finding)) unwaived.set(drift, own);
+    return result;
+  });
+
+  const credited = firewall ? creditJointTraffic(unwaived, firewall) : new Map<Drift, Traffic>();
+  judged = judged.map((alone) => {
+    const { drift, finding, states } = alone;
+    const joint = credited.get(drift);
+    if ((joint ?? traffic.get(drift))?.undecided) {
+      problems.push({
+        states,
+        message: `The search for the traffic of "${finding.title}" ran out of budget. Review it by hand.`,
+      });
+    }
+    if (!joint) return alone;
+    // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
+    const together = judgeDrift(drift, joint, context, describer);
+    return { ...together, finding: { ...together.finding, digest: finding.digest } };
+  });
+  return { judged, problems };
+}
+
+function subjectOf({ live, expected }: Drift): LiveObject {
+  return (live ?? expected) as LiveObject;
+}
+
+function idOf(drift: Drift, target: string): string {
+  const { kind, instance, child } = drift;
+  return instance
+    ? findingId(target, kind, undefined, instance.state, instance.address, child)
+    : findingId(target, kind, undefined, refId(subjectOf(drift)));
+}
+
+function judgeDrift(
+  drift: Drift,
+  traffic: Traffic | undefined,
+  context: JudgeContext,
+  describer: Describer,
+): JudgedDrift {
+  const { kind, type, live, instance, cause } = drift;
+  const subject = subjectOf(drift);
+  const assessment = type.assess?.(drift, context) ?? {};
+  const flows = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
+  const changes = shownChanges(drift);
+  const { object, place } = describer.objectAndPlace(subject);
+  const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
+  const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
+
+  const finding: Finding = {
+    id: idOf(drift, context.target),
+    digest: digestOf([
+      changes.map(({ attribute, expected, actual }) => [attribute.replace(/\[\d+\]/g, ''), expected, actual]),
+      live && describer.contentDigest(live),
+      effectsOf(flows),
+      traffic?.opensFromOutside ?? false,
+    ]),
+    kind,
+    severity,
+    target: context.target,
+    title: assessment.title ?? titleOf(drift, changes, place?.name),
+    detail: [assessment.detail, trafficNote(drift, traffic, flows)].filter(Boolean).join(' ') || undefined,
+    state: instance?.state,
+    address: instance?.address,
+    object,
+    place,
+    changes: changes.length > 0 ? changes.map(({ field: _, ...change }) => change) : undefined,
+    flows: flows.length > 0 ? flows : undefined,
+    cause: cause && idOf(cause, context.target),
+    changedBy: live ? live.changedBy : context.removedBy.get(refId(subject)),
+    fix: fixFor(drift, assessment, flows, context),
+  };
+  if (instance) return { drift, finding, subject, states: [instance.state] };
+  const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
+  return {
+    drift,
+    finding,
+    subject,
+    states: statesOwning([subject, ...describer.references(subject), ...affected], context),
+  };
+}
+
+/** Which ways traffic changed. The packets themselves are only examples, and differ as VMs come and go. */
+function effectsOf(flows: readonly Flow[]): string[] {
+  return [...new Set(flows.map(({ effect }) => effect))].sort();
+}
+
+function trafficNote({ cause }: Drift, traffic: Traffic | undefined, flows: readonly Flow[]): string | undefined {
+  if (cause) return `This follows from the loss of ${nounOf(cause.type)} ${subjectOf(cause).name}.`;
+  if (!traffic || flows.length > 0 || traffic.undecided || traffic.takesFirewallAway) return undefined;
+  return 'It has no effect on traffic as the firewall stands.';
+}

@@ -1,0 +1,73 @@
+import type { Assessment, Drift } from '../drift/types.ts';
+import type { Estate } from '../estate/estate.ts';
+import type { LiveObject } from '../estate/form.ts';
+import { nounOf } from '../estate/object-type.ts';
+import type { Platform } from '../platforms/platform.ts';
+import type { Flow } from '../report/schema.ts';
+import { codeParagraph, hclString, shellWord } from './quote.ts';
+
+const UNDO_OPENS_TRAFFIC =
+  "Careful: undoing this would open traffic that is now blocked. Find out first whether it is someone's incident response.";
+
+export interface FixContext {
+  platform: Platform;
+  estate: Estate;
+}
+
+export function fixFor(drift: Drift, assessment: Assessment, flows: readonly Flow[], context: FixContext): string {
+  const warning = flows.some(({ effect }) => effect === 'closed') ? [UNDO_OPENS_TRAFFIC] : [];
+  return [...warning, ...advice(drift, assessment, context)].join('\n\n');
+}
+
+function advice(
+  { kind, type, live, instance, cause }: Drift,
+  { fix, replace }: Assessment,
+  context: FixContext,
+): string[] {
+  if (!instance) {
+    if (fix) return [fix];
+    const block = live && importBlock(live, context);
+    const keep = block ? 'import it into Terraform:' : 'declare it in Terraform or waive this finding.';
+    return [`Delete this ${nounOf(type)} if nobody needs it. To keep it, ${keep}`, ...(block ? [block] : [])];
+  }
+  if (replace) {
+    const lead =
+      fix ?? 'The provider does not see this change, so applying again will not cure it. Replace the resource:';
+    return [lead, planCommand(instance.address, `-replace=${shellWord(instance.address)}`)];
+  }
+  if (fix) return [fix];
+  if (cause?.expected) {
+    return [
+      `Restore ${nounOf(cause.type)} ${cause.expected.name} first, then plan and apply:`,
+      planCommand(instance.address),
+    ];
+  }
+  return [
+    kind === 'missing'
+      ? 'If it was deleted on purpose, take it out of the configuration. To make it again, plan and apply:'
+      : 'To keep the change, put it in the configuration. To undo it, plan and apply:',
+    planCommand(instance.address),
+  ];
+}
+
+export function planCommand(address: string, ...options: string[]): string {
+  return codeParagraph(['terraform plan', `-target=${shellWord(address)}`, ...options].join(' '));
+}
+
+export function importBlock(live: LiveObject, { platform, estate }: FixContext, address?: string): string | undefined {
+  for (const type of platform.resourceTypes) {
+    const id = type.object.name === live.type ? type.importId?.(live, estate) : undefined;
+    if (id === undefined) continue;
+    const label = live.name
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, '_')
+      .replace(/^(?=\d|$)/, '_');
+    return codeParagraph(
+      'import {',
+      `  to = ${address ?? `${type.names[0]}.${label}`}`,
+      `  id = ${hclString(id)}`,
+      '}',
+    );
+  }
+  return undefined;
+}

@@ -1,0 +1,47 @@
+import { nounOf } from '../estate/object-type.ts';
+import type { Finding } from '../report/schema.ts';
+import type { PlannedCreate } from '../state/types.ts';
+import type { JudgeContext } from './context.ts';
+import { importBlock, planCommand } from './fix.ts';
+import { digestOf, findingId } from './identity.ts';
+
+/** A resource that the plan creates and no state holds: the apply never made it, or made it and never recorded it. */
+export function plannedFinding(
+  { address, type, name }: PlannedCreate,
+  state: string | undefined,
+  context: JudgeContext,
+): Finding {
+  const { target, platform, estate, comparison } = context;
+  const objectType = platform.resourceTypes.find(({ names }) => names.includes(type))?.object;
+  const namesake = (objectType ? estate.all(objectType) : []).find(
+    (live) => live.name === name && !live.builtIn && comparison.ownersOf(live).length === 0,
+  );
+  const finding = {
+    id: findingId(target, 'missing', undefined, 'planned', state, address),
+    digest: digestOf(namesake !== undefined),
+    kind: 'missing',
+    severity: 'medium',
+    target,
+    state,
+    address,
+  } as const;
+  if (!namesake || !objectType) {
+    const wasLookedFor = name !== undefined && objectType !== undefined && context.gaps.isFullyRead(objectType);
+    return {
+      ...finding,
+      title: `${address} was planned, and ${wasLookedFor ? 'never made' : 'no state holds it'}`,
+      detail: 'The plan creates it, and no state holds it, whatever the apply printed.',
+      fix: `Plan and apply it again, then run this check again:\n\n${planCommand(address)}`,
+    };
+  }
+  const block = importBlock(namesake, context, address);
+  return {
+    ...finding,
+    title: `${address} was made, and never recorded`,
+    detail: `No state holds it, yet a ${nounOf(objectType)} named ${namesake.name} exists. Applying again would clash with it, or make a second one.`,
+    object: { type: namesake.type, id: namesake.id, name: namesake.name },
+    fix: block
+      ? `Import it:\n\n${block}`
+      : `Delete ${namesake.name} by hand, then plan and apply:\n\n${planCommand(address)}`,
+  };
+}

@@ -1,0 +1,22 @@
+import type { RunResult } from '../../run/types.ts';
+
+export interface RenderOptions {
+  /** For a terminal. */
+  colour?: boolean;
+}
+
+type Renderer = (result: RunResult, options: RenderOptions) => Promise<string>;
+
+// Loaded on demand, so that a run pays only for the formats that it writes.
+const RENDERERS = {
+  text: async ({ report }, options) => (await import('./text.ts')).renderText(report, options),
+  json: async ({ report }) => `${JSON.stringify(report, null, 2)}\n`,
+} satisfies Record<string, Renderer>;
+
+export type Format = keyof typeof RENDERERS;
+
+export const FORMATS = Object.keys(RENDERERS) as Format[];
+
+export function render(format: Format, result: RunResult, options: RenderOptions = {}): Promise<string> {
+  return RENDERERS[format](result, options);
+}

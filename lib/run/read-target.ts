@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { type Credentials, resolveCredentials } from '../config/credentials.ts';
+import type { Target } from '../config/schema.ts';
+import { readUserFile } from '../config/yaml-file.ts';
+import { DriftwallError, describeError } from '../errors.ts';
+import { type Estate, LiveEstate } from '../estate/estate.ts';
+import { Gaps } from '../estate/gaps.ts';
+import { Snapshot } from '../estate/snapshot.ts';
+import type { FirewallModel } from '../firewall/model.ts';
+import { scrubber } from '../judge/sensitive.ts';
+import type { TlsSettings } from '../platforms/http/agent.ts';
+import { HttpClient } from '../platforms/http/client.ts';
+import { loadPlatform } from '../platforms/index.ts';
+import type { Platform } from '../platforms/platform.ts';
+import { Translation } from '../platforms/translation.ts';
+import type { ResourceInstance } from '../state/types.ts';
+import { plural } from '../text.ts';
+import type { RunContext } from './types.ts';
+
+type ReadingContext = Omit<RunContext, 'request'>;
+
+export interface LiveTarget {
+  platform: Platform;
+  snapshot: Snapshot;
+  estate: Estate;
+  gaps: Gaps;
+}
+
+/** Reads a target's platform. It throws when nothing can be read. */
+export async function readTarget(
+  context: ReadingContext,
+  target: Target,
+  instances: readonly ResourceInstance[],
+): Promise<LiveTarget> {
+  const platform = await loadPlatform(target.kind);
+  const credentials = await resolveCredentials(target, platform.environment, context.environment);
+  // A manager's error text may quote what it was sent.
+  const scrub = scrubber([credentials.password, credentials.token].filter((secret) => secret !== undefined));
+  let replies = 0;
+  const http = new HttpClient({
+    ...platform.limits,
+    url: target.url,
+    tls: await tlsSettings(target, credentials, context.config.folder),
+    timeoutSeconds: target.timeout,
+    deadline: context.deadline,
+    onReply: () => context.onProgress?.(target.name, `reading ${platform.title}: ${plural(++replies, 'request')}`),
+  });
+  const snapshot = new Snapshot();
+  try {
+    await platform.read({ target, credentials, http, instances, snapshot, now: context.now() });
+  } catch (error) {
+    throw new DriftwallError(scrub(describeError(error)));
+  } finally {
+    http.close();
+  }
+  for (const unread of snapshot.unread) unread.message = scrub(unread.message);
+  snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...scrub([...snapshot.warnings]));
+  return { platform, snapshot, estate: new LiveEstate(snapshot.objects), gaps: new Gaps(snapshot.unread) };
+}
+
+async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, folder: string): Promise<TlsSettings> {
+  const ca = tls?.ca && (await readUserFile(resolve(folder, tls.ca)));
+  if (ca !== undefined && !ca.includes('-----BEGIN CERTIFICATE-----')) {
+    throw new DriftwallError(
+      `${tls?.ca} holds no PEM certificate. Convert a DER file with "openssl x509 -inform der".`,
+    );
+  }
+  return { ...tls, ca, certificate, key };
+}
+
+/** Nothing when the platform has no firewall, or a verdict would rest on rules that could not be read. */
+export function translateFirewall({ platform: { firewall }, estate, gaps }: LiveTarget): Translation | undefined {
+  return firewall?.needs.every((type) => gaps.isFullyRead(type))
+    ? new Translation(firewall.translators, estate)
+    : undefined;
+}
+
+export async function readFirewall(context: ReadingContext, target: Target): Promise<FirewallModel> {
+  const { firewall, title } = await loadPlatform(target.kind);
+  if (!firewall) throw new DriftwallError(`${target.name} is a ${title} target, which has no ordered firewall to ask.`);
+  const live = await readTarget(context, target, []);
+  const translation = translateFirewall(live);
+  if (translation) return translation.model;
+  throw new DriftwallError(live.snapshot.unread.map(({ message }) => message).join('\n'));
+}

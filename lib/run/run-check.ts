@@ -1,0 +1,15 @@
+import pLimit from 'p-limit';
+import { checkTarget } from './check-target.ts';
+import { finishRun } from './finish-run.ts';
+import { selectTargets } from './targets.ts';
+import type { RunContext, RunResult } from './types.ts';
+
+/** Each target in hand holds its whole estate in memory. */
+const TARGETS_AT_ONCE = 4;
+
+/** The whole job in this process. The stack runs the same two steps in separate functions. */
+export async function runCheck(context: RunContext): Promise<RunResult> {
+  const targets = selectTargets(context.config, context.request);
+  const results = await pLimit(TARGETS_AT_ONCE).map(targets, (target) => checkTarget(context, target));
+  return finishRun(context, results);
+}
