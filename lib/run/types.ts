@@ -1,6 +1,7 @@
 import type { Environment } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
 import type { FirewallModel } from '../firewall/model.ts';
+import type { Memory } from '../history/formats.ts';
 import type { Control, Finding, Problem, Report, RuleRow } from '../report/schema.ts';
 import type { PlannedCreate } from '../state/types.ts';
 
@@ -45,6 +46,8 @@ export interface TargetResult {
   policiesApplied?: string[];
   /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
   plan?: { held: string[]; missing: Finding[] };
+  /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
+  memory?: Memory | null;
   durationMs: number;
 }
 

@@ -25,7 +25,7 @@ export class S3Store implements Store {
 
   constructor(bucket: string, prefix: string) {
     this.#bucket = bucket;
-    this.#prefix = prefix && prefix.replace(/\/*$/, '/');
+    this.#prefix = prefix.replace(/(?<=[^/])\/*$/, '/');
   }
 
   locate(key: string): string {

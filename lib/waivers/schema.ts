@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneOrMore, word } from '../config/values.ts';
+import { word } from '../config/values.ts';
 import { parseYaml } from '../config/yaml-file.ts';
 import { findingSchema } from '../report/schema.ts';
 import { daySchema } from './dates.ts';
@@ -36,7 +36,7 @@ export const waiversFileSchema = z.strictObject({
       error: `this driftwall reads format ${WAIVERS_VERSION} only; upgrade it to read a later one`,
     })
     .optional(),
-  waivers: z.preprocess((input) => input || [], oneOrMore(waiverSchema)),
+  waivers: z.preprocess((input) => input || [], z.array(waiverSchema)),
 });
 
 export interface Waiver extends z.output<typeof waiverSchema> {

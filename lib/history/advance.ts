@@ -1,0 +1,141 @@
+import { unique } from '../collections.ts';
+import type { Finding, Report } from '../report/schema.ts';
+import { SEVERITIES } from '../report/severity.ts';
+import type { TargetResult } from '../run/types.ts';
+import { daysAfter } from '../waivers/dates.ts';
+import type { Entry, History } from './formats.ts';
+import { replacedIds, settleMemories } from './memory.ts';
+import type { Sight } from './sight.ts';
+
+const RUNS_KEPT = 200;
+const TREND_RUNS = 60;
+/** How long a resolution waits for a channel that is down. */
+const RESOLVED_DAYS = 30;
+/** How long a finding that no run can see, such as one of a target that was removed, is remembered. */
+const UNSEEN_DAYS = 400;
+
+export interface Observed {
+  report: Report;
+  results: readonly TargetResult[];
+  sight: Sight;
+}
+
+/** The history with one more run in it. Adding the same run again changes nothing. */
+export function advance(history: History, observed: Observed): History {
+  const { report, results, sight } = observed;
+  const { id, startedAt, policyHash } = report.run;
+  const known = history.runs.find((run) => run.id === id);
+  const number = known?.number ?? latestRunNumber(history) + 1;
+  const memories = settleMemories(history.memories, results, report);
+  return {
+    ...history,
+    policyHash,
+    runs: known ? history.runs : [...history.runs, { id, number }].slice(-RUNS_KEPT),
+    ...advanceFindings(history, observed, number),
+    expiries: unique(report.waivers.flatMap(({ status, expires }) => (status === 'expiring' ? expires : []))).map(
+      (day) => history.expiries.find((expiry) => expiry.day === day) ?? { day, noticedIn: number },
+    ),
+    trend: sight.isWhole && !known ? withPoint(history.trend, report) : history.trend,
+    memories: memories.filter(({ at }) => isWithin(UNSEEN_DAYS, at, startedAt)),
+  };
+}
+
+export function latestRunNumber({ runs }: History): number {
+  return runs.at(-1)?.number ?? 0;
+}
+
+/** The report with what the history, which must hold its run, says of it. */
+export function withHistory(report: Report, history: History): Report {
+  const number = history.runs.find(({ id }) => id === report.run.id)?.number;
+  const entries = new Map([...history.resolved, ...history.findings].map((entry) => [entry.id, entry]));
+  const label = (finding: Finding): Finding => {
+    const { newIn, alteredIn, firstSeen } = entries.get(finding.id) ?? {};
+    return { ...finding, history: newIn === number ? 'new' : alteredIn === number ? 'altered' : 'ongoing', firstSeen };
+  };
+  const resolved = history.resolved.filter(({ resolvedIn }) => resolvedIn === number);
+  return {
+    ...report,
+    findings: report.findings.map(label),
+    resolved: resolved.map(({ id, title, target }) => ({ id, title, target })),
+    trend: history.trend,
+  };
+}
+
+function advanceFindings(history: History, observed: Observed, number: number): Pick<History, 'findings' | 'resolved'> {
+  const { report, results, sight } = observed;
+  const at = report.run.startedAt;
+  const open = new Map(history.findings.map((entry) => [entry.id, entry]));
+  const resolved = new Map(history.resolved.map((entry) => [entry.id, entry]));
+  const unseen = new Map(open);
+
+  // A run that started later may have finished first. What it saw stands.
+  for (const finding of report.findings) {
+    const previous = open.get(finding.id);
+    unseen.delete(finding.id);
+    if (isAfter(previous?.lastSeen ?? resolved.get(finding.id)?.resolvedAt, at)) continue;
+    resolved.delete(finding.id);
+    open.set(
+      finding.id,
+      previous ? continued(previous, finding, at, number, sight) : begun(finding, at, number, sight),
+    );
+  }
+  const replaced = replacedIds(results);
+  for (const entry of unseen.values()) {
+    const isGone = sight.wouldSee(entry) && !isAfter(entry.lastSeen, at);
+    if (isGone && !replaced.has(entry.id)) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
+    if (isGone || !isWithin(UNSEEN_DAYS, entry.lastSeen, at)) open.delete(entry.id);
+  }
+  return {
+    findings: [...open.values()],
+    resolved: [...resolved.values()].filter(({ resolvedAt }) => isWithin(RESOLVED_DAYS, resolvedAt, at)),
+  };
+}
+
+function begun(finding: Finding, at: string, number: number, sight: Sight): Entry {
+  const { id, digest, kind, severity, target, title, state, flows, waived } = finding;
+  return {
+    id,
+    digest,
+    kind,
+    severity,
+    target,
+    title,
+    state,
+    flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
+    planned: sight.needsPlanFor(finding) ? finding.address : undefined,
+    waived: waived && true,
+    firstSeen: at,
+    lastSeen: at,
+    newIn: number,
+  };
+}
+
+function continued(previous: Entry, finding: Finding, at: string, number: number, sight: Sight): Entry {
+  const isAltered = finding.digest !== previous.digest;
+  // Without the firewall its flows are unknown, which changes the digest and not the fault.
+  if (isAltered && previous.flow && sight.lacksFirewall(finding.target)) return { ...previous, lastSeen: at };
+  return {
+    ...previous,
+    ...begun(finding, at, previous.newIn, sight),
+    firstSeen: previous.firstSeen,
+    ...(isAltered && { alteredIn: number, alteredFrom: previous.severity }),
+    ...(previous.waived && !finding.waived && { unwaivedIn: number }),
+  };
+}
+
+function withPoint(trend: History['trend'], { run, findings, problems }: Report): History['trend'] {
+  const counts = SEVERITIES.map((level) => [
+    level,
+    findings.filter((one) => !one.waived && one.severity === level).length,
+  ]);
+  const point = { run: run.id, at: run.startedAt, problems: problems.length, findings: Object.fromEntries(counts) };
+  return [...trend, point].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).slice(-TREND_RUNS);
+}
+
+function isAfter(time: string | undefined, other: string): boolean {
+  return time !== undefined && Date.parse(time) > Date.parse(other);
+}
+
+function isWithin(days: number, earlier: string, time: string): boolean {
+  return daysAfter(new Date(earlier), days) >= new Date(time);
+}

@@ -1,0 +1,89 @@
+import { DriftwallError, describeError } from '../errors.ts';
+import type { Problem, Report, RuleRow } from '../report/schema.ts';
+import type { RunContext } from '../run/types.ts';
+import { openStore, type Store } from '../storage/store.ts';
+import { daysAfter } from '../waivers/dates.ts';
+import { advance, type Observed, withHistory } from './advance.ts';
+import type { History } from './formats.ts';
+import { readHistory, updateHistory } from './history-file.ts';
+import { FIREWALLS_GLOB, reportKey } from './layout.ts';
+import { storeFirewalls } from './stored-firewall.ts';
+import { storedReport, storeLatest, storeReport } from './stored-reports.ts';
+
+const READ_TOO_LATE =
+  'The history could not be read while the targets were checked, so drift that state has since recorded may be missing. Run again.';
+
+/** Puts one run into `reports`. It never throws: what cannot be stored is a problem in `report`. */
+export class Archive {
+  report: Report;
+  /** Absent until the run is in the history, and when that cannot be read or written. */
+  kept?: { history: History; store: Store };
+  readonly #observed: Observed;
+  readonly #rules: RuleRow[];
+  #store?: Store;
+
+  constructor(observed: Observed, rules: RuleRow[]) {
+    this.report = observed.report;
+    this.#observed = observed;
+    this.#rules = rules;
+  }
+
+  async add(location: string, { config, now }: RunContext): Promise<void> {
+    await this.#attempt(async () => {
+      const store = await openStore(location, config.folder);
+      const earlier = await storedReport(store, this.report.run.id);
+      this.#store = store;
+      if (!earlier) return this.#addNew(store, daysAfter(now(), -config.keepDays));
+      // The step is being run again, and only its deliveries may be outstanding.
+      this.report = earlier;
+      this.kept = await readHistory(store).then(
+        (history) => ({ history, store }),
+        () => undefined,
+      );
+      await this.#writeLatest(store);
+    });
+  }
+
+  async warn(warnings: readonly Problem[]): Promise<void> {
+    const added = warnings.filter(({ message }) => !this.report.warnings.some((known) => known.message === message));
+    if (added.length === 0) return;
+    this.report = { ...this.report, warnings: [...this.report.warnings, ...added] };
+    if (this.#store && this.report.run.storedAt) await this.#write(this.#store);
+  }
+
+  async #addNew(store: Store, keepFrom: Date): Promise<void> {
+    await this.#attempt(async () => {
+      const history = await updateHistory(store, (before) => advance(before, this.#observed));
+      this.report = withHistory(this.report, history);
+      this.kept = { history, store };
+      if (this.#observed.results.some(({ memory }) => memory === null)) throw new DriftwallError(READ_TOO_LATE);
+    });
+    await store.prune?.(FIREWALLS_GLOB, keepFrom).catch((error) => this.warn([{ message: describeError(error) }]));
+    await this.#attempt(() => storeFirewalls(store, this.report, this.#observed.results));
+    await this.#write(store);
+  }
+
+  async #write(store: Store): Promise<void> {
+    await this.#attempt(async () => {
+      const storedAt = store.locate(reportKey(this.report.run.id, 'json'));
+      const report = { ...this.report, run: { ...this.report.run, storedAt } };
+      await storeReport(store, { report, rules: this.#rules });
+      this.report = report;
+      await this.#writeLatest(store);
+    });
+  }
+
+  async #writeLatest(store: Store): Promise<void> {
+    if (this.#observed.sight.isWhole) await storeLatest(store, { report: this.report, rules: this.#rules });
+  }
+
+  async #attempt(step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      const message = describeError(error);
+      const others = this.report.problems.filter((problem) => problem.message !== message);
+      this.report = { ...this.report, status: 'incomplete', problems: [...others, { message }] };
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { findingId } from '../judge/identity.ts';
+import type { Finding, Report } from '../report/schema.ts';
+import type { TargetResult } from '../run/types.ts';
+import type { History, RememberedDeny, RememberedDrift } from './formats.ts';
+
+/** Ends the fix of every finding that is held from memory. */
+export const HOW_TO_ACCEPT =
+  'If this was meant, waive this finding for one run. That accepts it for good, and the waiver can then be deleted.';
+
+/** A deleted deny has an id of its own, so that a waiver for the rule does not hide its loss. */
+export function deletedDenyId(target: string, { finding }: RememberedDeny): string {
+  return findingId(target, 'missing', undefined, 'hand-made deny', finding.id);
+}
+
+/** The findings that went away only because a hand-made deny was deleted. */
+export function replacedIds(results: readonly TargetResult[]): Set<string> {
+  const denies = results.flatMap(({ memory }) => memory?.denies ?? []);
+  return new Set(denies.flatMap(({ held, finding }) => (held ? finding.id : [])));
+}
+
+/** Each target's memory after a run. A target that could not be read keeps the one that it had. */
+export function settleMemories(
+  before: History['memories'],
+  results: readonly TargetResult[],
+  { run, findings }: Report,
+): History['memories'] {
+  const memories = new Map(before.map((memory) => [memory.target, memory]));
+  const reported = new Map(findings.map((finding) => [finding.id, finding]));
+  for (const { target, memory } of results) {
+    const { name } = target;
+    if (!memory || Date.parse(memories.get(name)?.at ?? '') > Date.parse(run.startedAt)) continue;
+    memories.set(name, {
+      target: name,
+      at: run.startedAt,
+      drifts: memory.drifts.flatMap((drift) => settle(drift, reported.get(drift.finding.id))),
+      denies: memory.denies.flatMap((deny) => settle(deny, reported.get(deletedDenyId(name, deny)))),
+      parts: memory.parts,
+    });
+  }
+  return [...memories.values()];
+}
+
+/**
+ * A waiver accepts a held finding only after a report has shown it unwaived. An older one was written for the drift
+ * itself, and a refresh must not make a passing exception permanent.
+ */
+function settle<T extends RememberedDrift | RememberedDeny>(item: T, finding: Finding | undefined): T[] {
+  if (!item.held || !finding) return [item];
+  if (finding.waived) return item.held === 'reported' ? [] : [item];
+  return [{ ...item, held: 'reported' }];
+}

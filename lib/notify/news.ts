@@ -1,0 +1,48 @@
+import type { ChannelRecord, Entry, History } from '../history/formats.ts';
+import type { Problem, Report } from '../report/schema.ts';
+import { compareSeverity, isAtLeast, type Severity, worstOf } from '../report/severity.ts';
+
+/** What one channel has not been told. Each list of findings is worst first. */
+export interface News {
+  new: Entry[];
+  altered: Entry[];
+  /** Their waiver expired or was taken away. */
+  unwaived: Entry[];
+  resolved: Entry[];
+  /** This run's. They are news for as long as they last, because silence reads as all clear. */
+  problems: Problem[];
+  expiring: { day: string; waivers: number }[];
+  /** Earlier digests that did not arrive. Their findings are in the lists above. */
+  missed: ChannelRecord['missed'];
+}
+
+/** News is measured from what the channel last received, so neither a gate nor a failed delivery can swallow any. */
+export function newsFor(channel: ChannelRecord, history: History, report: Report, threshold: Severity): News {
+  const isUntold = (runNumber = 0): boolean => runNumber > channel.toldUpTo;
+  const matters = ({ waived, severity, alteredIn, alteredFrom }: Entry): boolean =>
+    !waived && isAtLeast(worstOf([severity, isUntold(alteredIn) ? alteredFrom : undefined]), threshold);
+  const open = history.findings.filter(matters).sort(worstFirst);
+  const known = open.filter(({ newIn }) => !isUntold(newIn));
+  const expiringOn = (day: string): number =>
+    report.waivers.filter(({ status, expires }) => status === 'expiring' && expires === day).length;
+  return {
+    new: open.filter(({ newIn }) => isUntold(newIn)),
+    altered: known.filter(({ alteredIn }) => isUntold(alteredIn)),
+    unwaived: known.filter(({ alteredIn, unwaivedIn }) => !isUntold(alteredIn) && isUntold(unwaivedIn)),
+    resolved: history.resolved.filter((entry) => isUntold(entry.resolvedIn) && matters(entry)).sort(worstFirst),
+    problems: report.problems,
+    expiring: history.expiries
+      .filter(({ noticedIn }) => isUntold(noticedIn))
+      .map(({ day }) => ({ day, waivers: expiringOn(day) }))
+      .filter(({ waivers }) => waivers > 0),
+    missed: channel.missed.filter(({ run }) => run !== report.run.id),
+  };
+}
+
+export function hasNews(news: News): boolean {
+  return Object.values(news).some((list) => list.length > 0);
+}
+
+function worstFirst(a: Entry, b: Entry): number {
+  return compareSeverity(a.severity, b.severity);
+}

@@ -1,0 +1,74 @@
+import { describeError } from '../errors.ts';
+import type { Observed } from '../history/advance.ts';
+import { Sight } from '../history/sight.ts';
+import { type Finding, type Problem, type Report, SCHEMA_VERSION } from '../report/schema.ts';
+import { compareSeverity } from '../report/severity.ts';
+import { compareText } from '../text.ts';
+import { VERSION } from '../version.ts';
+import { loadWaivers, type Waiver, waiverFor } from '../waivers/index.ts';
+import { waiverNotices } from '../waivers/notices.ts';
+import { reviewResults } from './review-results.ts';
+import type { RunContext, TargetResult } from './types.ts';
+
+/** The report of a run as it stands without any history. */
+export async function assemble(context: RunContext, checked: TargetResult[]): Promise<Observed> {
+  const { config, request } = context;
+  const { results, problems: runProblems, policyHash } = await reviewResults(context, checked);
+  const problems = [...runProblems, ...results.flatMap((result) => result.problems)];
+  const sight = new Sight(context, results, problems);
+  const waivers = await loadWaivers(config).catch((error): Waiver[] => {
+    problems.push({ message: describeError(error) });
+    return [];
+  });
+  const now = context.now();
+  const found = results.flatMap((result) => result.findings).sort(worstFirst);
+  const findings = found.map((finding) => withWaiver(finding, waiverFor(finding, waivers, now)));
+  const { id, startedAt, targets, states } = request;
+  const narrowedTo = { ...(targets?.length && { targets }), ...(states?.length && { states }) };
+
+  const report: Report = {
+    schemaVersion: SCHEMA_VERSION,
+    status: statusOf(findings, problems),
+    run: {
+      id,
+      startedAt,
+      finishedAt: now.toISOString(),
+      driftwallVersion: VERSION,
+      policyHash,
+      ...(Object.keys(narrowedTo).length > 0 && { narrowedTo }),
+    },
+    targets: results.map(({ target }) => target),
+    findings,
+    resolved: [],
+    problems,
+    warnings: results.flatMap((result) => result.warnings),
+    unchecked: results.flatMap((result) => result.unchecked),
+    controls: results.flatMap((result) => result.controls),
+    waivers: waiverNotices(waivers, findings, now, (target) => sight.sawAll(target)),
+    trend: [],
+  };
+  return { report, results, sight };
+}
+
+function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {
+  if (problems.length > 0) return 'incomplete';
+  return findings.some(({ waived, severity }) => !waived && severity !== 'info') ? 'findings' : 'clean';
+}
+
+function withWaiver(finding: Finding, waiver: Waiver | undefined): Finding {
+  return waiver ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires } } : finding;
+}
+
+function worstFirst(a: Finding, b: Finding): number {
+  return (
+    compareSeverity(a.severity, b.severity) ||
+    Number(opensTraffic(b)) - Number(opensTraffic(a)) ||
+    compareText(a.target, b.target) ||
+    compareText(a.title, b.title) ||
+    compareText(a.id, b.id)
+  );
+}
+
+function opensTraffic({ flows = [] }: Finding): boolean {
+  return flows.some(({ effect }) => effect === 'opened');
+}
