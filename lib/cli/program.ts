@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { describeError, errorCode } from '../errors.ts';
 import { printable } from '../text.ts';
 import { VERSION } from '../version.ts';
+import { baselineCommand } from './baseline.ts';
 import { checkCommand } from './check.ts';
 
 const EXIT_CODES = `
@@ -12,7 +13,8 @@ export async function main(argv: readonly string[]): Promise<void> {
     .description("Finds what changed behind Terraform's back, and which traffic that let in.")
     .version(VERSION)
     .addHelpText('after', EXIT_CODES)
-    .addCommand(checkCommand);
+    .addCommand(checkCommand)
+    .addCommand(baselineCommand);
 
   // A reader that stops early, such as `head`, must not change the verdict.
   process.stdout.on('error', (error) => {

@@ -2,6 +2,8 @@ import { groupBy } from '../collections.ts';
 import type { Target } from '../config/schema.ts';
 import { type Comparison, compare } from '../drift/compare.ts';
 import { FirewallEngine } from '../firewall/engine.ts';
+import { recall } from '../history/recall.ts';
+import { redact } from '../history/redact.ts';
 import { judgeChecks } from '../judge/check-findings.ts';
 import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
 import { Describer } from '../judge/describer.ts';
@@ -49,6 +51,17 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
   const describer = new Describer(context);
   const drifts = judgeDrifts(context, describer, (finding) => waiverFor(finding, waivers, run.now()) !== undefined);
   const checks = judgeChecks([...FIREWALL_CHECKS, ...(live.platform.checks ?? [])], context, describer);
+  const uncompared = new Set(compareProblems.flatMap((problem) => problem.states ?? []));
+  const recalled = await recall(run, target, {
+    ...live,
+    judged: drifts.judged,
+    isRead: (ref) => !live.gaps.mayHide(ref),
+    instances: instances.filter(({ state }) => !uncompared.has(state)),
+    hasAllStates: hasAllStates && uncompared.size === 0,
+    model: translation?.model,
+    firewall: context.firewall?.engine,
+  });
+  const held = recalled.findings.map((finding) => ({ finding, states: finding.state ? [finding.state] : [] }));
 
   const problems = [
     ...gate.concerningReads(live.snapshot.unread, context),
@@ -59,7 +72,7 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
     warnings.push('Unmanaged objects were not looked for, since another of the states could not be read.');
   }
   const scrub = scrubber(instances.flatMap(sensitiveValues));
-  const findings = [...drifts.judged, ...checks.judged].filter((judged) => gate.involves(judged.states));
+  const findings = [...drifts.judged, ...held, ...checks.judged].filter((judged) => gate.involves(judged.states));
   const isGated = ({ state }: ResourceInstance): boolean => gate.includes(state);
   const checked = comparison.resources.filter(({ instance, isAllRead }) => isAllRead && isGated(instance)).length;
   return {
@@ -77,7 +90,8 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
     unchecked: [...groupBy(comparison.unchecked.filter(isGated), ({ type }) => type)]
       .sort(([a], [b]) => compareText(a, b))
       .map(([type, { length: count }]) => ({ target: target.name, type, count })),
-    firewall: translation?.model,
+    firewall: translation && redact(translation.model, scrub),
+    memory: recalled.memory && redact(recalled.memory, scrub),
     plan: planOutcome(run, target, { ...sides, states: states.filter(({ uri }) => gate.includes(uri)) }, context),
   };
 }
