@@ -84,6 +84,8 @@ export interface AssessmentContext {
   estate: Estate;
   /** The address ranges that are not "outside". */
   internal: readonly string[];
+  /** All of the target's drift, since two changes can hide each other's effect. */
+  comparison: { drifts: readonly Drift[] };
 }
 
 /** A platform's own judgement of a drift. What it leaves out is worked out from the field table and the firewall. */
