@@ -1,0 +1,19 @@
+import type { Platform } from '../platform.ts';
+import { denyByDefault } from './checks/deny-by-default.ts';
+import { openLoadBalancer } from './checks/open-load-balancer.ts';
+import { mentionedBy, resourceTypeOf } from './claims.ts';
+import { KINDS } from './kinds.ts';
+import { ENVIRONMENT } from './login.ts';
+import { readCluster } from './read.ts';
+import { manifest } from './types/manifest.ts';
+
+export const platform: Platform = {
+  kind: 'kubernetes',
+  title: 'Kubernetes',
+  environment: ENVIRONMENT,
+  objectTypes: KINDS.map(({ type }) => type),
+  resourceTypes: [...KINDS.map(resourceTypeOf), manifest],
+  read: readCluster,
+  mentionedBy,
+  checks: [denyByDefault, openLoadBalancer],
+};

@@ -1,0 +1,95 @@
+import { formatAddress, parseAddressRange } from '../../../firewall/addresses.ts';
+import { LAST_PORT, parsePortRange } from '../../../firewall/ports.ts';
+import { parseRequirement, type Selector } from '../selectors.ts';
+import type { Box, Constraint, Coordinate, Point } from './search.ts';
+
+/** The far end of a flow: an address, the name of a namespace that holds it, or `null` for any other namespace. */
+export const PEER = 'peer';
+export const PORT = 'port';
+
+/** Whose labels a dimension stands for: the pod that a policy protects, the pod at the far end, or that pod's namespace. */
+export type Labelled = 'pod' | 'peer-pod' | 'peer-namespace';
+
+const SOME_OTHER_VALUE = 'example';
+
+export function labelled(owner: Labelled, selector: Selector): Box {
+  return selector.map(parseRequirement).map(({ key, values, accepts }) => ({
+    dimension: `${owner} ${key}`,
+    samples: [null, ...values, SOME_OTHER_VALUE],
+    accepts,
+  }));
+}
+
+export function labelsAt(point: Point, owner: Labelled): Record<string, string> {
+  const entries = [...point].filter(([dimension, value]) => dimension.startsWith(`${owner} `) && value !== null);
+  return Object.fromEntries(entries.map(([dimension, value]) => [dimension.slice(owner.length + 1), String(value)]));
+}
+
+/** IPv6 follows IPv4 on one line of numbers. */
+const IPV6_START = 2n ** 32n;
+const END = IPV6_START + 2n ** 128n;
+
+function spansOf(ranges: readonly string[]): [first: bigint, last: bigint][] {
+  return ranges.flatMap((text) => {
+    const range = parseAddressRange(text);
+    const start = range?.family === 6 ? IPV6_START : 0n;
+    return range ? [[start + range.first, start + range.last]] : [];
+  });
+}
+
+export function addressAt(value: bigint): string {
+  return value < IPV6_START ? formatAddress(4, value) : formatAddress(6, value - IPV6_START);
+}
+
+export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
+
+/** From the ranges set aside for documentation. */
+const EXAMPLE_ADDRESSES = spansOf(['203.0.113.7', '198.51.100.7', '2001:db8::7']).map(([first]) => first);
+
+export function addresses(ranges: readonly string[], except: readonly string[] = []): Constraint {
+  const [included, excluded] = [spansOf(ranges), spansOf(except)];
+  const starts = [...included, ...excluded].flatMap(([first, last]) => [first, last + 1n]);
+  const holds = (spans: typeof included, value: bigint): boolean =>
+    spans.some(([first, last]) => first <= value && value <= last);
+  return {
+    dimension: PEER,
+    samples: [...EXAMPLE_ADDRESSES, ...starts.map((start) => start + 1n), ...starts].filter((value) => value < END),
+    accepts: (value) => typeof value === 'bigint' && holds(included, value) && !holds(excluded, value),
+  };
+}
+
+export function outside(internal: readonly string[]): Constraint {
+  return addresses(EVERY_ADDRESS, internal);
+}
+
+export function oneOf(dimension: string, values: readonly Coordinate[]): Constraint {
+  return { dimension, samples: values, accepts: (value) => values.includes(value) };
+}
+
+export function anything(dimension: string, samples: readonly Coordinate[]): Constraint {
+  return { dimension, samples, accepts: () => true };
+}
+
+export const ANY_PEER = anything(PEER, [...addresses(EVERY_ADDRESS).samples, null]);
+export const ANY_PORT = anything(PORT, ['tcp/22', 'tcp/443', 'udp/53', 'tcp/1', 'udp/1', 'sctp/1']);
+
+/** A port's name means another number on each pod, so it matches only itself and the whole of its protocol. */
+export function ports(spelled: readonly string[]): Constraint {
+  const parsed = spelled.map((text) => {
+    const [protocol, port = `1-${LAST_PORT}`] = text.split('/');
+    return { text, protocol, range: parsePortRange(port) };
+  });
+  return {
+    dimension: PORT,
+    samples: parsed.flatMap(({ text, protocol, range }) =>
+      range ? [range[0], range[1] + 1].filter((port) => port <= LAST_PORT).map((port) => `${protocol}/${port}`) : text,
+    ),
+    accepts(value) {
+      const [wanted, port] = String(value).split('/');
+      const [low, high] = Number(port) ? [Number(port), Number(port)] : [1, LAST_PORT];
+      return parsed.some(({ text, protocol, range }) =>
+        range ? protocol === wanted && range[0] <= low && high <= range[1] : text === value,
+      );
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { commaSeparated } from '../../../estate/codecs.ts';
+import type { ServiceForm } from '../types/service.ts';
+import { EVERY_ADDRESS } from './dimensions.ts';
+
+/** One way into a service from beyond the cluster. */
+export interface Entrance {
+  via: 'its load balancer' | 'an external IP' | 'a node port';
+  /** The service's own port, which lasts when a node port is renumbered. */
+  port: string;
+  /** The port that a client connects to. */
+  service: string;
+  ip?: string;
+  sources: readonly string[];
+  /** Whether only the internal network can route to it, or that is not known. */
+  mayBeInternal: boolean;
+}
+
+const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
+
+/** How the large clouds are asked for a load balancer with no public address. */
+const INTERNAL_ANNOTATION =
+  /^(?:service\.beta\.kubernetes\.io\/[\w-]+-(?:load-balancer-internal|internal-load-balancer)=(?!false$)|[^=]+\/(?:aws-load-balancer-scheme|load-balancer-type)=internal$)/i;
+
+export function entrancesOf(form: ServiceForm): Entrance[] {
+  if (form.type === 'ExternalName') return [];
+  const open = { sources: EVERY_ADDRESS, mayBeInternal: false };
+  return Object.keys(form.port).flatMap((port): Entrance[] => {
+    const nodePort = form.type === 'ClusterIP' ? undefined : form.node_port[port];
+    return [
+      ...(form.type === 'LoadBalancer' ? [loadBalancer(form, port)] : []),
+      ...form.external_ips.map((ip): Entrance => ({ ...open, via: 'an external IP', port, service: port, ip })),
+      ...(nodePort
+        ? [
+            {
+              ...open,
+              via: 'a node port',
+              port,
+              service: port.replace(/\d+$/, `${nodePort}`),
+              mayBeInternal: true,
+            } as const,
+          ]
+        : []),
+    ];
+  });
+}
+
+function loadBalancer(form: ServiceForm, port: string): Entrance {
+  // The field wins over the annotation.
+  const candidates = [form.load_balancer_source_ranges, commaSeparated(form.annotations[SOURCE_RANGES]) as string[]];
+  return {
+    via: 'its load balancer',
+    port,
+    service: port,
+    ip: form.load_balancer_addresses[0] ?? (form.load_balancer_ip || undefined),
+    sources: candidates.find(({ length }) => length > 0) ?? EVERY_ADDRESS,
+    mayBeInternal: Object.entries(form.annotations).some(([key, value]) => INTERNAL_ANNOTATION.test(`${key}=${value}`)),
+  };
+}
