@@ -35,4 +35,6 @@ export interface PlannedCreate {
   type: string;
   /** The object's name, where the plan knows it and does not mark it sensitive. */
   name?: string;
+  /** Such as `nsxt.prod`, where the plan's configuration tells. It never has the key of a provider `for_each`. */
+  provider?: string;
 }

@@ -38,3 +38,8 @@ function escapeCharacter(character: string): string {
 export function providerName(written: string | null | undefined, type: string): string {
   return written ? written.replace(MODULE_PREFIX, '').replace(PROVIDER_SOURCE, '$1') : type.replace(/_.*/, '');
 }
+
+/** The address of the block in the configuration from which an instance came. */
+export function withoutIndexes(address: string): string {
+  return address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g, '');
+}
