@@ -10,6 +10,7 @@ const TARGETS_AT_ONCE = 4;
 /** The whole job in this process. The stack runs the same two steps in separate functions. */
 export async function runCheck(context: RunContext): Promise<RunResult> {
   const targets = selectTargets(context.config, context.request);
-  const results = await pLimit(TARGETS_AT_ONCE).map(targets, (target) => checkTarget(context, target));
+  const limit = pLimit(TARGETS_AT_ONCE);
+  const results = await Promise.all(targets.map((target) => limit(() => checkTarget(context, target))));
   return finishRun(context, results);
 }

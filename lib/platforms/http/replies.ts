@@ -21,7 +21,7 @@ export function unreadable({ label, text }: HttpReply, format: string): Driftwal
   );
 }
 
-export function shaped<T>({ label }: HttpReply, value: unknown, schema: z.ZodType<T>): T {
+export function shaped<T>({ label }: Pick<HttpReply, 'label'>, value: unknown, schema: z.ZodType<T>): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const place = result.error.issues[0]?.path.join('.') || 'its top level';

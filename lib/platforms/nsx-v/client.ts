@@ -1,0 +1,113 @@
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
+import { asList } from '../../estate/codecs.ts';
+import { isRecord } from '../../estate/form.ts';
+import { type Attributes, pick } from '../../estate/object-type.ts';
+import type { HttpRequest, Sender } from '../http/client.ts';
+import { hasStatus } from '../http/failure.ts';
+import { readPages } from '../http/paging.ts';
+import { shaped } from '../http/replies.ts';
+import { basicAuthorization } from '../http/session.ts';
+import { xmlOf } from '../http/xml.ts';
+
+export const ENVIRONMENT: EnvironmentNames = { username: ['NSXUSERNAME'], password: ['NSXPASSWORD'] };
+
+export const SERVICES = '/api/2.0/services';
+export const CONCURRENCY = 16;
+const PAGE_SIZE = 1024;
+
+/** An element with no children parses as text. */
+const element = z.union([
+  z.custom<Attributes>(isRecord),
+  z
+    .string()
+    .trim()
+    .length(0)
+    .transform((): Attributes => ({})),
+]);
+const identified = z.looseObject({ objectId: z.string().min(1), name: z.string().default('') });
+const count = z
+  .string()
+  .regex(/^\s*\d+\s*$/)
+  .transform(Number);
+
+/** An object as every list of the services API gives it. */
+export type Item = z.output<typeof identified>;
+
+/** Where a list lives. `items` is the path to them from the root element. */
+export interface Listing {
+  path: string;
+  root: string;
+  items: string;
+}
+
+/** The child elements at a path. */
+export function elementsAt(parent: unknown, path: string): Attributes[] {
+  return asList(pick(parent, path)).filter(isRecord);
+}
+
+/** The text at a path, or nothing. */
+export function textAt(parent: unknown, path: string): string {
+  const value = pick(parent, path);
+  return typeof value === 'string' ? value.trim() : '';
+}
+
+/** Sends only GET requests, none with a body: one NSX-V GET changes the firewall when it is given one. */
+export class NsxvClient {
+  readonly #http: Sender;
+  readonly #headers: Record<string, string>;
+  readonly #limit = pLimit(CONCURRENCY);
+  #refusal?: Error;
+
+  constructor(http: Sender, { username, password, token }: Credentials) {
+    const authorization = username && password ? basicAuthorization(username, password) : token && `AUTHTOKEN ${token}`;
+    if (!authorization) throw missingCredentials('a username and password', ENVIRONMENT);
+    this.#http = http;
+    this.#headers = { Authorization: authorization, Accept: 'application/xml' };
+  }
+
+  document(path: string, root: string, query?: HttpRequest['query']): Promise<Attributes> {
+    return this.#limit(async () => {
+      // Every request is a login, so going on after a refusal would lock the account.
+      if (this.#refusal) throw this.#refusal;
+      try {
+        return xmlOf(await this.#http.send({ path, query, headers: this.#headers }), root, element);
+      } catch (error) {
+        if (hasStatus(error, 401)) this.#refusal = error;
+        throw error;
+      }
+    });
+  }
+
+  /** For a feature that a manager or an edge may simply not have. */
+  documentIfAny(path: string, root: string): Promise<Attributes> {
+    return this.document(path, root).catch((error) => (hasStatus(error, 404) ? {} : Promise.reject(error)));
+  }
+
+  async list({ path, root, items }: Listing): Promise<Item[]> {
+    return itemsOf(await this.document(path, root), path, items);
+  }
+
+  /** Older managers send no `pagingInfo`, and then the list is whole. Each list spells its parameters its own way. */
+  pages({ path, root, items }: Listing, [startName, sizeName] = ['startIndex', 'pageSize']): Promise<Item[]> {
+    return readPages<Item, number>(
+      async (start = 0) => {
+        const page = await this.document(path, root, { [startName]: start, [sizeName]: PAGE_SIZE });
+        const found = itemsOf(page, path, items);
+        const total = shaped(
+          { label: `GET ${path}` },
+          pick(page, items.replace(/[^.]+$/, 'pagingInfo.totalCount')),
+          count.optional(),
+        );
+        const end = start + found.length;
+        return { items: found, total, next: found.length > 0 && end < (total ?? 0) ? end : undefined };
+      },
+      ({ objectId }) => objectId,
+    );
+  }
+}
+
+function itemsOf(document: Attributes, path: string, items: string): Item[] {
+  return shaped({ label: `GET ${path}` }, asList(pick(document, items)), z.array(identified));
+}

@@ -1,0 +1,76 @@
+import { unique } from '../../../collections.ts';
+import { type Estate, indexOn } from '../../../estate/estate.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import type { FormOf } from '../../../estate/object-type.ts';
+import type { Endpoints, Policy, Rule } from '../../../firewall/model.ts';
+import { distributedFirewall, FIREWALL_KEY } from '../types/inventory.ts';
+import { ANY, type policyRule } from '../types/policy-rule.ts';
+import { securityPolicy } from '../types/security-policy.ts';
+
+type ComposerPolicy = LiveObject<FormOf<typeof securityPolicy>>;
+
+/** More than any policy holds, so that inherited rules follow a policy's own. */
+const RULES_PER_GENERATION = 2 ** 16;
+
+const policiesByParent = indexOn(securityPolicy, ({ form }) => [form.parent]);
+
+/** A policy and all that inherit from it, each with its distance from it. */
+function withHeirs(policy: ComposerPolicy, estate: Estate): Map<ComposerPolicy, number> {
+  const heirs = new Map([[policy, 0]]);
+  for (const [{ key }, depth] of heirs) {
+    for (const child of estate.find(policiesByParent, key)) heirs.set(child, heirs.get(child) ?? depth + 1);
+  }
+  return heirs;
+}
+
+/** Its section's place in the firewall, unless it has none or an undo has changed its precedence. Higher comes first. */
+export function positionOf({ form: { precedence, section_position } }: ComposerPolicy, estate: Estate): number {
+  const sections = estate.get(distributedFirewall, FIREWALL_KEY)?.form.composer_sections ?? [];
+  const own = sections.find((section) => section.position === section_position && section.precedence === precedence);
+  if (own) return own.position;
+  const next = sections.find((section) => section.precedence === null || section.precedence < precedence);
+  return (next?.position ?? 0) - (precedence + 1) / (precedence + 1000);
+}
+
+export function translatePolicy(policy: ComposerPolicy, estate: Estate): Policy {
+  const groups = unique([...withHeirs(policy, estate).keys()].flatMap(({ form }) => form.securitygroups));
+  // A policy for antivirus or traffic steering rightly has no firewall rules.
+  const builtIn = policy.builtIn || policy.form.has_other_actions;
+  return { part: 'policy', id: policy.key, name: policy.name, appliesTo: { groups }, builtIn };
+}
+
+export function translatePolicyRule(
+  { id, name, form, parent, position = 0 }: LiveObject<FormOf<typeof policyRule>>,
+  estate: Estate,
+): Rule[] {
+  const owner = parent && estate.get(securityPolicy, parent.key);
+  if (!owner) return [];
+  const isEverywhere =
+    estate.get(distributedFirewall, FIREWALL_KEY)?.form.composer_applied_to !== 'policy_security_group';
+  const isAnyPeer = form.securitygroupids.includes(ANY);
+  const peers: Endpoints = isAnyPeer ? 'any' : { groups: form.securitygroupids, negated: form.peers_negated };
+  const heirs = [...withHeirs(owner, estate)];
+  // A parent that is bound to nothing exists only to hand its rules down.
+  const users = heirs.filter(([policy]) => heirs.length === 1 || policy.form.securitygroups.length > 0);
+
+  return users.map(([policy, depth]) => {
+    const bound = { groups: policy.form.securitygroups };
+    return {
+      part: 'rule',
+      id: depth === 0 ? id : `${id}@${policy.key}`,
+      name,
+      firewall: FIREWALL_KEY,
+      policy: policy.key,
+      order: [0, positionOf(policy, estate), depth * RULES_PER_GENERATION + position],
+      action: form.action === 'allow' ? 'allow' : 'deny',
+      enabled: form.enabled,
+      logged: form.logged,
+      direction: 'both',
+      sources: form.direction === 'inbound' ? peers : bound,
+      destinations: form.direction === 'outbound' ? peers : bound,
+      services: form.serviceids.includes(ANY) ? 'any' : { services: form.serviceids },
+      appliesTo: isEverywhere ? 'any' : bound,
+      role: owner.builtIn ? 'plumbing' : undefined,
+    };
+  });
+}

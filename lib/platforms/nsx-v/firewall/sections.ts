@@ -1,0 +1,77 @@
+import type { Estate } from '../../../estate/estate.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import type { FormOf } from '../../../estate/object-type.ts';
+import { parseAddressRange } from '../../../firewall/addresses.ts';
+import type { Endpoints, Rule, Traffic } from '../../../firewall/model.ts';
+import { type firewallRule, isEdge } from '../types/firewall-rule.ts';
+import { FIREWALL_KEY } from '../types/inventory.ts';
+import { securityPolicy } from '../types/security-policy.ts';
+import { positionOf } from './composer.ts';
+import { portRanges } from './services.ts';
+
+type RuleForm = FormOf<typeof firewallRule>;
+
+const EVERYWHERE = /^(?:DISTRIBUTED_FIREWALL|ANY|ALL_PROFILE_BINDINGS)$/;
+const FAMILIES = new Map<string, 4 | 6>([
+  ['ipv4', 4],
+  ['ipv6', 6],
+]);
+
+export function translateSectionRule(
+  { id, name, form, parent, position = 0 }: LiveObject<RuleForm>,
+  estate: Estate,
+): Rule[] {
+  const section = parent && estate.at(parent);
+  const scope = form.applied_to.filter((each) => !isEdge(each));
+  if (!section || (scope.length === 0 && form.applied_to.length > 0)) return [];
+  const policy = section.type === securityPolicy.name ? estate.get(securityPolicy, section.key) : undefined;
+  const isEthernet = form.layer === 2;
+  const namesServices = form.services.length + form.inline_services.length > 0;
+  const services = form.services.filter((each) => !form.deleted_operands.includes(each));
+  return [
+    {
+      part: 'rule',
+      id,
+      name,
+      firewall: FIREWALL_KEY,
+      policy: section.key,
+      order: [0, policy ? positionOf(policy, estate) : (section.position ?? 0), position],
+      action: form.action === 'allow' ? 'allow' : 'deny',
+      enabled: !form.disabled,
+      logged: form.logged,
+      direction: form.direction === 'in' || form.direction === 'out' ? form.direction : 'both',
+      sources: endpointsOf(form.sources, form, form.sources_excluded),
+      destinations: endpointsOf(form.destinations, form, form.destinations_excluded),
+      services: namesServices && !isEthernet ? { services, traffic: form.inline_services.map(trafficOf) } : 'any',
+      appliesTo: scope.some((each) => EVERYWHERE.test(each)) ? 'any' : endpointsOf(scope, form, false),
+      family: FAMILIES.get(form.packet_type),
+      ethernet: isEthernet,
+      conditions: namesServices && isEthernet ? ['its layer-2 service'] : undefined,
+      role: form.role === 'default' || form.role === 'plumbing' ? form.role : undefined,
+      description: form.notes || undefined,
+    },
+  ];
+}
+
+/** Clusters, switches and MAC sets pass as groups that the model lacks, so that they may match anything. */
+function endpointsOf(values: readonly string[], { deleted_operands }: RuleForm, negated: boolean): Endpoints {
+  if (values.length === 0) return 'any';
+  const valid = values.filter((value) => !deleted_operands.includes(value));
+  const addresses = valid.filter(parseAddressRange);
+  const workloads = valid.filter((value) => value.startsWith('vm-'));
+  const groups = valid.filter((value) => !addresses.includes(value) && !workloads.includes(value));
+  return { addresses, workloads, groups, negated };
+}
+
+function trafficOf({
+  protocol,
+  ports,
+  source_ports,
+  icmp_type,
+  icmp_code,
+}: RuleForm['inline_services'][number]): Traffic {
+  // For TCP and UDP the manager repeats the protocol in `subProtocol`.
+  if (protocol === 1 || protocol === 58)
+    return { protocol, icmpType: icmp_type ?? undefined, icmpCode: icmp_code ?? undefined };
+  return { protocol: protocol ?? 'any', ports: portRanges(ports), sourcePorts: portRanges(source_ports) };
+}

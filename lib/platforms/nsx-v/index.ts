@@ -1,0 +1,66 @@
+import type { Platform } from '../platform.ts';
+import { CONCURRENCY, ENVIRONMENT } from './client.ts';
+import { firewall } from './firewall/index.ts';
+import { policyNotEnforced } from './policy-not-enforced.ts';
+import { readNsxv } from './read/index.ts';
+import { dhcpRelayResource } from './types/dhcp-relay.ts';
+import { edgeInterfaceResource } from './types/edge-interface.ts';
+import { firewallExclusionResource } from './types/firewall-exclusion.ts';
+import { firewallRule, firewallSection } from './types/firewall-rule.ts';
+import {
+  composerMismatch,
+  distributedFirewall,
+  distributedSwitch,
+  edge,
+  edgeRouting,
+  natRule,
+  transportZone,
+  virtualMachine,
+} from './types/inventory.ts';
+import { logicalSwitchResource } from './types/logical-switch.ts';
+import { policyRuleResource } from './types/policy-rule.ts';
+import { groupMembers, ipSet, securityGroupResource } from './types/security-group.ts';
+import { securityPolicyResource } from './types/security-policy.ts';
+import { securityTagResource } from './types/security-tag.ts';
+import { serviceGroup, serviceResource } from './types/service.ts';
+import { tagAttachmentResource } from './types/tag-attachment.ts';
+
+const resourceTypes = [
+  serviceResource,
+  securityGroupResource,
+  securityPolicyResource,
+  policyRuleResource,
+  securityTagResource,
+  tagAttachmentResource,
+  firewallExclusionResource,
+  logicalSwitchResource,
+  edgeInterfaceResource,
+  dhcpRelayResource,
+];
+
+export const platform: Platform = {
+  kind: 'nsx-v',
+  title: 'NSX-V',
+  environment: ENVIRONMENT,
+  limits: { concurrency: CONCURRENCY },
+  resourceTypes,
+  objectTypes: [
+    ...resourceTypes.map(({ object }) => object),
+    firewallSection,
+    firewallRule,
+    distributedFirewall,
+    composerMismatch,
+    serviceGroup,
+    ipSet,
+    groupMembers,
+    virtualMachine,
+    transportZone,
+    distributedSwitch,
+    edge,
+    natRule,
+    edgeRouting,
+  ],
+  read: readNsxv,
+  firewall,
+  checks: [policyNotEnforced],
+};

@@ -1,0 +1,86 @@
+import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
+import { elementsAt, type Item, textAt } from '../client.ts';
+import { dhcpRelay } from '../types/dhcp-relay.ts';
+import { edgeInterface, interfaceKey } from '../types/edge-interface.ts';
+import { distributedSwitch, edge, edgeRouting, natRule, transportZone } from '../types/inventory.ts';
+import { logicalSwitch } from '../types/logical-switch.ts';
+import { addItems, type Reader, valuesInState } from './context.ts';
+
+const VDN = '/api/2.0/vdn';
+const EDGES = '/api/4.0/edges';
+
+export async function readNetwork(reader: Reader): Promise<void> {
+  const { client, snapshot } = reader;
+  await Promise.all([
+    snapshot.attempt('the logical switches', { types: [logicalSwitch] }, async () => {
+      const listing = { path: `${VDN}/virtualwires`, root: 'virtualWires', items: 'dataPage.virtualWire' };
+      addItems(reader, logicalSwitch, await client.pages(listing, ['startindex', 'pagesize']));
+    }),
+    snapshot.attempt('the transport zones', { types: [transportZone] }, async () => {
+      addItems(
+        reader,
+        transportZone,
+        await client.list({ path: `${VDN}/scopes`, root: 'vdnScopes', items: 'vdnScope' }),
+      );
+    }),
+    snapshot.attempt('the distributed switches', { types: [distributedSwitch] }, async () => {
+      for (const raw of elementsAt(await client.documentIfAny(`${VDN}/switches`, 'vdsContexts'), 'vdsContext')) {
+        snapshot.add(distributedSwitch, raw, { key: textAt(raw, 'switch.objectId'), name: textAt(raw, 'switch.name') });
+      }
+    }),
+    snapshot.attempt('the edges', { types: [edge, edgeInterface, dhcpRelay, natRule, edgeRouting] }, async () => {
+      const edges = await client.pages({ path: EDGES, root: 'pagedEdgeList', items: 'edgePage.edgeSummary' });
+      const inState = valuesInState(reader, 'edgeid', 'nsx_edge_interface', 'nsx_dhcp_relay');
+      addItems(reader, edge, edges);
+      await Promise.all(edges.map((item) => readEdge(reader, item, inState.has(item.objectId))));
+    }),
+  ]);
+}
+
+async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boolean): Promise<void> {
+  const { objectId: id, name } = item;
+  const parent = { type: edge.name, key: id };
+  const path = `${EDGES}/${encodeURIComponent(id)}`;
+  const type = textAt(item, 'edgeType');
+  const attempt = (what: string, objectType: ObjectType, read: () => Promise<void>): Promise<void> =>
+    snapshot.attempt(`the ${what} of edge ${name}`, { types: [objectType], parent }, read);
+
+  const readInterfaces = async (): Promise<void> => {
+    const [root, items] = type === 'gatewayServices' ? ['vnics', 'vnic'] : ['interfaces', 'interface'];
+    for (const raw of elementsAt(await client.document(`${path}/${root}`, root), items)) {
+      const key = interfaceKey(id, textAt(raw, 'index'));
+      snapshot.add(edgeInterface, raw, { key, name: textAt(raw, 'name') || key, parent, builtIn: isSpareVnic(raw) });
+    }
+  };
+  const readRelay = async (): Promise<void> => {
+    const raw = await client.documentIfAny(`${path}/dhcp/config/relay`, 'relay');
+    if (elementsAt(raw, 'relayAgents.relayAgent').length > 0) snapshot.add(dhcpRelay, raw, { key: id, name, parent });
+  };
+  const readNat = async (): Promise<void> => {
+    for (const raw of elementsAt(await client.documentIfAny(`${path}/nat/config`, 'nat'), 'natRules.natRule')) {
+      const ruleId = textAt(raw, 'ruleId');
+      snapshot.add(natRule, raw, { key: `${id}/${ruleId}`, id: ruleId, name: `${name} ${ruleId}`, parent });
+    }
+  };
+  const readRouting = async (): Promise<void> => {
+    snapshot.add(edgeRouting, await client.documentIfAny(`${path}/routing/config`, 'routing'), {
+      key: id,
+      name,
+      parent,
+    });
+  };
+
+  // The provider manages interfaces and relays on distributed routers, and only gateways do NAT.
+  const isManageable = isInState || type === 'distributedRouter';
+  await Promise.all([
+    isManageable && attempt('interfaces', edgeInterface, readInterfaces),
+    isManageable && attempt('DHCP relay', dhcpRelay, readRelay),
+    type !== 'distributedRouter' && attempt('NAT rules', natRule, readNat),
+    attempt('routing', edgeRouting, readRouting),
+  ]);
+}
+
+/** A gateway lists all ten of its vNICs, configured or not. */
+function isSpareVnic(raw: Attributes): boolean {
+  return !raw.connectedToId && !raw.portgroupId && elementsAt(raw, 'addressGroups.addressGroup').length === 0;
+}

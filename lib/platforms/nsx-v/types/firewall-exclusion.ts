@@ -1,0 +1,23 @@
+import type { ResourceType } from '../../../drift/types.ts';
+import { text } from '../../../estate/codecs.ts';
+import { defineObjectType } from '../../../estate/object-type.ts';
+import { claimOf, required } from './provider.ts';
+
+export const firewallExclusion = defineObjectType({
+  name: 'firewall-exclusion',
+  fields: { moid: { as: text, api: 'objectId' } },
+  assess: ({ kind, live }) =>
+    kind === 'unmanaged'
+      ? {
+          severity: 'critical',
+          title: `VM ${live?.name} was put on the exclusion list, and has no firewall`,
+          fix: 'Take the VM off the exclusion list, or declare it with an nsx_firewall_exclusion.',
+        }
+      : undefined,
+});
+
+export const firewallExclusionResource: ResourceType = {
+  names: ['nsx_firewall_exclusion'],
+  object: firewallExclusion,
+  claim: (instance) => claimOf(firewallExclusion, instance, required(instance, 'moid')),
+};

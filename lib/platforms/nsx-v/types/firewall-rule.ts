@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import type { Assessment, Drift } from '../../../drift/types.ts';
+import {
+  addressSet,
+  asList,
+  block,
+  flag,
+  lowerCase,
+  number,
+  optionalNumber,
+  portSet,
+  setOf,
+  text,
+  textSet,
+} from '../../../estate/codecs.ts';
+import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { elementsAt, textAt } from '../client.ts';
+import { label } from './provider.ts';
+import { GROUP_TYPES } from './security-group.ts';
+
+const inlineService = block(
+  {
+    protocol: optionalNumber,
+    ports: portSet,
+    source_ports: portSet,
+    icmp_type: optionalNumber,
+    icmp_code: optionalNumber,
+  },
+  { ports: 'destinationPort', source_ports: 'sourcePort', icmp_type: 'subProtocol', icmp_code: 'icmpCode' },
+);
+
+export function operandsOf(rule: Attributes): Attributes[] {
+  const paths = ['sources.source', 'destinations.destination', 'services.service', 'appliedToList.appliedTo'];
+  return paths.flatMap((path) => elementsAt(rule, path));
+}
+
+/** The provider has no resource for sections and their rules, so any that Service Composer did not make is hand-made. */
+export const firewallRule = defineObjectType({
+  name: 'firewall-rule',
+  fields: {
+    name: label,
+    layer: { as: number },
+    action: { as: lowerCase.pipe(z.enum(['allow', 'deny', 'reject'])), default: 'allow' },
+    disabled: { as: flag, api: '@disabled' },
+    logged: { as: flag, api: '@logged' },
+    direction: { as: lowerCase, default: 'inout' },
+    packet_type: { as: lowerCase, api: 'packetType', default: 'any' },
+    sources: { as: addressSet, api: 'sources.source.*.value', refersTo: GROUP_TYPES },
+    sources_excluded: { as: flag, api: 'sources.@excluded' },
+    destinations: { as: addressSet, api: 'destinations.destination.*.value', refersTo: GROUP_TYPES },
+    destinations_excluded: { as: flag, api: 'destinations.@excluded' },
+    services: { as: textSet, api: 'services.service.*.value', refersTo: ['service', 'service-group'] },
+    inline_services: {
+      as: setOf(inlineService),
+      api: (raw) => elementsAt(raw, 'services.service').filter(({ value }) => !value),
+    },
+    applied_to: { as: textSet, api: 'appliedToList.appliedTo.*.value', refersTo: GROUP_TYPES },
+    deleted_operands: {
+      as: textSet,
+      api: (raw) =>
+        operandsOf(raw).flatMap((operand) => (textAt(operand, 'isValid') === 'false' ? asList(operand.value) : [])),
+    },
+    notes: { as: text, compare: 'never' },
+    role: { as: text, compare: 'never' },
+  },
+  assess,
+});
+
+export function isEdge(appliedTo: unknown): boolean {
+  return /^(?:edge-|ALL_EDGES$)/.test(`${appliedTo}`);
+}
+
+function assess({ live }: Drift): Assessment {
+  const fix =
+    'Delete the rule if nobody needs it. To keep it, write it as an nsx_security_policy_rule, or waive this finding.';
+  if (live?.form.disabled || !asList(live?.form.applied_to).some(isEdge)) return { fix };
+  return { fix, severity: 'medium', detail: 'It is applied to edges, whose traffic driftwall does not work out.' };
+}
+
+export const firewallSection = defineObjectType({
+  name: 'firewall-section',
+  fields: { name: { ...label, api: '@name' }, layer: { as: number } },
+  assess: () => ({ fix: 'Delete the section once its rules are dealt with, or waive this finding.' }),
+});

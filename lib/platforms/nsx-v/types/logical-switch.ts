@@ -1,0 +1,22 @@
+import { text, upperCase } from '../../../estate/codecs.ts';
+import { defineObjectType } from '../../../estate/object-type.ts';
+import { label, resourceById } from './provider.ts';
+
+export const logicalSwitch = defineObjectType({
+  name: 'logical-switch',
+  fields: {
+    name: label,
+    desc: { ...label, api: 'description' },
+    tenantid: { ...label, api: 'tenantId' },
+    scopeid: { as: text, api: 'vdnScopeId' },
+    controlplanemode: { as: upperCase, api: 'controlPlaneMode', compare: 'if-set' },
+  },
+  assess: ({ changes }) =>
+    changes.some(({ field }) => field === 'tenantid' || field === 'scopeid')
+      ? {
+          fix: "Applying again will not cure this: a switch's tenant and transport zone are fixed. Put the live value in the configuration.",
+        }
+      : undefined,
+});
+
+export const logicalSwitchResource = resourceById('nsx_logical_switch', logicalSwitch);
