@@ -4,6 +4,7 @@ import { printable } from '../text.ts';
 import { VERSION } from '../version.ts';
 import { baselineCommand } from './baseline.ts';
 import { checkCommand } from './check.ts';
+import { initCommand } from './init.ts';
 
 const EXIT_CODES = `
 Exit codes: 0 nothing to report, 2 findings, 1 misuse or something could not be read.`;
@@ -13,6 +14,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .description("Finds what changed behind Terraform's back, and which traffic that let in.")
     .version(VERSION)
     .addHelpText('after', EXIT_CODES)
+    .addCommand(initCommand)
     .addCommand(checkCommand)
     .addCommand(baselineCommand);
 

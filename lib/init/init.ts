@@ -1,0 +1,105 @@
+import { lstat, mkdir, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { Environment } from '../config/credentials.ts';
+import { DriftwallError, errorCode } from '../errors.ts';
+import { PROVIDERS } from '../platforms/kinds.ts';
+import { listSome, plural, printable } from '../text.ts';
+import { type Draft, draftTargets, mergeAliases } from './drafts.ts';
+import { type Dialogue, findUrl, parseFingerprint, parseManagerUrl, vetCertificate } from './managers.ts';
+import { describeHoldings, renderConfig } from './render.ts';
+import { type S3Settings, type Survey, survey } from './survey.ts';
+
+const MOST_PROBLEMS_SHOWN = 10;
+
+export interface InitOptions extends S3Settings {
+  config: string;
+  /** Each is `TARGET=URL`. */
+  url?: string[];
+  /** Each is `TARGET=SHA256`. */
+  fingerprint?: string[];
+}
+
+/** Writes a configuration for the states found in `places`. It sends no credential to any manager. */
+export async function initialise(
+  places: readonly string[],
+  options: InitOptions,
+  environment: Environment,
+  dialogue: Dialogue,
+): Promise<void> {
+  const { config: file, role, region, lockTable } = options;
+  const say = (line: string): void => dialogue.say(printable(line));
+  if (await lstat(file).catch(() => undefined)) throw alreadyThere(file);
+
+  const surroundings = { folder: dirname(resolve(file)), environment };
+  const surveys = await Promise.all(places.map((place) => survey(place, { role, region, lockTable }, surroundings)));
+  const problems = describeProblems(surveys);
+  const aliases = draftTargets(surveys);
+  if (aliases.length === 0) throw nothingFound(surveys, problems);
+  for (const problem of problems) say(problem);
+  for (const draft of aliases) say(`Found ${draft.name}: ${describeHoldings(draft)}.`);
+
+  applyFlags(aliases, options);
+  for (const draft of aliases) draft.url ??= await findUrl(draft, environment, { ...dialogue, say });
+  const drafts = mergeAliases(aliases);
+  for (const draft of drafts) draft.fingerprint = await vetCertificate(draft, { ...dialogue, say });
+
+  const { text, todo } = await renderConfig(drafts);
+  await writeNew(file, text);
+  if (problems.length > 0)
+    todo.push('Mend or exclude what could not be read. It may use platforms that have no target yet.');
+  for (const line of ['', `Wrote ${file}. Before you run "driftwall check":`, ...todo.map((item) => `  - ${item}`)])
+    say(line);
+}
+
+function describeProblems(surveys: readonly Survey[]): string[] {
+  const all = surveys.flatMap(({ problems }) => problems.map(({ state, message }) => `${state}: ${message}`));
+  const rest = all.length - MOST_PROBLEMS_SHOWN;
+  return rest > 0 ? [...all.slice(0, MOST_PROBLEMS_SHOWN), `${rest} more could not be read.`] : all;
+}
+
+function nothingFound(surveys: readonly Survey[], problems: readonly string[]): DriftwallError {
+  const count = surveys.flatMap(({ states }) => states).length;
+  const providers = Object.values(PROVIDERS).join(', ');
+  const cause =
+    count > 0
+      ? `Read ${plural(count, 'state')}, with no resource of these providers: ${providers}.`
+      : 'No state was read.';
+  const cure = 'Name the bucket or folder that holds the states, as in "driftwall init s3://my-states".';
+  return new DriftwallError([...problems.map(printable), `${cause} ${cure}`].join('\n'));
+}
+
+function applyFlags(drafts: readonly Draft[], { url = [], fingerprint = [] }: InitOptions): void {
+  for (const argument of url) {
+    const [draft, value] = assignment('--url', argument, drafts);
+    draft.url = parseManagerUrl(value);
+  }
+  for (const argument of fingerprint) {
+    const [draft, value] = assignment('--fingerprint', argument, drafts);
+    draft.fingerprint = { value: parseFingerprint(value), isConfirmed: true };
+  }
+}
+
+/** `NAME=VALUE` names a target or its provider alias. With only one target, `VALUE` will do. */
+function assignment(flag: string, argument: string, drafts: readonly Draft[]): [Draft, string] {
+  const [, written, value = argument] = /^([^=/\s]+)=(.*)$/s.exec(argument) ?? [];
+  const draft = drafts.find(({ name, instances }) =>
+    written ? name === written.toLowerCase() || instances[0]?.provider === written : drafts.length === 1,
+  );
+  if (draft) return [draft, value];
+  const names = drafts.map(({ name }) => name);
+  throw new DriftwallError(`${flag} takes TARGET=VALUE, and the targets found are ${listSome(names, 20)}.`);
+}
+
+async function writeNew(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text, { flag: 'wx' });
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') throw alreadyThere(file);
+    throw new DriftwallError(`Could not write ${file} (${errorCode(error)}). Check the path and its permissions.`);
+  }
+}
+
+function alreadyThere(file: string): DriftwallError {
+  return new DriftwallError(`${file} exists already, and is left as it is. Name another file with --config.`);
+}
