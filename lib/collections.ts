@@ -13,3 +13,9 @@ export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K,
 export function unique<V>(items: Iterable<V>): V[] {
   return [...new Set(items)];
 }
+
+/** The value under `key`, made on first use. */
+export function cached<K, V>(values: Map<K, V>, key: K, make: () => V): V {
+  if (!values.has(key)) values.set(key, make());
+  return values.get(key) as V;
+}

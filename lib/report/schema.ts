@@ -11,6 +11,7 @@ export const flowSchema = z
     from: flowEndSchema,
     to: flowEndSchema,
     service: z.string().describe('Such as tcp/22, udp/53 or icmp/8'),
+    sourcePort: z.number().optional().describe('Present when the packet needs this source port'),
     rule: z.string().optional().describe('The id of the deciding rule'),
     ruleName: z.string().optional(),
     gateway: z.string().optional().describe('The gateway whose firewall decides, unless the distributed one does'),

@@ -1,0 +1,87 @@
+import { contains, EVERYTHING, has, intersect, overlaps, type Ranges, sizeOf, subtract } from './ranges.ts';
+
+/** A point on each of four lines: see endpoint-line.ts and service-line.ts. */
+export interface Packet {
+  from: bigint;
+  to: bigint;
+  service: bigint;
+  sourcePort: bigint;
+}
+
+/** Every packet whose four points lie in these four sets. */
+export type Box = { readonly [Side in keyof Packet]: Ranges };
+
+const SIDES = ['from', 'to', 'service', 'sourcePort'] as const;
+
+export function box(sides: Partial<Box>): Box {
+  const { from = EVERYTHING, to = EVERYTHING, service = EVERYTHING, sourcePort = EVERYTHING } = sides;
+  return { from, to, service, sourcePort };
+}
+
+export function isFilled({ from, to, service, sourcePort }: Box): boolean {
+  return from.length > 0 && to.length > 0 && service.length > 0 && sourcePort.length > 0;
+}
+
+export function holds({ from, to, service, sourcePort }: Box, packet: Packet): boolean {
+  return (
+    has(service, packet.service) && has(to, packet.to) && has(from, packet.from) && has(sourcePort, packet.sourcePort)
+  );
+}
+
+export function meets(a: Box, b: Box): boolean {
+  return (
+    overlaps(a.service, b.service) &&
+    overlaps(a.to, b.to) &&
+    overlaps(a.from, b.from) &&
+    overlaps(a.sourcePort, b.sourcePort)
+  );
+}
+
+export function covers(outer: Box, inner: Box): boolean {
+  return SIDES.every((side) => contains(outer[side], inner[side]));
+}
+
+export function common(a: Box, b: Box): Box {
+  return {
+    from: intersect(a.from, b.from),
+    to: intersect(a.to, b.to),
+    service: intersect(a.service, b.service),
+    sourcePort: intersect(a.sourcePort, b.sourcePort),
+  };
+}
+
+/** What is left of `whole`, as at most four boxes that share no packet. */
+export function without(whole: Box, hole: Box): Box[] {
+  if (!meets(whole, hole)) return [whole];
+  const pieces: Box[] = [];
+  let core = whole;
+  for (const side of SIDES) {
+    if (contains(hole[side], core[side])) continue;
+    pieces.push({ ...core, [side]: subtract(core[side], hole[side]) });
+    core = { ...core, [side]: intersect(core[side], hole[side]) };
+  }
+  return pieces;
+}
+
+/** The packets that are in both lists, in the order of the first. */
+export function within(boxes: readonly Box[], limits: readonly Box[]): Box[] {
+  const shared: Box[] = [];
+  for (const one of boxes) for (const limit of limits) if (meets(one, limit)) shared.push(common(one, limit));
+  return shared;
+}
+
+export function except(boxes: readonly Box[], holes: readonly Box[]): readonly Box[] {
+  return holes.reduce<readonly Box[]>((left, hole) => left.flatMap((one) => without(one, hole)), boxes);
+}
+
+/** The candidate that takes most out of `whole`; of equals, the first. */
+export function largestIn<T extends { box: Box }>(whole: Box, candidates: readonly T[]): T | undefined {
+  if (candidates.length <= 1) return candidates[0];
+  const covering = candidates.find((candidate) => covers(candidate.box, whole));
+  if (covering) return covering;
+  const volumes = candidates.map((candidate) => {
+    const shared = common(whole, candidate.box);
+    return SIDES.reduce((volume, side) => volume * sizeOf(shared[side]), 1);
+  });
+  return candidates[volumes.indexOf(volumes.reduce((a, b) => Math.max(a, b)))];
+}

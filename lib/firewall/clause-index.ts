@@ -1,0 +1,121 @@
+import { cached, unique } from '../collections.ts';
+import { type Box, holds, meets, type Packet } from './box.ts';
+import type { Clause } from './clause.ts';
+import { type Ranges, rank } from './ranges.ts';
+
+const MOST_BUCKETS = 1024;
+/** A set that reaches into more buckets than this rules out too little to be worth looking up. */
+const MOST_BUCKETS_TO_READ = 64;
+/** Fewer clauses than this are quicker to scan. */
+const FEWEST_TO_INDEX = 16;
+
+/** Cuts one side's line into buckets, and keeps for each a bit vector of the boxes that reach into it. */
+class Axis {
+  readonly #cuts: readonly bigint[];
+  readonly #words: number;
+  readonly #rows: Int32Array;
+
+  constructor(sets: readonly Ranges[]) {
+    const samples = unique(unique(sets).flatMap((set) => [...set.slice(0, 4), ...set.slice(-2)]));
+    const stride = Math.ceil(samples.length / MOST_BUCKETS);
+    this.#cuts = samples.sort((a, b) => (a < b ? -1 : 1)).filter((_, at) => at % stride === 0);
+    const words = Math.ceil(sets.length / 32);
+    const rows = new Int32Array((this.#cuts.length + 2) * words);
+    // Each box flips its bit where a run of buckets starts and ends; one pass then carries the flips down the rows.
+    const known = new Map<Ranges, number[]>();
+    for (const [bit, set] of sets.entries()) {
+      for (const bucket of cached(known, set, () => this.#runsOf(set))) {
+        (rows[bucket * words + (bit >>> 5)] as number) ^= 1 << bit;
+      }
+    }
+    for (let at = words; at < rows.length; at++) (rows[at] as number) ^= rows[at - words] as number;
+    this.#words = words;
+    this.#rows = rows;
+  }
+
+  at(point: bigint): Int32Array {
+    return this.#row(rank(this.#cuts, point));
+  }
+
+  near(set: Ranges): Int32Array {
+    const found = new Int32Array(this.#words);
+    const runs = this.#runsOf(set);
+    for (let at = 0, read = 0; at < runs.length; at += 2) {
+      const [start, end] = [runs[at] as number, runs[at + 1] as number];
+      read += end - start;
+      if (read > MOST_BUCKETS_TO_READ) return found.fill(-1);
+      for (let bucket = start; bucket < end; bucket++) {
+        const row = this.#row(bucket);
+        for (let word = 0; word < row.length; word++) (found[word] as number) |= row[word] as number;
+      }
+    }
+    return found;
+  }
+
+  #row(bucket: number): Int32Array {
+    return this.#rows.subarray(bucket * this.#words, (bucket + 1) * this.#words);
+  }
+
+  /** The buckets that a set reaches into, as ascending boundaries. */
+  #runsOf(set: Ranges): number[] {
+    const runs: number[] = [];
+    for (let at = 0, first = 0; at < set.length; at += 2) {
+      first = rank(this.#cuts, set[at] as bigint, first);
+      if (first <= (runs.at(-1) ?? -1)) runs.pop();
+      else runs.push(first);
+      runs.push(rank(this.#cuts, (set[at + 1] as bigint) - 1n, first) + 1);
+    }
+    return runs;
+  }
+}
+
+/** One of a clause's `maybe` boxes. */
+export interface Match {
+  clause: Clause;
+  box: Box;
+}
+
+/**
+ * Finds the clauses that a packet or a box meets, in their order. The axes only narrow the candidates, and each one
+ * left is tested exactly, so a question may bring boundaries that no clause has.
+ */
+export class ClauseIndex {
+  readonly #entries: readonly Match[];
+  #built: Record<'from' | 'to' | 'service', Axis> | undefined;
+
+  constructor(clauses: readonly Clause[]) {
+    this.#entries = clauses.flatMap((clause) => clause.maybe.map((box) => ({ clause, box })));
+  }
+
+  at(packet: Packet): Match[] {
+    const test = ({ box }: Match): boolean => holds(box, packet);
+    if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
+    const { from, to, service } = this.#axes;
+    return this.#inAll(from.at(packet.from), to.at(packet.to), service.at(packet.service), test);
+  }
+
+  meeting(region: Box): Match[] {
+    const test = ({ box }: Match): boolean => meets(box, region);
+    if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
+    const { from, to, service } = this.#axes;
+    return this.#inAll(from.near(region.from), to.near(region.to), service.near(region.service), test);
+  }
+
+  get #axes(): Record<'from' | 'to' | 'service', Axis> {
+    const axis = (side: keyof Box): Axis => new Axis(this.#entries.map(({ box }) => box[side]));
+    this.#built ??= { from: axis('from'), to: axis('to'), service: axis('service') };
+    return this.#built;
+  }
+
+  #inAll(a: Int32Array, b: Int32Array, c: Int32Array, test: (entry: Match) => boolean): Match[] {
+    const found: Match[] = [];
+    for (let word = 0; word < a.length; word++) {
+      let bits = (a[word] as number) & (b[word] as number) & (c[word] as number);
+      for (; bits !== 0; bits &= bits - 1) {
+        const entry = this.#entries[word * 32 + 31 - Math.clz32(bits & -bits)];
+        if (entry && test(entry)) found.push(entry);
+      }
+    }
+    return found;
+  }
+}

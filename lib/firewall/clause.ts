@@ -1,0 +1,142 @@
+import { compareText } from '../text.ts';
+import { type Box, box, except, isFilled, within } from './box.ts';
+import type { Catalog } from './catalog.ts';
+import type { Exclusion, Firewall, Rule } from './model.ts';
+import { complement, EVERYTHING, intersect, type Ranges, union } from './ranges.ts';
+
+/** Where a list of rules is consulted. */
+export interface Place {
+  /** As a flow leaves its source, enters its destination, or crosses a gateway. */
+  point: 'out' | 'in' | 'gateway';
+  ethernet: boolean;
+  /** See `Zones`. */
+  inside: Ranges;
+}
+
+/** A rule as it counts at one place. The ways past the rules are clauses too, so that one search covers them all. */
+export interface Clause {
+  /** Unique at its place. */
+  key: string;
+  kind: 'no-workload' | 'off' | 'excluded' | 'rule' | 'unmatched';
+  part: Rule | Exclusion | Firewall;
+  action: Rule['action'];
+  order: Rule['order'];
+  policy: string;
+  /** It matches nothing beyond these. */
+  maybe: readonly Box[];
+  /** It matches all of these if its `conditions` hold. */
+  sure: readonly Box[];
+  /** Sorted and joined. Empty when it has none. */
+  conditions: string;
+  /** One for each side on which `sure` falls short of `maybe`. */
+  doubts: readonly string[];
+}
+
+const FIRST = Number.MIN_SAFE_INTEGER;
+const ORDERS = {
+  'no-workload': [FIRST, 0, 0],
+  off: [FIRST, 1, 0],
+  excluded: [FIRST, 2, 0],
+  unmatched: [Number.MAX_SAFE_INTEGER, 0, 0],
+} as const;
+
+export function ruleOf({ part }: Clause): Rule | undefined {
+  return part.part === 'rule' ? part : undefined;
+}
+
+type Ordered = Pick<Rule, 'order' | 'policy'>;
+
+/** False both ways round when the two are tied. */
+export function precedes(a: Ordered, b: Ordered): boolean {
+  const gap = a.order[0] - b.order[0] || a.order[1] - b.order[1];
+  return gap < 0 || (gap === 0 && a.policy === b.policy && a.order[2] < b.order[2]);
+}
+
+/** Agrees with `precedes`, and keeps tied policies whole. */
+export function compareOrder(a: Ordered, b: Ordered): number {
+  return (
+    a.order[0] - b.order[0] || a.order[1] - b.order[1] || compareText(a.policy, b.policy) || a.order[2] - b.order[2]
+  );
+}
+
+export function compareClauses(a: Clause, b: Clause): number {
+  return compareOrder(a, b) || compareText(a.key, b.key);
+}
+
+/** The packets whose end at this place is among `ends`. */
+function at({ point }: Place, ends: Ranges): Box[] {
+  return [box(point === 'out' ? { from: ends } : { to: ends })].filter(isFilled);
+}
+
+function passage(kind: keyof typeof ORDERS, part: Clause['part'], boxes: readonly Box[]): Clause {
+  const key = `${kind} ${part.id}`;
+  const order = ORDERS[kind];
+  return { key, kind, part, action: 'allow', order, policy: '', maybe: boxes, sure: boxes, conditions: '', doubts: [] };
+}
+
+function firewallClauses(firewall: Firewall, place: Place, { line }: Catalog): Clause[] {
+  const workloads = union([line.listed, line.latent, line.unlisted]);
+  return [
+    passage('no-workload', firewall, place.point === 'gateway' ? [] : at(place, complement(workloads))),
+    passage('off', firewall, firewall.enabled ? [] : [box({})]),
+    passage('unmatched', firewall, [box({})]),
+  ];
+}
+
+function exclusionClause(exclusion: Exclusion, place: Place, catalog: Catalog): Clause {
+  const { sure, maybe, doubt } = catalog.endpoints(exclusion);
+  return { ...passage('excluded', exclusion, at(place, maybe)), sure: at(place, sure), doubts: doubt ? [doubt] : [] };
+}
+
+/** With both ends on one side of a gateway, nothing says which way a packet crosses it. */
+function oneWay(clause: Clause, direction: 'in' | 'out', { inside }: Place): Clause {
+  const entering = box({ from: complement(inside), to: inside });
+  const leaving = box({ from: inside, to: entering.from });
+  const [along, against] = direction === 'in' ? [entering, leaving] : [leaving, entering];
+  const doubts = [...clause.doubts, `direction ${direction}`];
+  return { ...clause, sure: within(clause.sure, [along]), maybe: except(clause.maybe, [against]), doubts };
+}
+
+function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
+  const sources = catalog.endpoints(rule.sources);
+  const destinations = catalog.endpoints(rule.destinations);
+  const services = catalog.services(rule.services);
+  const scope = catalog.endpoints(place.point === 'gateway' ? 'any' : rule.appliesTo);
+  const family = rule.family ? catalog.line.family[rule.family] : EVERYTHING;
+  const boxes = (bound: 'sure' | 'maybe'): Box[] => {
+    const from = intersect(intersect(sources[bound], family), place.point === 'out' ? scope[bound] : EVERYTHING);
+    const to = intersect(destinations[bound], place.point === 'in' ? scope[bound] : EVERYTHING);
+    return services[bound].map(({ service, sourcePort }) => ({ from, to, service, sourcePort })).filter(isFilled);
+  };
+  const doubts = [sources, destinations, services, scope].flatMap(({ doubt }, side) =>
+    doubt ? `${side} ${doubt}` : [],
+  );
+  const maybe = boxes('maybe');
+  const clause: Clause = {
+    key: `rule ${rule.id}`,
+    kind: 'rule',
+    part: rule,
+    action: rule.action,
+    order: rule.order,
+    policy: rule.policy,
+    maybe,
+    sure: doubts.length > 0 ? boxes('sure') : maybe,
+    conditions: rule.conditions?.toSorted().join() ?? '',
+    doubts,
+  };
+  return place.point === 'gateway' && rule.direction !== 'both' ? oneWay(clause, rule.direction, place) : clause;
+}
+
+function countsAt({ enabled, ethernet = false, direction }: Rule, { point, ethernet: isEthernet }: Place): boolean {
+  return enabled && ethernet === isEthernet && (direction === 'both' || point === 'gateway' || direction === point);
+}
+
+/** In evaluation order, without those that can match nothing. */
+export function clausesAt(place: Place, parts: readonly Clause['part'][], catalog: Catalog): Clause[] {
+  const clauses = parts.flatMap((part) => {
+    if (part.part === 'firewall') return firewallClauses(part, place, catalog);
+    if (part.part === 'exclusion') return place.point === 'gateway' ? [] : exclusionClause(part, place, catalog);
+    return countsAt(part, place) ? ruleClause(part, place, catalog) : [];
+  });
+  return clauses.filter(({ maybe }) => maybe.length > 0).sort(compareClauses);
+}

@@ -1,0 +1,138 @@
+import { groupBy } from '../collections.ts';
+import type { Flow } from '../report/schema.ts';
+import { type Box, within } from './box.ts';
+import { type Change, type Comparison, matchAlike } from './changes.ts';
+import type { Clause } from './clause.ts';
+import type { FirewallEngine } from './engine.ts';
+import type { Example } from './example.ts';
+import { verdictOn } from './filter.ts';
+import { decidedBy, ending, type Goal, type Search } from './search.ts';
+import type { Stage } from './stage.ts';
+
+/** What some drift does to traffic. No flows, and not `undecided`, is proof that it does nothing. */
+export interface Effect {
+  /** A few telling packets: opened from outside, opened otherwise, then closed. */
+  flows: Flow[];
+  opensFromOutside: boolean;
+  /** A search ran out of budget, so there may be more. */
+  undecided: boolean;
+}
+
+type Shift = 'opened' | 'closed';
+
+/** The changes of one rule, exclusion or firewall. */
+export interface Suspect {
+  id: string;
+  comparison: Comparison;
+  changes: readonly Change[];
+}
+
+const MOST_OF_A_KIND = 3;
+
+export function suspectsIn(comparisons: readonly Comparison[]): Suspect[] {
+  return comparisons.flatMap((comparison) =>
+    [...groupBy(comparison.changes, ({ clause }) => clause.part.id)].map(([id, changes]) => ({
+      id,
+      comparison,
+      changes,
+    })),
+  );
+}
+
+/**
+ * Whether `rival` can decide a packet in the other filter, given that `clause` decides it in its own. An unknown turns
+ * out the same way in both: without this, a rule with a schedule would make every change near it seem to matter.
+ */
+function isConsistent(clause: Clause, own: Stage, rival: Clause, other: Stage): boolean {
+  const rivalAtHome = own.clause(rival.key);
+  if (rivalAtHome && own.alwaysStops(rivalAtHome, clause) && matchAlike(rival, rivalAtHome)) return false;
+  const twin = other.clause(clause.key);
+  if (twin?.action !== clause.action || !matchAlike(clause, twin)) return true;
+  // The clause has only moved. A rival that its own filter lacks is a change of its own, and gets the credit.
+  return rivalAtHome !== undefined && !other.alwaysStops(twin, rival);
+}
+
+/** What a packet must do for this change to open or close it, if the change can. */
+function goalsFor({ live, undone }: Comparison, { side, at, clause }: Change, shift: Shift): Goal[] | undefined {
+  const [allowing, denying] = shift === 'opened' ? [live, undone] : [undone, live];
+  const [action, opposite] =
+    (side === 'live') === (shift === 'opened') ? (['allow', 'deny'] as const) : (['deny', 'allow'] as const);
+  if (clause.action === opposite) return undefined;
+  const [own, other] = (action === 'allow' ? [allowing[at], denying[at]] : [denying[at], allowing[at]]) as [
+    Stage,
+    Stage,
+  ];
+  return [
+    decidedBy(own, clause),
+    ...(clause.action === 'jump' ? [ending(own, action)] : []),
+    { stage: other, accepts: (rival) => rival.action === opposite && isConsistent(clause, own, rival, other) },
+    ...allowing.filter((_, index) => index !== at).map((stage) => ending(stage, 'allow')),
+  ];
+}
+
+function exampleIn(
+  zone: readonly Box[],
+  { comparison, changes }: Suspect,
+  shift: Shift,
+  search: Search,
+): Example | undefined {
+  const { firewall, live, undone } = comparison;
+  const [now, before] = shift === 'opened' ? ['allow', 'deny'] : ['deny', 'allow'];
+  let doubtful: Example | undefined;
+  for (const change of changes) {
+    const goals = goalsFor(comparison, change, shift);
+    const packet = goals && search.findBest(within(zone, change.region), goals);
+    if (!packet) continue;
+    const deciders = live[change.at]?.decidersOf(packet).filter(({ action }) => action === now) ?? [];
+    const decider = deciders.includes(change.clause) ? change.clause : deciders[0];
+    const isCertain = verdictOn(live, packet) === now && verdictOn(undone, packet) === before;
+    if (isCertain) return { packet, firewall, decider, isCertain };
+    doubtful ??= { packet, firewall, decider, isCertain };
+  }
+  return doubtful;
+}
+
+/** Only when nothing that plainly crosses a gateway has changed is other traffic worth showing. */
+function oneSidedExample(suspect: Suspect, shift: Shift, search: Search): Example | undefined {
+  const { firewall, zones } = suspect.comparison;
+  const example = exampleIn(zones.oneSided, suspect, shift, search);
+  return example && firewall.inside?.length ? { ...example, isCertain: false } : example;
+}
+
+/** Certain ones first, without repeats. */
+function best(flows: readonly Flow[]): Flow[] {
+  const distinct = [
+    ...groupBy(flows, ({ from, to, service, gateway }) => JSON.stringify([from, to, service, gateway])).values(),
+  ];
+  const rank = (flow: Flow): number => Number(flow.certain === false);
+  return distinct
+    .map(([first]) => first as Flow)
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, MOST_OF_A_KIND);
+}
+
+export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Suspect[]): Effect {
+  const found = { inbound: [] as Flow[], opened: [] as Flow[], closed: [] as Flow[] };
+  const wants = (flows: Flow[]): boolean => flows.filter(({ certain }) => certain !== false).length < MOST_OF_A_KIND;
+  let undecided = false;
+  for (const suspect of suspects) {
+    const { fromOutside, others } = suspect.comparison.zones;
+    const search = engine.newSearch();
+    const look = (flows: Flow[], shift: Shift, zone: readonly Box[]): boolean => {
+      if (!wants(flows)) return true;
+      const example = exampleIn(zone, suspect, shift, search);
+      if (example) flows.push(engine.flowOf(shift, example));
+      return example !== undefined;
+    };
+    const opens = [look(found.inbound, 'opened', fromOutside), look(found.opened, 'opened', others)].includes(true);
+    const closes = look(found.closed, 'closed', others) || look(found.closed, 'closed', fromOutside);
+    for (const shift of [...(opens ? [] : ['opened' as const]), ...(closes ? [] : ['closed' as const])]) {
+      const example = oneSidedExample(suspect, shift, search);
+      const flow = example && engine.flowOf(shift, example);
+      if (flow) found[shift === 'opened' && flow.between?.from === 'outside' ? 'inbound' : shift].push(flow);
+    }
+    undecided ||= search.undecided;
+  }
+  const flows = [found.inbound, found.opened, found.closed].flatMap(best);
+  return { flows, opensFromOutside: found.inbound.length > 0, undecided };
+}

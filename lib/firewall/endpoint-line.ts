@@ -1,0 +1,148 @@
+import { append, cached, unique } from '../collections.ts';
+import { type Family, formatAddress, parseAddressRange } from './addresses.ts';
+import { addressKey, FIRST_IPV6_KEY, familyOfKey, type Host, hostsOf } from './hosts.ts';
+import type { Workload } from './model.ts';
+import { intersect, NOTHING, prefer, type Ranges, rank, runsOf, span, subtract, union } from './ranges.ts';
+
+const KEYS = FIRST_IPV6_KEY + (1n << 128n);
+
+/**
+ * Numbers everything that can send or receive, so that any set of endpoints is a few ranges:
+ *
+ *     | hosts | every other address | those addresses again, each as a workload that is not listed |
+ *
+ * Hosts are in the order of their addresses, so a CIDR is one range in each of the three stretches.
+ */
+export class EndpointLine {
+  /** Listed workloads, at their known addresses. */
+  readonly addressed: Ranges;
+  /** The same, and workloads with no known address. */
+  readonly listed: Ranges;
+  /** Listed workloads in an address family that they do not use yet. */
+  readonly latent: Ranges;
+  /** Addresses that are no workload. */
+  readonly bare: Ranges;
+  readonly outside: Ranges;
+  /** A workload that is in no group, at any internal address: one that is not listed, or appears tomorrow. */
+  readonly unlisted: Ranges;
+  /** Addresses that a person could send from: no "this network", multicast or reserved ones. */
+  readonly routable: Ranges;
+  readonly family: Record<Family, Ranges>;
+
+  readonly #hosts: readonly Host[];
+  readonly #hostKeys: readonly bigint[];
+  readonly #takenKeys: readonly bigint[];
+  /** For each taken key, how many free ones lie below it. */
+  readonly #freeBelow: readonly bigint[];
+  /** Made once, so that the sets of thousands of groups share them. */
+  readonly #points: readonly bigint[];
+  readonly #firstBare: bigint;
+  readonly #placesOf = new Map<string, number[]>();
+  readonly #parsed = new Map<string, Ranges | undefined>();
+  readonly #familiar: readonly Ranges[];
+
+  constructor(workloads: readonly Workload[], internalRanges: readonly string[]) {
+    const { addressed, unaddressed, latent } = hostsOf(workloads);
+    const hosts = [...addressed, ...unaddressed, ...latent];
+    this.#hosts = hosts;
+    this.#hostKeys = addressed.map(({ key }) => key);
+    this.#takenKeys = unique(this.#hostKeys);
+    this.#freeBelow = this.#takenKeys.map((key, taken) => key - BigInt(taken));
+    this.#points = Array.from({ length: hosts.length + 1 }, (_, place) => BigInt(place));
+    this.#firstBare = BigInt(hosts.length);
+    for (const [place, { owners }] of hosts.entries()) for (const { id } of owners) append(this.#placesOf, id, place);
+
+    const inFamily = (family: Family, all: string): Ranges =>
+      union([this.#all([all]), this.#at([...hosts.keys()].filter((place) => hosts[place]?.family === family))]);
+    this.family = { 4: inFamily(4, '0.0.0.0/0'), 6: inFamily(6, '::/0') };
+    this.addressed = span(0, addressed.length - 1);
+    this.listed = span(0, hosts.length - latent.length - 1);
+    this.latent = span(hosts.length - latent.length, hosts.length - 1);
+    const free = KEYS - BigInt(this.#takenKeys.length);
+    this.bare = span(this.#firstBare, this.#firstBare + free - 1n);
+    const internal = this.#all(internalRanges);
+    this.outside = subtract(this.bare, internal);
+    this.unlisted = subtract(internal, span(0, this.#firstBare + KEYS - 1n));
+    this.routable = this.#all(['1.0.0.0-126.255.255.255', '128.0.0.0-223.255.255.255', '2000::/3', 'fc00::/7']);
+    const documentation = this.#all(['203.0.113.7-203.0.113.254', '2001:db8::7-2001:db8::ffff']);
+    this.#familiar = [intersect(documentation, this.outside), internal, this.routable];
+  }
+
+  /** Whatever is at an address, a CIDR or `first-last`. Absent when the text is none of these. */
+  ofAddress(text: string): Ranges | undefined {
+    return cached(this.#parsed, text, () => {
+      const range = parseAddressRange(text);
+      return range && this.#ofKeys(addressKey(range.family, range.first), addressKey(range.family, range.last));
+    });
+  }
+
+  /** The hosts of these workloads. A shared address is `sure` only if each workload that may have it is among them. */
+  ofWorkloads(ids: readonly string[]): { sure: Ranges; maybe: Ranges } {
+    const places = ids.flatMap((id) => this.#placesOf.get(id) ?? []);
+    const maybe = this.#at(places);
+    if (!places.some((place) => this.#hosts[place]?.shared)) return { sure: maybe, maybe };
+    const named = new Set(ids);
+    const sure = places.filter((place) => this.#hosts[place]?.owners.every(({ id }) => named.has(id)));
+    return { sure: sure.length === places.length ? maybe : this.#at(sure), maybe };
+  }
+
+  hostAt(point: bigint): Host | undefined {
+    return point < this.#firstBare ? this.#hosts[Number(point)] : undefined;
+  }
+
+  *hostsIn(set: Ranges): Generator<[point: bigint, host: Host]> {
+    for (const [start, end] of runsOf(intersect(set, span(0, this.#hosts.length - 1)))) {
+      for (let point = start; point < end; point++) yield [point, this.hostAt(point) as Host];
+    }
+  }
+
+  addressAt(point: bigint): string | undefined {
+    const key = point < this.#firstBare ? this.hostAt(point)?.key : this.#freeKeyAt(point);
+    if (key === undefined) return undefined;
+    return familyOfKey(key) === 4 ? formatAddress(4, key) : formatAddress(6, key - FIRST_IPV6_KEY);
+  }
+
+  /** The same machine: traffic that stays within it meets no firewall. */
+  selfOf(point: bigint): Ranges {
+    const host = this.hostAt(point);
+    if (host) return host.shared ? span(point) : this.ofWorkloads(host.owners.map(({ id }) => id)).sure;
+    const bare = this.#firstBare + ((point - this.#firstBare) % KEYS);
+    return [bare, bare + 1n, bare + KEYS, bare + KEYS + 1n];
+  }
+
+  /** The member that a person would most likely recognise. */
+  pick(set: Ranges): bigint | undefined {
+    if (set[0] === undefined || set[0] < this.#firstBare) return set[0];
+    const [start, end] = prefer(set, this.#familiar) as [bigint, bigint];
+    const mayNameNetwork = this.#freeKeyAt(start) % 2n === 0n;
+    return mayNameNetwork && start + 1n < end ? start + 1n : start;
+  }
+
+  #all(addresses: readonly string[]): Ranges {
+    return union(addresses.map((text) => this.ofAddress(text) ?? NOTHING));
+  }
+
+  #at(places: readonly number[]): Ranges {
+    const set: bigint[] = [];
+    let end = -1;
+    for (const place of Int32Array.from(places).sort()) {
+      if (place <= end) set.pop();
+      else set.push(this.#points[place] as bigint);
+      end = place + 1;
+      set.push(this.#points[end] as bigint);
+    }
+    return set;
+  }
+
+  #ofKeys(first: bigint, last: bigint): Ranges {
+    const start = this.#firstBare + first - BigInt(rank(this.#takenKeys, first - 1n));
+    const stop = this.#firstBare + last - BigInt(rank(this.#takenKeys, last));
+    const hosts = span(rank(this.#hostKeys, first - 1n), rank(this.#hostKeys, last) - 1);
+    return union([hosts, span(start, stop), span(start + KEYS, stop + KEYS)]);
+  }
+
+  #freeKeyAt(point: bigint): bigint {
+    const freeBelow = (point - this.#firstBare) % KEYS;
+    return freeBelow + BigInt(rank(this.#freeBelow, freeBelow));
+  }
+}

@@ -1,0 +1,92 @@
+import { cached, groupBy } from '../collections.ts';
+import type { Flow } from '../report/schema.ts';
+import { compareText } from '../text.ts';
+import { Catalog } from './catalog.ts';
+import { comparisonsFor } from './changes.ts';
+import { type Effect, effectOfSuspects, type Suspect, suspectsIn } from './effect.ts';
+import { EndpointLine } from './endpoint-line.ts';
+import { type Example, flowOf } from './example.ts';
+import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
+import type { FirewallModel, ModelPatch, Part } from './model.ts';
+import { Search } from './search.ts';
+
+export type { Effect };
+
+export interface EngineOptions {
+  /** The address ranges that are not "outside". */
+  internal: readonly string[];
+  /** How many packets one question may try before it is undecided. */
+  steps?: number;
+}
+
+const STEPS = 100_000;
+
+/** Answers questions about one model. It is pure, and builds each index when a question first needs it. */
+export class FirewallEngine {
+  readonly model: FirewallModel;
+  readonly #options: EngineOptions;
+  readonly #byKind: ReadonlyMap<Part['part'], Part[]>;
+  readonly #filters = new Map<string, Filter | undefined>();
+  #byFirewall: ReadonlyMap<string, FilterPart[]> | undefined;
+  #catalog: Catalog | undefined;
+
+  constructor(model: FirewallModel, options: EngineOptions) {
+    this.model = model;
+    this.#options = options;
+    this.#byKind = groupBy(model, ({ part }) => part);
+  }
+
+  /** The flows on which the live model disagrees with the patched one, in which some drift is undone. */
+  effectOf(patch: ModelPatch): Effect {
+    return effectOfSuspects(this, this.#suspects(patch));
+  }
+
+  /**
+   * The same for many drifts undone together, by the id of the changed rule that decides, whether in the live model or
+   * in the patched one. An exclusion or a firewall that is off decides under its own id. Ids with no effect are left out.
+   */
+  jointEffectOf(patch: ModelPatch): Map<string, Effect> {
+    const effects = [...groupBy(this.#suspects(patch), ({ id }) => id)].map(
+      ([id, suspects]) => [id, effectOfSuspects(this, suspects)] as const,
+    );
+    return new Map(effects.filter(([, { flows, undecided }]) => flows.length > 0 || undecided));
+  }
+
+  partsOf<Kind extends Part['part']>(kind: Kind): readonly Extract<Part, { part: Kind }>[] {
+    return (this.#byKind.get(kind) ?? []) as Extract<Part, { part: Kind }>[];
+  }
+
+  get catalog(): Catalog {
+    this.#catalog ??= new Catalog(new EndpointLine(this.partsOf('workload'), this.#options.internal), this.model);
+    return this.#catalog;
+  }
+
+  /** Distributed firewalls first. Each is judged by itself. */
+  get filters(): Filter[] {
+    return this.partsOf('firewall')
+      .toSorted((a, b) => compareText(a.kind, b.kind) || compareText(a.id, b.id))
+      .flatMap(({ id }) => this.#filterOf(id) ?? []);
+  }
+
+  /** A search with the budget of one question. */
+  newSearch(): Search {
+    return new Search(this.catalog.line, this.#options.steps ?? STEPS);
+  }
+
+  flowOf(effect: Flow['effect'], example: Example): Flow {
+    return flowOf(this.catalog, effect, example);
+  }
+
+  #suspects(patch: ModelPatch): Suspect[] {
+    return suspectsIn(comparisonsFor(patch, this.catalog, (id) => this.#filterOf(id)));
+  }
+
+  #filterOf(id: string): Filter | undefined {
+    return cached(this.#filters, id, () => {
+      this.#byFirewall ??= filterParts(this.model);
+      const parts = this.#byFirewall.get(id) ?? [];
+      const firewall = parts.find((part) => part.part === 'firewall');
+      return firewall && buildFilter(firewall, parts, this.catalog);
+    });
+  }
+}

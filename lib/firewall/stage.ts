@@ -1,0 +1,105 @@
+import { type Box, holds, type Packet } from './box.ts';
+import { type Clause, compareClauses, type Place, precedes } from './clause.ts';
+import { ClauseIndex, type Match } from './clause-index.ts';
+
+/** A clause that may match one packet. If it surely does, `box` is a region in which it surely matches too. */
+export interface Hit extends Match {
+  isSure: boolean;
+}
+
+export interface Reading {
+  hits: readonly Hit[];
+  /** Those that may be the first to match in a category that the packet may reach. Jumps are among them. */
+  firsts: readonly Hit[];
+}
+
+function hitOf(match: Match, packet: Packet): Hit {
+  const { clause } = match;
+  const sure = clause.conditions
+    ? undefined
+    : clause.doubts.length === 0
+      ? match.box
+      : clause.sure.find((box) => holds(box, packet));
+  return { clause, box: sure ?? match.box, isSure: sure !== undefined };
+}
+
+function firstsAmong(hits: readonly Hit[]): Hit[] {
+  const firsts: Hit[] = [];
+  let category: number | undefined;
+  let stops: Clause[] = [];
+  let mayJump = false;
+  for (const hit of hits) {
+    const { clause } = hit;
+    if (clause.order[0] !== category) {
+      if (stops.length > 0 && !mayJump) break;
+      [category, stops, mayJump] = [clause.order[0], [], false];
+    }
+    if (stops.some((stop) => precedes(stop, clause))) continue;
+    firsts.push(hit);
+    if (hit.isSure) stops.push(clause);
+    mayJump ||= clause.action === 'jump';
+  }
+  return firsts;
+}
+
+/** The ordered clauses at one place. A flow gets through when every stage of its firewall allows it. */
+export class Stage {
+  readonly place: Place;
+  /** In a patched stage, only those that the patch brought. */
+  readonly clauses: readonly Clause[];
+  readonly #index: ClauseIndex;
+  readonly #byKey: ReadonlyMap<string, Clause>;
+  readonly #jumpsIn: ReadonlySet<number>;
+  readonly #base: { stage: Stage; hidden: ReadonlySet<Clause> } | undefined;
+
+  constructor(place: Place, clauses: readonly Clause[], base?: { stage: Stage; hidden: ReadonlySet<Clause> }) {
+    this.place = place;
+    this.clauses = clauses;
+    this.#index = new ClauseIndex(clauses);
+    this.#byKey = new Map(clauses.map((clause) => [clause.key, clause]));
+    const jumps = clauses.filter(({ action }) => action === 'jump').map(({ order }) => order[0]);
+    this.#jumpsIn = new Set([...jumps, ...(base ? base.stage.#jumpsIn : [])]);
+    this.#base = base;
+  }
+
+  /** It shares this stage's index, so it costs as much as the change. */
+  patched(removed: readonly Clause[], added: readonly Clause[]): Stage {
+    if (removed.length + added.length === 0) return this;
+    return new Stage(this.place, added, { stage: this, hidden: new Set(removed) });
+  }
+
+  clause(key: string): Clause | undefined {
+    const inherited = this.#base?.stage.clause(key);
+    return this.#byKey.get(key) ?? (inherited && this.#base?.hidden.has(inherited) ? undefined : inherited);
+  }
+
+  /** Whether `earlier`, by matching a packet, keeps it from `later` whatever else matches. */
+  alwaysStops(earlier: Clause, later: Clause): boolean {
+    const [category] = earlier.order;
+    return precedes(earlier, later) && (category === later.order[0] || !this.#jumpsIn.has(category));
+  }
+
+  read(packet: Packet): Reading {
+    const hits = this.#find((index) => index.at(packet)).map((match) => hitOf(match, packet));
+    return { hits, firsts: firstsAmong(hits) };
+  }
+
+  /** The clauses that may decide a packet: one, unless something unknown has a say. */
+  decidersOf(packet: Packet): Clause[] {
+    return this.read(packet)
+      .firsts.map(({ clause }) => clause)
+      .filter(({ action }) => action !== 'jump');
+  }
+
+  meeting(region: Box): Match[] {
+    return this.#find((index) => index.meeting(region));
+  }
+
+  #find(ask: (index: ClauseIndex) => Match[]): Match[] {
+    const own = ask(this.#index);
+    if (!this.#base) return own;
+    const { stage, hidden } = this.#base;
+    const kept = stage.#find(ask).filter(({ clause }) => !hidden.has(clause));
+    return own.length === 0 ? kept : [...kept, ...own].sort((a, b) => compareClauses(a.clause, b.clause));
+  }
+}

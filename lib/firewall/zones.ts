@@ -1,0 +1,73 @@
+import { type Box, box, isFilled, within } from './box.ts';
+import type { EndpointLine } from './endpoint-line.ts';
+import type { Firewall } from './model.ts';
+import { intersect, NOTHING, type Ranges, subtract, union } from './ranges.ts';
+import { REAL_SERVICES, REAL_SOURCE_PORTS } from './service-line.ts';
+
+/** The traffic that one firewall sees. In each list, the traffic that makes the best example comes first. */
+export interface Zones {
+  /** The workloads that it filters, or what lies behind a gateway. */
+  inside: Ranges;
+  fromOutside: readonly Box[];
+  others: readonly Box[];
+  /** Both ends are on one side of a gateway. It sees this only through NAT, or between its own networks. */
+  oneSided: readonly Box[];
+}
+
+/** The packets that can exist between pairs of sets: both ends in one family, IPv4 first. */
+export function trafficBetween(line: EndpointLine, pairs: readonly (readonly [from: Ranges, to: Ranges])[]): Box[] {
+  const boxes = pairs.map(([from, to]) => box({ from, to })).filter(isFilled);
+  return ([4, 6] as const).flatMap((family) => {
+    const ends = line.family[family];
+    return within(boxes, [{ from: ends, to: ends, service: REAL_SERVICES[family], sourcePort: REAL_SOURCE_PORTS }]);
+  });
+}
+
+function distributedZones(line: EndpointLine, { unlistedWorkloads }: Firewall): Zones {
+  const { listed, outside } = line;
+  const unlisted = unlistedWorkloads ? line.unlisted : NOTHING;
+  const machines = subtract(line.bare, outside);
+  const inside = union([listed, unlisted]);
+  return {
+    inside,
+    fromOutside: trafficBetween(line, [
+      [outside, listed],
+      [outside, unlisted],
+    ]),
+    others: trafficBetween(line, [
+      [listed, listed],
+      [machines, listed],
+      [listed, outside],
+      [listed, machines],
+      [union([listed, machines]), unlisted],
+      [unlisted, union([inside, line.bare])],
+    ]),
+    oneSided: [],
+  };
+}
+
+function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
+  const everyone = union([line.addressed, line.bare]);
+  const behind = union((firewall.inside ?? []).map((text) => line.ofAddress(text) ?? NOTHING));
+  const inside = behind.length > 0 ? intersect(everyone, behind) : subtract(everyone, line.outside);
+  const beyond = subtract(everyone, inside);
+  const outside = intersect(beyond, line.outside);
+  const neighbours = subtract(beyond, outside);
+  return {
+    inside,
+    fromOutside: trafficBetween(line, [[outside, inside]]),
+    others: trafficBetween(line, [
+      [neighbours, inside],
+      [inside, outside],
+      [inside, neighbours],
+    ]),
+    oneSided: trafficBetween(line, [
+      [inside, inside],
+      [beyond, beyond],
+    ]),
+  };
+}
+
+export function zonesOf(line: EndpointLine, firewall: Firewall): Zones {
+  return firewall.kind === 'gateway' ? gatewayZones(line, firewall) : distributedZones(line, firewall);
+}
