@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { groupBy } from '../../collections.ts';
+import type { ResourceType } from '../../drift/types.ts';
+import type { ChangedBy } from '../../estate/form.ts';
+import { nounOf, pick } from '../../estate/object-type.ts';
+import type { Snapshot } from '../../estate/snapshot.ts';
+import type { ResourceInstance } from '../../state/types.ts';
+import type { ReadContext } from '../platform.ts';
+import { type Collection, connect, type Item, itemSchema, type VraClient } from './client.ts';
+import { failureReason } from './reason.ts';
+import { blueprintResource } from './types/blueprint.ts';
+import { deployment, deploymentResource } from './types/deployment.ts';
+import { projectResource } from './types/project.ts';
+import { provisioned, provisionedKey } from './types/provisioned.ts';
+
+interface Reader {
+  client: VraClient;
+  snapshot: Snapshot;
+  instances: readonly ResourceInstance[];
+}
+
+interface Service extends Collection {
+  resource: ResourceType;
+  /** Whether the list left out something that the owner's state records. */
+  lacksDetail?(listed: Item, owner: ResourceInstance): boolean;
+  /** Default: the item goes into the snapshot as it is. */
+  add?(reader: Reader, item: Item, owners: readonly ResourceInstance[]): Promise<void>;
+}
+
+const DEPLOYMENTS = '/deployment/api/deployments';
+const DEPLOYMENT_API = { apiVersion: '2020-08-25' };
+
+const SERVICES: readonly Service[] = [
+  {
+    resource: deploymentResource,
+    path: DEPLOYMENTS,
+    query: { ...DEPLOYMENT_API, expand: 'lastRequest,resources' },
+    lacksDetail: ({ lastRequest }, { attributes }) => !lastRequest && Boolean(pick(attributes, 'last_request.0')),
+    add: addDeployment,
+  },
+  { resource: projectResource, path: '/iaas/api/projects', query: { apiVersion: '2021-07-15' } },
+  {
+    resource: blueprintResource,
+    path: '/blueprint/api/blueprints',
+    query: { apiVersion: '2019-09-12' },
+    lacksDetail: ({ content }) => !content,
+  },
+];
+
+export async function read(context: ReadContext): Promise<void> {
+  const reader = { ...context, client: await connect(context) };
+  await Promise.all(SERVICES.map((service) => readService(reader, service)));
+}
+
+async function readService(reader: Reader, service: Service): Promise<void> {
+  const { client, snapshot, instances } = reader;
+  const { names, object: type } = service.resource;
+  const list = await snapshot.attempt(`the ${nounOf(type)}s`, { types: [type] }, () => client.list(service));
+  if (!list) return;
+  const listed = new Map(list.map((item) => [item.id, item]));
+  const managed = groupBy(
+    instances.filter(({ mode, type, attributes }) => mode === 'managed' && names.includes(type) && attributes.id),
+    ({ attributes }) => String(attributes.id),
+  );
+
+  async function readOne(key: string): Promise<void> {
+    const owners = managed.get(key) ?? [];
+    const summary = listed.get(key);
+    // A list shows only the account's projects, so it takes a 404 to prove that an object is gone.
+    const item =
+      summary && !owners.some((owner) => service.lacksDetail?.(summary, owner))
+        ? summary
+        : await snapshot.attempt(`${nounOf(type)} ${summary?.name ?? key}`, { types: [type], key }, () =>
+            client.get(service, key),
+          );
+    if (!item) return;
+    if (service.add) await service.add(reader, item, owners);
+    else snapshot.add(type, item, { key, name: item.name, changedBy: changedBy(item.updatedBy, item.updatedAt) });
+  }
+  await Promise.all([...new Set([...listed.keys(), ...managed.keys()])].map(readOne));
+}
+
+const summariesSchema = z.array(itemSchema).catch([]);
+
+async function addDeployment(
+  { client, snapshot }: Reader,
+  item: Item,
+  owners: readonly ResourceInstance[],
+): Promise<void> {
+  const { id, name } = item;
+  const parent = { type: deployment.name, key: id };
+  const summaries = summariesSchema.parse(item.resources);
+  const resources =
+    owners.length === 0 || summaries.some(({ syncStatus }) => syncStatus)
+      ? summaries
+      : await snapshot.attempt(`the resources of deployment ${name}`, { types: [provisioned], parent }, () =>
+          client.list({ path: `${DEPLOYMENTS}/${encodeURIComponent(id)}/resources`, query: DEPLOYMENT_API }),
+        );
+  for (const [position, resource] of (resources ?? []).entries()) {
+    const key = provisionedKey(id, resource.id);
+    snapshot.add(provisioned, resource, { key, id: resource.id, name: resource.name, parent, position });
+  }
+  snapshot.add(
+    deployment,
+    { ...item, reason: failureReason(item, resources ?? [], owners) },
+    { key: id, name, changedBy: changedBy(item.lastUpdatedBy, item.lastUpdatedAt) },
+  );
+}
+
+function changedBy(user: unknown, at: unknown): ChangedBy | undefined {
+  if (typeof user !== 'string' || !user) return undefined;
+  return typeof at === 'string' ? { user, at } : { user };
+}
