@@ -1,0 +1,27 @@
+import { type FirewallTranslation, translator } from '../../platform.ts';
+import { legacyFirewall } from '../types/legacy-firewall.ts';
+import { distributedFirewall, edgeFirewall } from '../types/nsxt-firewall.ts';
+import { rule } from '../types/rule.ts';
+import { denyByDefaultFix } from './deny-by-default.ts';
+import { legacyFirewallTranslator, legacyRule } from './legacy.ts';
+import { groupTranslator, profileTranslator, workloadTranslator } from './members.ts';
+import { nsxtRule } from './nsxt.ts';
+import { firewallParts } from './parts.ts';
+
+export const firewall: FirewallTranslation = {
+  translators: [
+    legacyFirewallTranslator,
+    translator(edgeFirewall, (live) => firewallParts(live, { kind: 'gateway', enabled: true })),
+    translator(distributedFirewall, (live) =>
+      firewallParts(live, { kind: 'distributed', enabled: live.form.enabled, unlistedWorkloads: true }),
+    ),
+    translator(rule, (live, estate) =>
+      live.parent?.type === legacyFirewall.name ? legacyRule(live, estate) : nsxtRule(live),
+    ),
+    groupTranslator,
+    profileTranslator,
+    workloadTranslator,
+  ],
+  needs: [legacyFirewall, edgeFirewall, distributedFirewall, rule],
+  denyByDefaultFix,
+};

@@ -1,0 +1,42 @@
+import type { LiveObject } from '../../../estate/form.ts';
+import type { Family } from '../../../firewall/addresses.ts';
+import type { Endpoints, Rule } from '../../../firewall/model.ts';
+import { DEFAULT_RULE_PREFIX, type RuleForm } from '../types/rule.ts';
+import { ruleBasics, UNKNOWN } from './parts.ts';
+
+const FAMILIES: Record<string, Family> = { IPV4: 4, IPV6: 6 };
+
+export function nsxtRule(live: LiveObject<RuleForm>): Rule {
+  const { form } = live;
+  const unknownIn = (prefix: string): string[] =>
+    form.other_criteria.some((name) => name.startsWith(prefix)) ? [UNKNOWN] : [];
+  const services = [...form.app_port_profile_ids, ...unknownIn('rawPort')];
+  const contexts = form.network_context_profile_ids.map((id) => `context profile ${id}`);
+  return {
+    ...ruleBasics(live),
+    action: form.action === 'ALLOW' ? 'allow' : 'deny',
+    sources: endpoints(
+      [...form.source_ids, ...unknownIn('source')],
+      form.source_addresses,
+      form.source_groups_excluded,
+    ),
+    destinations: endpoints(
+      [...form.destination_ids, ...unknownIn('destination')],
+      form.destination_addresses,
+      form.destination_groups_excluded,
+    ),
+    services: services.length > 0 ? { services } : 'any',
+    family: FAMILIES[form.ip_protocol],
+    conditions: contexts.length > 0 ? contexts : undefined,
+    role: roleOf(form),
+  };
+}
+
+function endpoints(groups: string[], addresses: string[], negated: boolean): Endpoints {
+  return groups.length + addresses.length === 0 ? 'any' : { groups, addresses, negated };
+}
+
+function roleOf({ section, name }: RuleForm): Rule['role'] {
+  if (section === 'system') return 'plumbing';
+  return section === 'default' || name.startsWith(DEFAULT_RULE_PREFIX) ? 'default' : undefined;
+}

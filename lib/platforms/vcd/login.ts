@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
+import { DriftwallError } from '../../errors.ts';
+import { asList } from '../../estate/codecs.ts';
+import type { Headers, Sender } from '../http/client.ts';
+import { hasStatus } from '../http/failure.ts';
+import { jsonOf } from '../http/replies.ts';
+import { basicAuthorization } from '../http/session.ts';
+import { xmlOf } from '../http/xml.ts';
+import { isSystemOrg } from './ids.ts';
+
+export const ENVIRONMENT: EnvironmentNames = {
+  token: ['VCD_API_TOKEN'],
+  username: ['VCD_USER'],
+  password: ['VCD_PASSWORD'],
+};
+
+/** Later versions can spell a firewall rule in other ways. */
+const PREFERRED_VERSION = '37.0';
+const FIRST_VERSION_WITH_CLOUDAPI = 33;
+
+const versionsSchema = z.object({
+  VersionInfo: z.preprocess(
+    asList,
+    z
+      .array(
+        z.object({
+          Version: z
+            .string()
+            .trim()
+            .regex(/^\d+\.\d+/),
+        }),
+      )
+      .min(1),
+  ),
+});
+
+/** The oldest API version from the preferred one on or, on an older server, the newest that it has. */
+export async function chooseVersion(http: Sender): Promise<string> {
+  try {
+    const reply = await http.send({ path: '/api/versions', headers: { Accept: 'application/*+xml' } });
+    const offered = xmlOf(reply, 'SupportedVersions', versionsSchema)
+      .VersionInfo.map(({ Version }) => Version)
+      .sort((a, b) => Number.parseFloat(a) - Number.parseFloat(b));
+    const recent = offered.find((version) => Number.parseFloat(version) >= Number(PREFERRED_VERSION));
+    return recent ?? offered.at(-1) ?? PREFERRED_VERSION;
+  } catch (error) {
+    // A provider's proxy may keep the list from those who have not logged in.
+    if (hasStatus(error, 401, 403, 404)) return PREFERRED_VERSION;
+    throw error;
+  }
+}
+
+export function hasCloudApi(version: string): boolean {
+  return Number.parseFloat(version) >= FIRST_VERSION_WITH_CLOUDAPI;
+}
+
+export interface Session {
+  headers: Headers;
+  /** The path to delete when done. An API token's session is left to lapse. */
+  logOut?: string;
+}
+
+export function loginWith(
+  { token, username, password }: Credentials,
+  org: string,
+): (http: Sender, version: string) => Promise<Session> {
+  if (token) return (http, version) => logInWithToken(http, version, org, token.trim());
+  if (!username || !password) throw missingCredentials('an API token, or a username and a password', ENVIRONMENT);
+  const user = username.toLowerCase().endsWith(`@${org.toLowerCase()}`) ? username : `${username}@${org}`;
+  return (http, version) => logInWithPassword(http, version, org, basicAuthorization(user, password));
+}
+
+async function logInWithToken(http: Sender, version: string, org: string, token: string): Promise<Session> {
+  try {
+    const reply = await http.send({
+      method: 'POST',
+      path: isSystemOrg(org) ? '/oauth/provider/token' : `/oauth/tenant/${encodeURIComponent(org)}/token`,
+      headers: { Accept: `application/*;version=${version}`, 'Content-Type': 'application/x-www-form-urlencoded' },
+      body: new URLSearchParams({ grant_type: 'refresh_token', refresh_token: token }).toString(),
+    });
+    const { access_token } = jsonOf(reply, z.object({ access_token: z.string().min(1) }));
+    return { headers: { Authorization: `Bearer ${access_token}` } };
+  } catch (error) {
+    if (!hasStatus(error, 400, 401, 403)) throw error;
+    throw new DriftwallError(
+      `Cloud Director refused the login (${error.reply.label} answered ${error.reply.status}). Check that the token is an API token of organization ${org}, and has not been revoked.`,
+    );
+  }
+}
+
+async function logInWithPassword(http: Sender, version: string, org: string, Authorization: string): Promise<Session> {
+  const modern = hasCloudApi(version);
+  const { label, headers } = await http.send({
+    method: 'POST',
+    path: modern ? `/cloudapi/1.0.0/sessions${isSystemOrg(org) ? '/provider' : ''}` : '/api/sessions',
+    headers: { Authorization, Accept: `application/*${modern ? '' : '+xml'};version=${version}` },
+  });
+  const logOut = modern ? '/cloudapi/1.0.0/sessions/current' : '/api/session';
+  const { 'x-vmware-vcloud-access-token': bearer, 'x-vcloud-authorization': oldToken } = headers;
+  if (oldToken && !(modern && bearer)) return { headers: { 'x-vcloud-authorization': oldToken }, logOut };
+  if (bearer) return { headers: { Authorization: `Bearer ${bearer}` }, logOut };
+  throw new DriftwallError(
+    `${label} answered without a session token. Check the url, and any proxy or login page in front of Cloud Director.`,
+  );
+}

@@ -1,0 +1,36 @@
+import { groupBy } from '../../../collections.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import type { ReadContext } from '../../platform.ts';
+import { connect } from '../client.ts';
+import { isInOrg } from '../locate.ts';
+import { ORGANIZATION_KEY, organization } from '../types/organization.ts';
+import { readLegacyEdges } from './legacy-edges.ts';
+import { readLists } from './lists.ts';
+import { readNetworks } from './networks.ts';
+import { readNsxtFirewalls } from './nsxt-firewalls.ts';
+import type { Reader } from './reader.ts';
+import { readVapps } from './vapps.ts';
+
+export async function read(context: ReadContext): Promise<void> {
+  const { target, snapshot, instances } = context;
+  const org = target.org ?? '';
+  const client = await connect(context, org);
+  const byType = groupBy(
+    instances.filter(({ mode }) => mode === 'managed'),
+    ({ type }) => type,
+  );
+  const managed = (...types: string[]): Attributes[] =>
+    types.flatMap((type) => byType.get(type) ?? []).map(({ attributes }) => attributes);
+  const reader: Reader = { client, snapshot, managed, isInOrg: (attributes) => isInOrg(attributes, org) };
+  try {
+    const lists = await readLists(reader);
+    const settings = { name: org, default_vdc: target.vdc, vdcs: lists.vdcs };
+    snapshot.add(organization, settings, { key: ORGANIZATION_KEY, id: org, name: org });
+    await Promise.all([
+      readLegacyEdges(reader, lists).then((dhcp) => readNetworks(reader, lists, dhcp)),
+      readNsxtFirewalls(reader, lists).then(({ dependsOnVms }) => readVapps(reader, lists, dependsOnVms)),
+    ]);
+  } finally {
+    await client.logOut();
+  }
+}

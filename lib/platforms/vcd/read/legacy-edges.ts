@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { append } from '../../../collections.ts';
+import { isRecord } from '../../../estate/form.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { QueryRecord } from '../client.ts';
+import { urnIn, uuidIn } from '../ids.ts';
+import { recordsAt, textAt } from '../types/fields.ts';
+import { legacyFirewall, legacyRuleName } from '../types/legacy-firewall.ts';
+import { prefixLengthOf } from '../types/network.ts';
+import { rule, ruleKey } from '../types/rule.ts';
+import { isNsxtEdge, type Lists } from './lists.ts';
+import { addListed, type Reader } from './reader.ts';
+
+/** The DHCP pools of each network whose NSX-V edge gateway was read. */
+export type DhcpPools = Map<string | undefined, Attributes[]>;
+
+const edgeSchema = z.object({ Configuration: z.looseObject({}) });
+
+export async function readLegacyEdges(reader: Reader, lists: Lists): Promise<DhcpPools> {
+  const isNsxt = isNsxtEdge(reader, lists);
+  const edges = [...lists.edges].filter(([key]) => !isNsxt(key));
+  const configurations = await Promise.all(edges.map(([key, record]) => readEdge(reader, key, record, lists)));
+  const pools: DhcpPools = new Map();
+  for (const configuration of configurations) {
+    for (const link of internalInterfaces(configuration)) pools.set(networkOf(link), []);
+    for (const pool of recordsAt(configuration, 'EdgeGatewayServiceConfiguration.GatewayDhcpService.Pool')) {
+      append(pools, networkOf(pool), { startAddress: pool.LowIpAddress, endAddress: pool.HighIpAddress });
+    }
+  }
+  return pools;
+}
+
+async function readEdge(reader: Reader, key: string, record: QueryRecord, lists: Lists): Promise<unknown> {
+  const { client, snapshot } = reader;
+  const name = record['@name'];
+  const edge = await snapshot.attempt(`edge gateway ${name}`, { types: [legacyFirewall], key }, () =>
+    client.xml(`admin/edgeGateway/${uuidIn(key)}`, 'EdgeGateway', edgeSchema),
+  );
+  const service = pick(edge, 'Configuration.EdgeGatewayServiceConfiguration.FirewallService');
+  const internal_subnets = internalInterfaces(edge?.Configuration)
+    .flatMap((link) => recordsAt(link, 'SubnetParticipation'))
+    .map(({ Gateway, Netmask, SubnetPrefixLength }) => `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`);
+  const raw = { ...(isRecord(service) && service), internal_subnets, vdc: lists.vdcOf(record) };
+  addListed(reader, legacyFirewall, raw, { key, name });
+
+  const parent = { type: legacyFirewall.name, key };
+  for (const [position, item] of recordsAt(service, 'FirewallRule').entries()) {
+    const id = textAt(item, 'Id') || `#${position + 1}`;
+    const identity = { key: ruleKey(key, id), id, name: legacyRuleName(textAt(item, 'Description'), id) };
+    addListed(reader, rule, { Policy: 'allow', ...item }, { ...identity, parent, position });
+  }
+  return edge?.Configuration;
+}
+
+function internalInterfaces(configuration: unknown): Attributes[] {
+  return recordsAt(configuration, 'GatewayInterfaces.GatewayInterface').filter(
+    (link) => textAt(link, 'InterfaceType').toLowerCase() !== 'uplink',
+  );
+}
+
+function networkOf(holder: Attributes): string | undefined {
+  return urnIn('network', pick(holder, 'Network.@href'));
+}

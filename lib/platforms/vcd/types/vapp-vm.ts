@@ -1,0 +1,46 @@
+import { groupBy } from '../../../collections.ts';
+import type { ClaimContext, ResourceType } from '../../../drift/types.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import type { ResourceInstance } from '../../../state/types.ts';
+import { urnIn } from '../ids.ts';
+import { referenceIn } from '../locate.ts';
+import { textAt } from './fields.ts';
+import { importPath } from './organization.ts';
+import { locateVapp, vapp } from './vapp.ts';
+import { claimVm, vm } from './vm.ts';
+
+const vappsByName = new WeakMap<ClaimContext, Map<string, ResourceInstance[]>>();
+
+/** The `vcd_vapp` beside a VM knows its vApp's id, which holds when the vApp has been renamed or deleted. */
+function vappBeside({ state, attributes }: ResourceInstance, context: ClaimContext): Attributes | undefined {
+  const byName =
+    vappsByName.get(context) ??
+    groupBy(context.instancesOf('vcd_vapp'), (instance) => `${instance.state} ${instance.attributes.name}`);
+  vappsByName.set(context, byName);
+  const namesakes = byName.get(`${state} ${attributes.vapp_name}`) ?? [];
+  const vdc = textAt(attributes, 'vdc');
+  return namesakes.find((instance) => textAt(instance.attributes, 'vdc') === vdc)?.attributes;
+}
+
+function locateParent(instance: ResourceInstance, context: ClaimContext): string {
+  const { attributes } = instance;
+  const known = context.estate.get(vm, urnIn('vm', attributes.id) ?? urnIn('vm', attributes.href) ?? '')?.parent;
+  if (known) return known.key;
+  const reference = vappBeside(instance, context) ?? {
+    id: attributes.vapp_id,
+    name: attributes.vapp_name,
+    vdc: attributes.vdc,
+  };
+  return locateVapp(referenceIn(reference), context.estate);
+}
+
+export const vappVmResource: ResourceType = {
+  names: ['vcd_vapp_vm'],
+  object: vm,
+  claim: (instance, context) =>
+    claimVm(instance.attributes, { type: vapp.name, key: locateParent(instance, context) }, context.estate),
+  importId({ name, parent }, estate) {
+    const home = estate.get(vapp, parent?.key ?? '');
+    return importPath(estate, home?.form.vdc, home?.name, name);
+  },
+};
