@@ -18,15 +18,17 @@ export interface Observed {
   report: Report;
   results: readonly TargetResult[];
   sight: Sight;
+  /** False when the waivers could not be read, so that a finding without one proves nothing. */
+  hasWaivers: boolean;
 }
 
 /** The history with one more run in it. Adding the same run again changes nothing. */
 export function advance(history: History, observed: Observed): History {
-  const { report, results, sight } = observed;
+  const { report, sight } = observed;
   const { id, startedAt, policyHash } = report.run;
   const known = history.runs.find((run) => run.id === id);
   const number = known?.number ?? latestRunNumber(history) + 1;
-  const memories = settleMemories(history.memories, results, report);
+  const memories = settleMemories(history.memories, observed);
   return {
     ...history,
     policyHash,
@@ -74,10 +76,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
     unseen.delete(finding.id);
     if (isAfter(previous?.lastSeen ?? resolved.get(finding.id)?.resolvedAt, at)) continue;
     resolved.delete(finding.id);
-    open.set(
-      finding.id,
-      previous ? continued(previous, finding, at, number, sight) : begun(finding, at, number, sight),
-    );
+    open.set(finding.id, previous ? continued(previous, finding, number, observed) : begun(finding, number, observed));
   }
   const replaced = replacedIds(results);
   for (const entry of unseen.values()) {
@@ -91,7 +90,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   };
 }
 
-function begun(finding: Finding, at: string, number: number, sight: Sight): Entry {
+function begun(finding: Finding, number: number, { report: { run }, sight }: Observed): Entry {
   const { id, digest, kind, severity, target, title, state, flows, waived } = finding;
   return {
     id,
@@ -104,22 +103,27 @@ function begun(finding: Finding, at: string, number: number, sight: Sight): Entr
     flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
     planned: sight.needsPlanFor(finding) ? finding.address : undefined,
     waived: waived && true,
-    firstSeen: at,
-    lastSeen: at,
+    firstSeen: run.startedAt,
+    lastSeen: run.startedAt,
     newIn: number,
   };
 }
 
-function continued(previous: Entry, finding: Finding, at: string, number: number, sight: Sight): Entry {
+function continued(previous: Entry, finding: Finding, number: number, observed: Observed): Entry {
+  const current = begun(finding, previous.newIn, observed);
   const isAltered = finding.digest !== previous.digest;
   // Without the firewall its flows are unknown, which changes the digest and not the fault.
-  if (isAltered && previous.flow && sight.lacksFirewall(finding.target)) return { ...previous, lastSeen: at };
+  if (isAltered && previous.flow && observed.sight.lacksFirewall(finding.target)) {
+    return { ...previous, lastSeen: current.lastSeen };
+  }
+  const waived = observed.hasWaivers || isAltered ? current.waived : previous.waived;
   return {
     ...previous,
-    ...begun(finding, at, previous.newIn, sight),
+    ...current,
+    waived,
     firstSeen: previous.firstSeen,
     ...(isAltered && { alteredIn: number, alteredFrom: previous.severity }),
-    ...(previous.waived && !finding.waived && { unwaivedIn: number }),
+    ...(previous.waived && !waived && { unwaivedIn: number }),
   };
 }
 

@@ -40,7 +40,7 @@ export class Archive {
         (history) => ({ history, store }),
         () => undefined,
       );
-      await this.#writeLatest(store);
+      await this.#write(store);
     });
   }
 
@@ -64,26 +64,28 @@ export class Archive {
   }
 
   async #write(store: Store): Promise<void> {
-    await this.#attempt(async () => {
+    const write = async (): Promise<void> => {
       const storedAt = store.locate(reportKey(this.report.run.id, 'json'));
       const report = { ...this.report, run: { ...this.report.run, storedAt } };
       await storeReport(store, { report, rules: this.#rules });
       this.report = report;
-      await this.#writeLatest(store);
-    });
+    };
+    const isStored = await this.#attempt(write);
+    if (!this.#observed.sight.isWhole) return;
+    const isCopied = await this.#attempt(() => storeLatest(store, { report: this.report, rules: this.#rules }));
+    // The stored report must show the new problem too.
+    if (isStored && !isCopied) await this.#attempt(write);
   }
 
-  async #writeLatest(store: Store): Promise<void> {
-    if (this.#observed.sight.isWhole) await storeLatest(store, { report: this.report, rules: this.#rules });
-  }
-
-  async #attempt(step: () => Promise<void>): Promise<void> {
+  async #attempt(step: () => Promise<void>): Promise<boolean> {
     try {
       await step();
+      return true;
     } catch (error) {
       const message = describeError(error);
       const others = this.report.problems.filter((problem) => problem.message !== message);
       this.report = { ...this.report, status: 'incomplete', problems: [...others, { message }] };
+      return false;
     }
   }
 }

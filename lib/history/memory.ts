@@ -1,6 +1,7 @@
 import { findingId } from '../judge/identity.ts';
-import type { Finding, Report } from '../report/schema.ts';
+import type { Finding } from '../report/schema.ts';
 import type { TargetResult } from '../run/types.ts';
+import type { Observed } from './advance.ts';
 import type { History, RememberedDeny, RememberedDrift } from './formats.ts';
 
 /** Ends the fix of every finding that is held from memory. */
@@ -21,11 +22,10 @@ export function replacedIds(results: readonly TargetResult[]): Set<string> {
 /** Each target's memory after a run. A target that could not be read keeps the one that it had. */
 export function settleMemories(
   before: History['memories'],
-  results: readonly TargetResult[],
-  { run, findings }: Report,
+  { report: { run, findings }, results, hasWaivers }: Observed,
 ): History['memories'] {
   const memories = new Map(before.map((memory) => [memory.target, memory]));
-  const reported = new Map(findings.map((finding) => [finding.id, finding]));
+  const reported = new Map(hasWaivers ? findings.map((finding) => [finding.id, finding]) : []);
   for (const { target, memory } of results) {
     const { name } = target;
     if (!memory || Date.parse(memories.get(name)?.at ?? '') > Date.parse(run.startedAt)) continue;

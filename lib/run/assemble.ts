@@ -16,10 +16,10 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
   const { results, problems: runProblems, policyHash } = await reviewResults(context, checked);
   const problems = [...runProblems, ...results.flatMap((result) => result.problems)];
   const sight = new Sight(context, results, problems);
-  const waivers = await loadWaivers(config).catch((error): Waiver[] => {
+  const loaded = await loadWaivers(config).catch((error): undefined => {
     problems.push({ message: describeError(error) });
-    return [];
   });
+  const waivers = loaded ?? [];
   const now = context.now();
   const found = results.flatMap((result) => result.findings).sort(worstFirst);
   const findings = found.map((finding) => withWaiver(finding, waiverFor(finding, waivers, now)));
@@ -47,7 +47,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     waivers: waiverNotices(waivers, findings, now, (target) => sight.sawAll(target)),
     trend: [],
   };
-  return { report, results, sight };
+  return { report, results, sight, hasWaivers: loaded !== undefined };
 }
 
 function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {

@@ -1,12 +1,16 @@
 import { extname } from 'node:path/posix';
+import { Readable } from 'node:stream';
 import { GetObjectCommand, PutObjectCommand, type PutObjectCommandInput, S3ServiceException } from '@aws-sdk/client-s3';
 import pRetry from 'p-retry';
 import { awsFailure } from '../aws/clients.ts';
 import { createS3Client } from '../aws/s3.ts';
-import { DriftwallError } from '../errors.ts';
+import { DriftwallError, errorCode } from '../errors.ts';
+import { withinTime } from '../state/stores/time-limit.ts';
 import { type Content, checkSize, type Store } from './store.ts';
 
+const MOST_SECONDS = 120;
 const RACE_RETRIES = { retries: 30, minTimeout: 20, maxTimeout: 1000, randomize: true };
+const CUT_OFF_RETRIES = { retries: 2, minTimeout: 100 };
 
 const CONTENT_TYPES: Record<string, string> = {
   '.json': 'application/json',
@@ -15,6 +19,11 @@ const CONTENT_TYPES: Record<string, string> = {
 };
 
 type Condition = Pick<PutObjectCommandInput, 'IfMatch' | 'IfNoneMatch'>;
+
+interface Found {
+  bytes?: Uint8Array;
+  etag?: string;
+}
 
 class LostRace extends DriftwallError {}
 
@@ -50,12 +59,23 @@ export class S3Store implements Store {
     return pRetry(attempt, { ...RACE_RETRIES, shouldRetry: ({ error }) => error instanceof LostRace });
   }
 
-  async #read(key: string): Promise<{ bytes?: Uint8Array; etag?: string } | undefined> {
-    try {
+  async #read(key: string): Promise<Found | undefined> {
+    const download = async (abortSignal: AbortSignal): Promise<Found> => {
       const command = new GetObjectCommand({ Bucket: this.#bucket, Key: this.#prefix + key });
-      const { Body, ContentLength = 0, ETag } = await (await this.#client).send(command);
-      checkSize(this.locate(key), ContentLength);
-      return { bytes: await Body?.transformToByteArray(), etag: ETag };
+      const { Body, ContentLength = 0, ETag } = await (await this.#client).send(command, { abortSignal });
+      try {
+        checkSize(this.locate(key), ContentLength);
+        return { bytes: await Body?.transformToByteArray(), etag: ETag };
+      } finally {
+        if (Body instanceof Readable) Body.destroy();
+      }
+    };
+    try {
+      // The SDK retries a request, but not a body that breaks off.
+      return await pRetry(() => withinTime(MOST_SECONDS, undefined, download), {
+        ...CUT_OFF_RETRIES,
+        shouldRetry: ({ error }) => errorCode(error) === 'ECONNRESET',
+      });
     } catch (error) {
       if (error instanceof S3ServiceException && error.name === 'NoSuchKey') return undefined;
       // Without s3:ListBucket, S3 answers "denied" for a file that is merely absent.
@@ -66,7 +86,9 @@ export class S3Store implements Store {
   async #write(key: string, content: Content, condition: Condition): Promise<void> {
     const object = { Bucket: this.#bucket, Key: this.#prefix + key, ContentType: CONTENT_TYPES[extname(key)] };
     try {
-      await (await this.#client).send(new PutObjectCommand({ ...object, Body: content, ...condition }));
+      const client = await this.#client;
+      const command = new PutObjectCommand({ ...object, Body: content, ...condition });
+      await withinTime(MOST_SECONDS, undefined, (abortSignal) => client.send(command, { abortSignal }));
     } catch (error) {
       if (!isLostRace(error)) throw awsFailure(error, `write ${this.locate(key)}`, 's3:PutObject');
       throw new LostRace(`Could not write ${this.locate(key)}: other runs kept changing it. Run again.`);

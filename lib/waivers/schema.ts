@@ -32,7 +32,7 @@ const waiverSchema = z
 
 export const waiversFileSchema = z.strictObject({
   version: z
-    .union([z.literal(WAIVERS_VERSION), z.literal(`${WAIVERS_VERSION}`)], {
+    .literal([WAIVERS_VERSION, `${WAIVERS_VERSION}`], {
       error: `this driftwall reads format ${WAIVERS_VERSION} only; upgrade it to read a later one`,
     })
     .optional(),

@@ -1,0 +1,43 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { loadConfig } from '../../lib/config/load.ts';
+import { finishRun } from '../../lib/run/finish-run.ts';
+import { emptyResult } from '../../lib/run/targets.ts';
+import { folderWith } from '../support/check.ts';
+
+export const night = (number) => new Date(Date.UTC(2027, 0, number, 2));
+
+export function finding(id, fields = {}) {
+  const base = { digest: 'd1', kind: 'changed', severity: 'high', target: 'east', state: 'a.tfstate' };
+  return { id, ...base, title: `Rule ${id} changed`, fix: 'Apply.', ...fields };
+}
+
+/** The result of a target that was read whole, unless `fields` says otherwise. */
+export function result(name, findings = [], fields = {}) {
+  const memory = { drifts: [], denies: [], parts: [] };
+  return { ...emptyResult({ name, kind: 'nsx-t' }), states: ['a.tfstate', 'b.tfstate'], findings, memory, ...fields };
+}
+
+/** Finishes runs of given results, a night apart, for a configuration with the targets `names`. */
+export async function project({ names = ['east'], config = {}, files = {}, environment = {} } = {}) {
+  const targets = names.map((name) => ({ name, kind: 'nsx-t', url: 'http://127.0.0.1:9', states: '*.tfstate' }));
+  const folder = await folderWith({
+    'driftwall.yaml': stringify({ targets, reports: 'reports', ...config }),
+    ...files,
+  });
+  const loaded = await loadConfig(join(folder, 'driftwall.yaml'));
+  let nights = 0;
+  return {
+    folder,
+    config: loaded,
+    read: (path) => readFile(join(folder, path), 'utf8'),
+    async run(results, { now = night(++nights), ...request } = {}) {
+      const whole = { id: `night-${nights}`, startedAt: now.toISOString(), ...request };
+      return (await finishRun({ config: loaded, environment, now: () => now, request: whole }, results)).report;
+    },
+  };
+}
+
+export const labels = (report) => Object.fromEntries(report.findings.map(({ id, history }) => [id, history]));
+export const resolvedIds = (report) => report.resolved.map(({ id }) => id);
