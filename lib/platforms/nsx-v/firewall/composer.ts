@@ -1,4 +1,3 @@
-import { unique } from '../../../collections.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
@@ -32,11 +31,10 @@ export function positionOf({ form: { precedence, section_position } }: ComposerP
   return (next?.position ?? 0) - (precedence + 1) / (precedence + 1000);
 }
 
-export function translatePolicy(policy: ComposerPolicy, estate: Estate): Policy {
-  const groups = unique([...withHeirs(policy, estate).keys()].flatMap(({ form }) => form.securitygroups));
-  // A policy for antivirus or traffic steering rightly has no firewall rules.
-  const builtIn = policy.builtIn || policy.form.has_other_actions;
-  return { part: 'policy', id: policy.key, name: policy.name, appliesTo: { groups }, builtIn };
+export function translatePolicy({ key, name, form, builtIn }: ComposerPolicy, estate: Estate): Policy {
+  // A policy for antivirus rightly has no firewall rules, and one that others inherit from is rightly bound to nothing.
+  const mayBeEmpty = builtIn || form.has_other_actions || estate.find(policiesByParent, key).length > 0;
+  return { part: 'policy', id: key, name, appliesTo: { groups: form.securitygroups }, builtIn: mayBeEmpty };
 }
 
 export function translatePolicyRule(
