@@ -1,0 +1,142 @@
+import { describe, expect, it } from 'vitest';
+import { driftIn, serving } from '../../support/check.ts';
+import { checkVcd, freshEstate, nic, nsxtNetwork, recordedNsxtNetwork, served, vapp, vm } from './estate.ts';
+import { API_TOKEN, LOGIN, simulateVcd } from './simulator.ts';
+import { answering, linesOf, recording } from './state.ts';
+
+function withoutNsxt({ live, resources }) {
+  Object.assign(live, { edge: undefined, dfwPolicies: undefined, networks: [] });
+  for (const address of Object.keys(resources)) if (/nsxt|_v2/.test(address)) delete resources[address];
+}
+
+describe('logging in', () => {
+  it.each([
+    ['acme', { token: `${API_TOKEN}\n` }, 'POST /oauth/tenant/acme/token'],
+    ['System', { token: API_TOKEN }, 'POST /oauth/provider/token'],
+    ['acme', LOGIN, 'POST /cloudapi/1.0.0/sessions, DELETE /cloudapi/1.0.0/sessions/current'],
+    [
+      'acme',
+      { ...LOGIN, username: 'auditor@acme' },
+      'POST /cloudapi/1.0.0/sessions, DELETE /cloudapi/1.0.0/sessions/current',
+    ],
+    ['System', LOGIN, 'POST /cloudapi/1.0.0/sessions/provider, DELETE /cloudapi/1.0.0/sessions/current'],
+  ])('to %s with %j sends only %s', async (org, credentials, writes) => {
+    const requests = [];
+    const report = await checkVcd(({ live }) => Object.assign(live, { org }), {
+      credentials,
+      around: recording(requests),
+    });
+    expect(report.status).toBe('clean');
+    const sent = requests
+      .filter(({ method }) => method !== 'GET')
+      .map(({ method, url }) => `${method} ${url.pathname}`);
+    expect(sent.join(', ')).toBe(writes);
+  });
+
+  it('uses the XML API alone on an old server', async () => {
+    const requests = [];
+    const edit = (estate) => {
+      withoutNsxt(estate);
+      estate.live.versions = ['1.5', '5.5', '5.1'];
+    };
+    expect((await checkVcd(edit, { credentials: LOGIN, around: recording(requests) })).status).toBe('clean');
+    expect(requests.filter(({ url }) => !url.pathname.startsWith('/api/'))).toEqual([]);
+  });
+
+  it.each([
+    [['36.0', '37.0', '39.1'], '37.0'],
+    [['39.1', '38.0', '40.0.0-alpha'], '38.0'],
+    [['35.0', '36.3'], '36.3'],
+  ])('asks a server with %j for version %s', async (versions, version) => {
+    const requests = [];
+    await checkVcd(({ live }) => Object.assign(live, { versions }), { around: recording(requests) });
+    expect(requests.at(-1).headers.accept).toContain(`version=${version}`);
+  });
+
+  it("takes the provider's url, which ends in /api", async () => {
+    const { url } = await serving(simulateVcd(served(freshEstate().live)).simulator);
+    expect((await checkVcd(undefined, { url: `${url}/api` })).status).toBe('clean');
+  });
+
+  it.each([{ token: 'marker-wrong' }, { ...LOGIN, password: 'marker-wrong' }])('tries %j once', async (credentials) => {
+    const requests = [];
+    const { problems } = await checkVcd(undefined, { credentials, around: recording(requests) });
+    expect(problems).toMatchObject([{ message: expect.stringContaining('refused the login') }]);
+    expect(requests.map(({ method }) => method)).toEqual(['GET', 'POST']);
+  });
+});
+
+describe('absence', () => {
+  const NEEDED = [
+    /type=vApp/,
+    /type=orgVdcNetwork/,
+    /type=edgeGateway/,
+    /vApp\/vapp-/,
+    /api\/network\//,
+    /admin\/edgeGateway/,
+    /orgVdcNetworks/,
+    /firewall\/rules/,
+    /dfwPolicies$/,
+    /default\/rules/,
+  ];
+  const FAULTS = [{ status: 403 }, { body: '{}' }, { body: '<Error message="x"/>' }];
+
+  it.each(NEEDED.flatMap((pattern) => FAULTS.map((reply) => [pattern, reply])))(
+    'is not proved when %s answers %j',
+    async (pattern, reply) => {
+      expect(await checkVcd(undefined, { around: answering(pattern, reply) })).toMatchObject({
+        status: 'incomplete',
+        findings: [],
+      });
+    },
+  );
+
+  it.each([
+    ['missing vcd_nsxt_firewall.edge', { edge: undefined }],
+    ['missing vcd_firewall_rules.old', { legacyFirewall: undefined }],
+  ])('is proved by a list: %s', async (line, gone) => {
+    const report = await checkVcd(({ live }) => Object.assign(live, gone));
+    expect([linesOf(driftIn(report)), report.problems]).toEqual([[line], []]);
+  });
+
+  it('is not proved by a 403 when the list is refused too', async () => {
+    const report = await checkVcd(({ live }) => Object.assign(live, { edge: undefined }), {
+      around: answering(/edgeGateways\?/, { status: 403 }),
+    });
+    expect(report).toMatchObject({ status: 'incomplete', findings: [] });
+  });
+
+  it('of a right to list gateways and VDC groups is a warning, and networks lead to them', async () => {
+    const edit = ({ resources }) => delete resources['vcd_nsxt_firewall.edge'];
+    const around = answering(/(?:edgeGateways|vdcGroups)\?/, { status: 403 });
+    const report = await checkVcd(edit, { around });
+    expect(report).toMatchObject({ problems: [], warnings: { length: 2 } });
+    expect(linesOf(driftIn(report))).toContain('unmanaged https-in');
+  });
+});
+
+describe('requests', () => {
+  async function countRequests(edit) {
+    const requests = [];
+    expect((await checkVcd(edit, { around: recording(requests) })).problems).toEqual([]);
+    return requests.length;
+  }
+
+  it('grow with the pages of networks', async () => {
+    const many = await countRequests(({ live, resources }) => {
+      for (let n = 0; n < 250; n++) {
+        live.networks.push(nsxtNetwork(`n${n}`, `10.99.${n}.1`));
+        resources[`vcd_network_routed_v2.n${n}`] = recordedNsxtNetwork(`n${n}`, `10.99.${n}.1`);
+      }
+    });
+    expect(many - (await countRequests())).toBe(2);
+  });
+
+  it('grow with the pages of sound vApps that no state names', async () => {
+    const many = await countRequests((estate) => {
+      withoutNsxt(estate);
+      for (let n = 0; n < 250; n++) estate.live.vapps.push(vapp(`a${n}`, [vm(`v${n}`, [nic(0, 'lab')])]));
+    });
+    expect(many - (await countRequests(withoutNsxt))).toBe(3);
+  });
+});

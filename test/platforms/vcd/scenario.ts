@@ -1,0 +1,22 @@
+import type { Scenario } from '../../support/scenario.ts';
+import { freshEstate, nsxtRule, served, vapp } from './estate.ts';
+import { LOGIN, simulateVcd } from './simulator.ts';
+import { stateOf } from './state.ts';
+
+const SESSIONS = /^\/(?:cloudapi\/1\.0\.0\/sessions(?:\/provider|\/current)?|api\/sessions?|oauth\/.+\/token)$/;
+
+export const scenario: Scenario = {
+  kind: 'vcd',
+  credentials: LOGIN,
+  target: { org: 'acme', vdc: 'prod' },
+  state: stateOf(freshEstate().resources),
+  start(drifted) {
+    const { live } = freshEstate();
+    if (drifted) {
+      live.vapps[1] = vapp('by-hand', []);
+      live.edge.userDefinedRules.unshift(nsxtRule('temp', 'ALLOW'));
+    }
+    return simulateVcd(served({ ...live, pageSize: 3 }));
+  },
+  isReadOnly: ({ method, url }) => method === 'GET' || SESSIONS.test(url.pathname),
+};
