@@ -36,7 +36,8 @@ export class ResourceComparison {
       for (const { type } of claim.children ?? []) this.held.push(...this.#estate.children(type, ref));
     } else if (live) {
       this.isAnyPresent = true;
-      this.#comparePresent({ claim, live, position: live.position, moved: false }, live, '', child, []);
+      const position = claim.position ?? live.position;
+      this.#comparePresent({ claim, live, position, moved: false }, live, '', child, []);
     } else {
       const undo = restore(claim, claim.parent, claim.position ?? this.#afterLast(claim));
       this.held.push(...undo.slice(1).map((edit) => edit.ref));

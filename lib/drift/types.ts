@@ -17,7 +17,7 @@ export interface Claim {
   /** The fields to compare, from `expectedForm`. */
   form: Partial<Form>;
   parent?: ObjectRef;
-  /** Its place among its parent's children if it had to be put back. Default: last. */
+  /** Its place among its parent's children if it had to be put back. Default: where it is, or last. */
   position?: number;
   children?: readonly ChildClaims[];
 }
@@ -90,6 +90,8 @@ export interface AssessmentContext {
 
 /** A platform's own judgement of a drift. What it leaves out is worked out from the field table and the firewall. */
 export interface Assessment {
+  /** Reports the drift as a policy finding of this check: it has an undo, yet no resource has drifted. */
+  check?: string;
   /** Replaces the severity from the field table. Opened traffic can still raise it. */
   severity?: Severity;
   title?: string;

@@ -2,10 +2,12 @@ import { DriftwallError, describeError } from '../errors.ts';
 import { type ChangedBy, type Form, type LiveObject, type ObjectRef, refId } from './form.ts';
 import { type Attributes, liveForm, nounOf, type ObjectType } from './object-type.ts';
 
-/** Which objects a failed read leaves unknown: all of these types, unless `key` or `parent` narrows them. */
+/** Which objects a failed read leaves unknown: all of these types, unless `key`, `under` or `parent` narrows them. */
 export interface Scope {
   types: readonly ObjectType[];
   key?: string;
+  /** Where keys are paths: only those below this one. */
+  under?: string;
   parent?: ObjectRef;
 }
 
@@ -70,6 +72,7 @@ export function covers(scope: Scope, object: ObjectRef & { parent?: ObjectRef })
   return (
     scope.types.some(({ name }) => name === object.type) &&
     (scope.key === undefined || scope.key === object.key) &&
+    (scope.under === undefined || object.key.startsWith(`${scope.under}/`)) &&
     (!scope.parent || !object.parent || refId(scope.parent) === refId(object.parent))
   );
 }
