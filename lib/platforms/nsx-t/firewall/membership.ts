@@ -1,0 +1,124 @@
+import { unique } from '../../../collections.ts';
+import { addressSet } from '../../../estate/codecs.ts';
+import { type Estate, indexOn } from '../../../estate/estate.ts';
+import { canonical, type LiveObject } from '../../../estate/form.ts';
+import { parseAddressRange } from '../../../firewall/addresses.ts';
+import { isProject, LOCAL, spaceOf } from '../paths.ts';
+import type { Condition, Criteria } from '../types/criteria.ts';
+import { segment } from '../types/segment.ts';
+import { segmentPort } from '../types/segment-port.ts';
+import { space } from '../types/settings.ts';
+import { type Vm, virtualMachine } from '../types/virtual-machine.ts';
+import { isDecidable, meeting } from './conditions.ts';
+
+export interface Members {
+  vms: Vm[];
+  /** VMs that are in through some of their interfaces only. Those interfaces' addresses are in `addresses`. */
+  partly: Vm[];
+  addresses: string[];
+  groups: string[];
+  /** The terms that the inventory cannot decide. */
+  unknown: string[];
+}
+
+const vmsByAttachment = indexOn(virtualMachine, ({ form }) => form.interfaces.map(({ attachment }) => attachment));
+
+/** Works out the members of the group at `path` from normal forms alone. */
+export function membersOf(criteria: Criteria, path: string, estate: Estate): Members {
+  const members: Members = {
+    vms: criteria.external_ids.flatMap((id) => estate.get(virtualMachine, id) ?? []),
+    partly: [],
+    addresses: [...criteria.ip_addresses],
+    groups: criteria.member_paths.filter(isGroup),
+    unknown: unknownTermsOf(criteria, path, estate),
+  };
+  for (const member of criteria.member_paths.filter((each) => !isGroup(each) && isKnownPath(each, estate))) {
+    const network = estate.get(segment, member);
+    if (network) addSegments([network], members, estate);
+    else addPorts([estate.get(segmentPort, member) ?? []].flat(), members, estate);
+  }
+  const own = spaceOf(path);
+  for (const clause of criteria.condition.filter((each) => isKnownClause(each, own, estate))) {
+    addClause(clause, own, members, estate);
+  }
+  return { ...members, vms: unique(members.vms) };
+}
+
+export function unknownTermsOf({ condition, member_paths }: Criteria, path: string, estate: Estate): string[] {
+  return [
+    ...condition.filter((clause) => !isKnownClause(clause, spaceOf(path), estate)).map(canonical),
+    ...member_paths.filter((member) => !isGroup(member) && !isKnownPath(member, estate)),
+  ];
+}
+
+function isGroup(path: string): boolean {
+  return /\/groups\/[^/]+$/.test(path);
+}
+
+function isKnownPath(path: string, estate: Estate): boolean {
+  return (
+    /\/segments\/[^/]+(?:\/ports\/[^/]+)?$/.test(path) && estate.get(space, spaceOf(path))?.form.ports_listed === true
+  );
+}
+
+function isKnownClause(clause: readonly Condition[], own: string, estate: Estate): boolean {
+  if (!clause.every(isDecidable)) return false;
+  if (clause.some(({ member_type }) => member_type !== 'VirtualMachine')) {
+    // Outside a project, a condition on segments or ports reaches into every space.
+    const reached = estate.all(space).filter(({ key }) => key === own || !isProject(own));
+    if (!reached.every(({ key, form }) => form.ports_listed || (key !== LOCAL && !hasSegments(key, estate))))
+      return false;
+  }
+  return !isProject(own) || estate.get(space, own)?.form.vms_listed === true;
+}
+
+const segmentsBySpace = indexOn(segment, ({ key }) => [spaceOf(key)]);
+
+function hasSegments(path: string, estate: Estate): boolean {
+  return estate.find(segmentsBySpace, path).length > 0;
+}
+
+function addClause(clause: readonly Condition[], own: string, members: Members, estate: Estate): void {
+  const isOwn = (path: string): boolean => !isProject(own) || spaceOf(path) === own;
+  const vms = (meeting('VirtualMachine', clause, estate) as Vm[] | undefined)?.filter(({ form }) =>
+    isOwn(form.project),
+  );
+  const segments = meeting('Segment', clause, estate)?.filter(({ key }) => isOwn(key));
+  const ports = meeting('SegmentPort', clause, estate)?.filter(({ key }) => isOwn(key));
+  if (!segments && !ports) {
+    members.vms = members.vms.concat(vms ?? []);
+  } else if (segments && !ports && !vms) {
+    addSegments(segments, members, estate);
+  } else {
+    const on = segments && new Set(segments.map(({ key }) => key));
+    const chosen = ports?.filter(({ parent }) => on?.has(parent?.key ?? '') ?? true) ?? portsOn(segments ?? [], estate);
+    addPorts(chosen, members, estate, vms && new Set(vms));
+  }
+}
+
+function portsOn(segments: readonly LiveObject[], estate: Estate): LiveObject[] {
+  return segments.flatMap((each) => estate.children(segmentPort, each));
+}
+
+export function subnetsOf({ form }: LiveObject): string[] {
+  return addressSet.parse((form.subnet as { cidr: string }[]).map(({ cidr }) => cidr)).filter(parseAddressRange);
+}
+
+function addSegments(segments: readonly LiveObject[], members: Members, estate: Estate): void {
+  members.addresses.push(...segments.flatMap(subnetsOf));
+  addPorts(portsOn(segments, estate), members, estate);
+}
+
+function addPorts(ports: readonly LiveObject[], members: Members, estate: Estate, among?: ReadonlySet<Vm>): void {
+  const attachments = new Set(ports.map(({ form }) => String(form.attachment)).filter(Boolean));
+  for (const vm of unique([...attachments].flatMap((attachment) => estate.find(vmsByAttachment, attachment)))) {
+    if (among && !among.has(vm)) continue;
+    const chosen = vm.form.interfaces.filter(({ attachment }) => attachments.has(attachment));
+    if (chosen.length === vm.form.interfaces.length) {
+      members.vms.push(vm);
+    } else {
+      members.partly.push(vm);
+      members.addresses.push(...chosen.flatMap(({ addresses }) => addresses));
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import { unique } from '../../../collections.ts';
+import { LiveEstate } from '../../../estate/estate.ts';
+import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
+import type { Snapshot } from '../../../estate/snapshot.ts';
+import { compareText } from '../../../text.ts';
+import type { ReadContext } from '../../platform.ts';
+import { ifThere, NsxClient } from '../client.ts';
+import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '../paths.ts';
+import { floodProtectionProfile } from '../types/profiles.ts';
+import { segmentPort } from '../types/segment-port.ts';
+import { space } from '../types/settings.ts';
+import { Details } from './details.ts';
+import { identityOf } from './identity.ts';
+import { addVms, readInventory, readProjectVms } from './inventory.ts';
+import { CONFIGURATION, typesOf } from './kinds.ts';
+import { ListReader } from './lists.ts';
+import { askAboutGroups } from './members.ts';
+import type { Node } from './nodes.ts';
+import { addExclusions, type ExcludeList, readExcludeList, readFirewallSwitch } from './settings.ts';
+import { addStrayTags } from './strays.ts';
+import { readTree } from './tree.ts';
+
+const DETAIL_TYPES = new Map<string, ObjectType>([
+  ['SegmentPort', segmentPort],
+  ['FloodProtectionProfile', floodProtectionProfile],
+]);
+
+interface SpaceRead {
+  path: string;
+  nodes: Node[];
+  vms?: string[];
+  excludeList?: ExcludeList;
+}
+
+export async function read(context: ReadContext): Promise<void> {
+  const client = await NsxClient.logIn(context.http, context.credentials);
+  try {
+    await readAll(client, context);
+  } finally {
+    await client.logOut();
+  }
+}
+
+async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
+  const { snapshot } = context;
+  const details = new Details(client, context);
+  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, snapshot, details);
+  const [local, global, projects, inventory] = await Promise.all([
+    readOne(LOCAL),
+    readOne(GLOBAL),
+    listProjects(client, context).then((paths) => Promise.all(paths.map(readOne))),
+    readInventory(client, snapshot),
+    readFirewallSwitch(client, snapshot),
+  ]);
+  const spaces = [local, global, ...projects].filter(({ nodes }) => nodes.length > 0);
+  const nodes = spaces.flatMap((each) => each.nodes);
+  await details.readWhatStateNeeds(new Map(nodes.map((node) => [node.path, node])));
+
+  for (const node of nodes) addNode(CONFIGURATION.get(node.kind), node.path, details.joined(node), snapshot);
+  for (const { kind, path, raw } of details.nodes) addNode(DETAIL_TYPES.get(kind), path, raw, snapshot);
+  for (const { path, vms } of spaces) {
+    const name = isProject(path) ? `project ${idOf(path.replace(/\/infra$/, ''))}` : idOf(path);
+    snapshot.add(
+      space,
+      { vms_listed: !isProject(path) || !!vms, ports_listed: details.withPorts.has(path) },
+      { key: path, name },
+    );
+  }
+  addVms(inventory, new Map(projects.flatMap(({ path, vms = [] }) => vms.map((vm) => [vm, path]))), snapshot);
+
+  const estate = new LiveEstate(snapshot.objects);
+  addExclusions([global.excludeList ?? [], local.excludeList ?? []].flat(), estate, context);
+  await askAboutGroups(client, estate, snapshot);
+  addStrayTags(estate, context);
+  // Neither the tree nor parallel reads keep an order, and a report must not depend on one.
+  snapshot.objects.sort((a, b) => compareText(a.key, b.key));
+}
+
+/** The spaces of the projects that the manager lists, and of any that state names and the list hides. */
+async function listProjects(client: NsxClient, { snapshot, instances }: ReadContext): Promise<string[]> {
+  const scope = { types: typesOf(...CONFIGURATION.keys()), under: PROJECTS };
+  const listed = await snapshot.attempt('the projects', scope, () => ifThere(client.list(policyUrl(PROJECTS))));
+  // The project named "default" is the manager's own space under another path.
+  const ids = (listed ?? []).map((project) => String(pick(project, 'id'))).filter((id) => id !== 'default');
+  const named = instances.map(({ attributes }) => spaceOf(String(attributes.path))).filter(isProject);
+  return unique([...ids.map((id) => `${PROJECTS}/${id}/infra`), ...named]);
+}
+
+async function readSpace(path: string, client: NsxClient, snapshot: Snapshot, details: Details): Promise<SpaceRead> {
+  const configuration = readConfiguration(path, client, snapshot);
+  // Only the manager's own space is sure to exist.
+  if (path !== LOCAL && (await configuration).length === 0) return { path, nodes: [] };
+  const [nodes, vms, excludeList] = await Promise.all([
+    configuration,
+    isProject(path) ? readProjectVms(client, snapshot, path) : undefined,
+    isProject(path) ? undefined : readExcludeList(client, snapshot, path),
+    (path === LOCAL || (await configuration).some(({ kind }) => kind === 'Segment')) && details.readSpace(path),
+  ]);
+  return { path, nodes, vms, excludeList };
+}
+
+/** However the tree fails, the lists either give the same objects or say what is wrong. */
+async function readConfiguration(path: string, client: NsxClient, snapshot: Snapshot): Promise<Node[]> {
+  const nodes = await readTree(client, path, [...CONFIGURATION.keys()]).catch(() => []);
+  return nodes.some(({ kind }) => kind === 'Domain') ? nodes : new ListReader(client, snapshot, path).read();
+}
+
+function addNode(type: ObjectType | undefined, path: string | undefined, raw: Attributes, snapshot: Snapshot): void {
+  if (!type) return;
+  if (!path) {
+    const what = `${nounOf(type)} ${raw.display_name ?? 'without a name'}`;
+    snapshot.couldNotRead({ types: [type] }, `Could not read ${what}: the manager gave it neither a path nor an id.`);
+    return;
+  }
+  const position = 'sequence_number' in type.fields ? Number(raw.sequence_number) || 0 : undefined;
+  snapshot.add(type, raw, { ...identityOf(path, raw), position });
+}

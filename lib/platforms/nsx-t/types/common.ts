@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
+import { DriftwallError } from '../../../errors.ts';
+import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';
+import type { Estate } from '../../../estate/estate.ts';
+import { type Form, isRecord } from '../../../estate/form.ts';
+import { type Attributes, expectedForm, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
+import type { ResourceInstance } from '../../../state/types.ts';
+import { GLOBAL, idOf, parentOf, spaceOf } from '../paths.ts';
+
+export type Tag = { scope: string; tag: string };
+
+/** The provider writes this tag by itself, even during a refresh. */
+const RUN_ID_SCOPE = 'nsx-tf/tf-run-id';
+
+/** NSX leaves out the half of a tag that is empty. */
+export const tagSet: Codec<Tag[]> = z.transform((input: unknown, context) => {
+  const items = asList(input).filter((item) => !isUnset(item));
+  if (!items.every(isRecord)) {
+    context.issues.push({ code: 'custom', message: 'expected a list of tags', input: undefined });
+    return z.NEVER;
+  }
+  const tags = items.map((item) => ({ scope: String(item.scope ?? ''), tag: String(item.tag ?? '') }));
+  return toSet(tags.filter(({ scope, tag }) => (scope || tag) && scope !== RUN_ID_SCOPE));
+});
+
+export const labels = {
+  display_name: { as: text, severity: 'low' },
+  description: { as: text, severity: 'low' },
+  tag: { as: tagSet, api: 'tags', severity: 'low' },
+} satisfies FieldTable;
+
+/** Paths and addresses. State writes "any" as an empty set, and NSX as `ANY` in any letter case. */
+export const anyOrSet: Codec<string[]> = listOf(address).transform((items) =>
+  items.length === 0 || items.some((item) => item.length === 3 && item.toUpperCase() === 'ANY')
+    ? ['ANY']
+    : toSet(items),
+);
+
+export function isAny(items: readonly string[]): boolean {
+  return items[0] === 'ANY';
+}
+
+export function recordsIn(value: unknown): Attributes[] {
+  return asList(value).filter(isRecord);
+}
+
+/** Reads a block that state keeps as a list of at most one. An empty list is recorded, and unset. */
+export function firstOf(name: string): (attributes: Attributes) => unknown {
+  return (attributes) => (attributes[name] === undefined ? undefined : (asList(attributes[name])[0] ?? null));
+}
+
+export function pathOf({ attributes: { path } }: ResourceInstance): string {
+  if (typeof path === 'string' && path.startsWith('/')) return path;
+  throw new DriftwallError('its state holds no path. Run "terraform apply -refresh-only" to record it.');
+}
+
+export function claimAt(type: ObjectType, path: string, attributes: Attributes, estate: Estate): Claim {
+  const live = estate.get(type, path);
+  const form: Partial<Form> = expectedForm(type, attributes);
+  const ignored = asList(pick(attributes, 'ignore_tags.0.scopes'));
+  const tolerated = ignored.length > 0 ? (live?.form.tag as Tag[])?.filter(({ scope }) => ignored.includes(scope)) : [];
+  const kept = (form.tag as Tag[] | undefined)?.filter(({ scope }) => !ignored.includes(scope));
+  return {
+    type,
+    key: path,
+    name: String(attributes.display_name || live?.name || idOf(path)),
+    parent: parentOf(path),
+    form: kept && ignored.length > 0 ? { ...form, tag: toSet([...kept, ...(tolerated ?? [])]) } : form,
+  };
+}
+
+type Refine = (claim: Claim, instance: ResourceInstance, context: ClaimContext) => Claim;
+
+/** A resource type that manages the object at its `path`, and imports by it. */
+export function pathResource(names: ResourceType['names'], object: ObjectType, refine?: Refine): ResourceType {
+  return {
+    names,
+    object,
+    importId: ({ key }) => key,
+    claim(instance, context) {
+      const claim = claimAt(object, pathOf(instance), instance.attributes, context.estate);
+      if (mayBeAtAnotherSite(claim, context.estate)) return [];
+      return refine ? refine(claim, instance, context) : claim;
+    },
+  };
+}
+
+/** A Global Manager pushes down only what spans this site, so an absent copy proves nothing. */
+function mayBeAtAnotherSite({ type, key, parent }: Claim, estate: Estate): boolean {
+  return spaceOf(key) === GLOBAL && !estate.get(type, key) && !(parent && estate.at(parent));
+}
+
+export function without(claim: Claim, ...fields: string[]): Claim {
+  return { ...claim, form: Object.fromEntries(Object.entries(claim.form).filter(([name]) => !fields.includes(name))) };
+}

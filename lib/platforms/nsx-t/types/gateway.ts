@@ -1,0 +1,113 @@
+import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
+import { addressSet, asList, block, flag, listOf, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
+import { type Attributes, defineObjectType, type FieldTable, type ObjectType } from '../../../estate/object-type.ts';
+import type { ResourceInstance } from '../../../state/types.ts';
+import { idOf } from '../paths.ts';
+import { clearedAmong, unseenByPlan } from './blind-spots.ts';
+import { labels, pathResource, recordsIn, without } from './common.ts';
+import { unlessUnknown } from './profiles.ts';
+
+function ipv6Profile(kind: string): (raw: Attributes) => unknown {
+  return ({ ipv6_profile_paths }) => asList(ipv6_profile_paths).find((path) => String(path).includes(`/${kind}/`));
+}
+
+const shared = {
+  ...labels,
+  enable_firewall: {
+    as: flag,
+    default: true,
+    api: ({ disable_firewall }) => !flag.parse(disable_firewall),
+    severity: (_, actual) => (actual ? 'medium' : 'critical'),
+  },
+  default_rule_logging: { as: flag },
+  force_whitelisting: { as: flag },
+  failover_mode: { as: upperCase, default: 'NON_PREEMPTIVE', compare: 'if-set' },
+  dhcp_config_path: { as: text, api: 'dhcp_config_paths.0', refersTo: ['dhcp-relay'] },
+  ipv6_ndra_profile_path: { as: text, api: ipv6Profile('ipv6-ndra-profiles'), compare: 'if-set' },
+  ipv6_dad_profile_path: { as: text, api: ipv6Profile('ipv6-dad-profiles'), compare: 'if-set' },
+  edge_cluster_path: {
+    as: text,
+    api: ({ locale_service }) => recordsIn(locale_service).find((each) => each.edge_cluster_path)?.edge_cluster_path,
+    state: ({ locale_service, edge_cluster_path }) => (asList(locale_service).length > 0 ? null : edge_cluster_path),
+    compare: 'if-set',
+  },
+  locale_service: {
+    as: setOf(block({ edge_cluster_path: text, preferred_edge_paths: listOf(text) })),
+    state: ({ locale_service }) => (asList(locale_service).length > 0 ? locale_service : undefined),
+  },
+  /** The flood protection profiles that are bound to it. */
+  flood_protection: { as: unlessUnknown(textSet), compare: 'never' },
+} satisfies FieldTable;
+
+const assess: ObjectType['assess'] = (drift) => unseenByPlan(clearedAmong(drift, ['dhcp_config_path']));
+
+export const tier1Gateway = defineObjectType({
+  name: 'tier1-gateway',
+  noun: 'tier-1 gateway',
+  fields: {
+    ...shared,
+    tier0_path: { as: text, refersTo: ['tier0-gateway'] },
+    ha_mode: { as: upperCase, default: 'NONE', compare: 'if-set' },
+    pool_allocation: { as: upperCase, default: 'ROUTING', compare: 'if-set' },
+    enable_standby_relocation: { as: flag },
+    route_advertisement_types: { as: textSet },
+    route_advertisement_rule: {
+      as: listOf(
+        block({
+          name: text,
+          action: upperCase.transform((action) => action || 'PERMIT'),
+          subnets: addressSet,
+          prefix_operator: upperCase.transform((operator) => operator || 'GE'),
+          route_advertisement_types: textSet,
+        }),
+      ),
+      api: 'route_advertisement_rules',
+    },
+    ingress_qos_profile_path: { as: text, api: 'qos_profile.ingress_qos_profile_path' },
+    egress_qos_profile_path: { as: text, api: 'qos_profile.egress_qos_profile_path' },
+  },
+  assess,
+});
+
+export const tier0Gateway = defineObjectType({
+  name: 'tier0-gateway',
+  noun: 'tier-0 gateway',
+  fields: {
+    ...shared,
+    ha_mode: { as: upperCase, default: 'ACTIVE_ACTIVE', compare: 'if-set' },
+    transit_subnets: { as: addressSet, compare: 'if-set' },
+    internal_transit_subnets: { as: addressSet, compare: 'if-set' },
+    rd_admin_address: { as: text, api: 'rd_admin_field' },
+    bgp_config: {
+      as: block(
+        {
+          enabled: flag,
+          ecmp: flag,
+          local_as_num: text,
+          inter_sr_ibgp: flag,
+          multipath_relax: flag,
+          route_aggregation: setOf(block({ prefix: text, summary_only: flag })),
+        },
+        { route_aggregation: 'route_aggregations' },
+      ),
+      state: 'bgp_config.0',
+    },
+  },
+  assess,
+});
+
+/** When a resource of its own manages BGP, the gateway's state holds a copy that may be stale. */
+function leaveBgpToItsResource(claim: Claim, _: ResourceInstance, { instancesOf }: ClaimContext): Claim {
+  const isManagedApart = instancesOf('nsxt_policy_bgp_config').some(
+    ({ attributes }) => attributes.gateway_path === claim.key,
+  );
+  return isManagedApart ? without(claim, 'bgp_config') : claim;
+}
+
+export const gatewayResources: ResourceType[] = [
+  {
+    ...pathResource(['nsxt_policy_tier0_gateway'], tier0Gateway, leaveBgpToItsResource),
+    importId: ({ key }) => idOf(key),
+  },
+  pathResource(['nsxt_policy_tier1_gateway'], tier1Gateway),
+];

@@ -1,0 +1,42 @@
+import type { Drift } from '../../../drift/types.ts';
+import { block, setOf, text, textSet } from '../../../estate/codecs.ts';
+import { defineObjectType, type FormOf } from '../../../estate/object-type.ts';
+import { unseenByPlan } from './blind-spots.ts';
+import { labels, pathResource } from './common.ts';
+import { type Criteria, criteria, expressionInState } from './criteria.ts';
+
+export const group = defineObjectType({
+  name: 'group',
+  fields: {
+    ...labels,
+    criteria: { as: criteria, api: 'expression', state: expressionInState, refersTo: ['group', 'segment'] },
+    extended_criteria: {
+      as: setOf(block({ distinguished_name: text, domain_base_distinguished_name: text, sid: text })),
+      api: 'extended_expression.*.identity_groups',
+      state: 'extended_criteria.*.identity_group',
+      compare: 'always',
+    },
+    group_type: { as: text, api: 'group_type.0' },
+  },
+  assess: (drift) => unseenByPlan(hiddenOptions(drift)),
+});
+
+export type GroupForm = FormOf<typeof group>;
+
+function hiddenOptions({ kind, live }: Drift): string[] {
+  const conditions = kind === 'changed' && live ? (live.form.criteria as Criteria).condition.flat() : [];
+  return ['scope_operator', 'exclude'].filter((option) => conditions.some((condition) => option in condition));
+}
+
+/** What the manager reports for the terms of a group that cannot be worked out from the inventory. */
+export const reportedMembers = defineObjectType({
+  name: 'reported-members',
+  inventory: true,
+  fields: {
+    terms: { as: textSet, compare: 'never' },
+    vms: { as: textSet, compare: 'never' },
+    addresses: { as: textSet, compare: 'never' },
+  },
+});
+
+export const groupResource = pathResource(['nsxt_policy_group'], group);

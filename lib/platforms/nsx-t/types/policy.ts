@@ -1,0 +1,75 @@
+import type { ResourceType } from '../../../drift/types.ts';
+import { block, flag, number, setOf, text, upperCase } from '../../../estate/codecs.ts';
+import {
+  type Attributes,
+  defineObjectType,
+  type FieldTable,
+  type FormOf,
+  type ObjectType,
+} from '../../../estate/object-type.ts';
+import { changedAmong, unseenByPlan } from './blind-spots.ts';
+import { anyOrSet, labels, pathResource } from './common.ts';
+import { inlineRules } from './rule.ts';
+import { orderAmong } from './sequence.ts';
+
+/** The provider has no attribute for these, so applying leaves them unset. */
+export const CONNECTIVITY_FIELDS = ['connectivity_preference', 'application_connectivity_strategy'];
+
+const shared = {
+  ...labels,
+  category: { as: text },
+  stateful: { as: flag, default: true },
+  tcp_strict: { as: flag },
+  locked: { as: flag, severity: 'low' },
+  comments: { as: text, severity: 'low' },
+  scheduler_path: { as: text, compare: 'always' },
+  sequence_number: { as: number, compare: 'never' },
+  is_default: { as: flag, compare: 'never' },
+} satisfies FieldTable;
+
+const assess: ObjectType['assess'] = (drift) =>
+  unseenByPlan(changedAmong(drift, [...CONNECTIVITY_FIELDS, 'scheduler_path']));
+
+function connectivityOf({ connectivity_preference: preference, connectivity_strategy: older }: Attributes): unknown {
+  if (preference && preference !== 'NONE') return preference;
+  return typeof older === 'string' ? older.replace('WHITE', 'ALLOW').replace('BLACK', 'DENY') : undefined;
+}
+
+export const securityPolicy = defineObjectType({
+  name: 'security-policy',
+  noun: 'policy',
+  fields: {
+    ...shared,
+    scope: { as: anyOrSet, refersTo: ['group'] },
+    connectivity_preference: { as: upperCase, api: connectivityOf, default: 'NONE', compare: 'always' },
+    application_connectivity_strategy: {
+      as: setOf(
+        block({ strategy: upperCase, logging_enabled: flag }, { strategy: 'application_connectivity_strategy' }),
+      ),
+      compare: 'always',
+    },
+  },
+  assess,
+});
+
+export const gatewayPolicy = defineObjectType({ name: 'gateway-policy', fields: shared, assess });
+
+export type SecurityPolicyForm = FormOf<typeof securityPolicy>;
+export type PolicyForm = FormOf<typeof gatewayPolicy>;
+
+/** A policy that holds its rules inline, and a parent policy, which owns none. */
+function resourcesFor(type: ObjectType, withRules: string, parent: string): ResourceType[] {
+  const ordered = orderAmong([withRules, parent], type);
+  return [
+    pathResource([withRules], type, (claim, instance, context) => ({
+      ...ordered(claim, instance, context),
+      children: [inlineRules(claim.key, instance.attributes.rule, context.estate)],
+    })),
+    pathResource([parent], type, ordered),
+  ];
+}
+
+export const policyResources = [
+  ...resourcesFor(securityPolicy, 'nsxt_policy_security_policy', 'nsxt_policy_parent_security_policy'),
+  ...resourcesFor(gatewayPolicy, 'nsxt_policy_gateway_policy', 'nsxt_policy_parent_gateway_policy'),
+];

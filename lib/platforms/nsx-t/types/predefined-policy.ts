@@ -1,0 +1,34 @@
+import type { ChildClaims, Claim, ResourceType } from '../../../drift/types.ts';
+import type { Estate } from '../../../estate/estate.ts';
+import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
+import { pathResource, recordsIn, without } from './common.ts';
+import { CONNECTIVITY_FIELDS, gatewayPolicy, securityPolicy } from './policy.ts';
+import { firewallRule, inlineRule, inlineRules } from './rule.ts';
+
+const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1;
+
+/** Adopts a policy that NSX installed. Whatever NSX set in it, and the resource cannot, is left alone. */
+function predefined(name: string, type: ObjectType): ResourceType {
+  return pathResource([name], type, (claim, { attributes }, { estate }) => ({
+    ...without(claim, ...CONNECTIVITY_FIELDS),
+    children: [inlineRules(claim.key, attributes.rule, estate), defaultRules(claim.key, attributes, estate)],
+  }));
+}
+
+function defaultRules(policy: string, { default_rule }: Attributes, estate: Estate): ChildClaims {
+  const claims = recordsIn(default_rule).map((rule, index) => defaultRule(policy, rule, index, estate));
+  return { attribute: 'default_rule', type: firewallRule, claims, ordered: false, owns: () => false };
+}
+
+function defaultRule(policy: string, rule: Attributes, index: number, estate: Estate): Claim {
+  const claim = { ...inlineRule(policy, rule, index, estate), position: LAST_SEQUENCE_NUMBER };
+  const live = estate.get(firewallRule, claim.key);
+  if (!live) return { ...claim, form: { ...claim.form, is_default: true } };
+  // State records only the first element of the scope.
+  return !rule.scope || live.form.scope.includes(String(rule.scope)) ? without(claim, 'scope') : claim;
+}
+
+export const predefinedPolicyResources = [
+  predefined('nsxt_policy_predefined_security_policy', securityPolicy),
+  predefined('nsxt_policy_predefined_gateway_policy', gatewayPolicy),
+];

@@ -1,0 +1,23 @@
+import { address, block, optionalNumber, setOf, text } from '../../../estate/codecs.ts';
+import { defineObjectType, pick } from '../../../estate/object-type.ts';
+import { labels, pathResource, recordsIn } from './common.ts';
+
+const nextHop = block({
+  ip_address: address,
+  admin_distance: optionalNumber.transform((distance) => distance ?? 1),
+  interface: text,
+});
+
+export const staticRoute = defineObjectType({
+  name: 'static-route',
+  fields: {
+    ...labels,
+    network: { as: address },
+    next_hop: {
+      as: setOf(nextHop),
+      api: ({ next_hops }) => recordsIn(next_hops).map((hop) => ({ ...hop, interface: pick(hop, 'scope.0') })),
+    },
+  },
+});
+
+export const staticRouteResource = pathResource(['nsxt_policy_static_route'], staticRoute);
