@@ -1,5 +1,5 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 
 export const PROJECT = resolve(import.meta.dirname, '..');
@@ -28,6 +28,21 @@ const MODULES: BuildOptions = {
 
 export function bundleCommandLine(outdir: string): Promise<void> {
   return bundle(outdir, { ...MODULES, entryPoints: ['bin/driftwall.ts'] });
+}
+
+export async function bundleFunctions(outdir: string): Promise<void> {
+  await bundle(outdir, { ...MODULES, entryPoints: ['functions/*.ts'], outExtension: { '.js': '.mjs' } });
+}
+
+/** CommonJS, which both kinds of CDK app can load, and Jest too. It must use the app's own copy of the CDK. */
+export async function bundleConstruct(outdir: string): Promise<void> {
+  await bundle(outdir, {
+    format: 'cjs',
+    entryPoints: ['lib/cdk/index.ts'],
+    external: ['aws-cdk-lib', 'constructs'],
+    define: { 'import.meta.dirname': '__dirname' },
+  });
+  await writeFile(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 }
 
 /** Replaces `outdir` only once the bundle is whole, so that a failed build leaves the last one. */

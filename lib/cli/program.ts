@@ -5,6 +5,7 @@ import { VERSION } from '../version.ts';
 import { baselineCommand } from './baseline.ts';
 import { checkCommand } from './check.ts';
 import { initCommand } from './init.ts';
+import { invokeCommand } from './invoke.ts';
 
 const EXIT_CODES = `
 Exit codes: 0 nothing to report, 2 findings, 1 misuse or something could not be read.`;
@@ -16,6 +17,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addHelpText('after', EXIT_CODES)
     .addCommand(initCommand)
     .addCommand(checkCommand)
+    .addCommand(invokeCommand)
     .addCommand(baselineCommand);
 
   // A reader that stops early, such as `head`, must not change the verdict.

@@ -1,0 +1,1 @@
+export { Driftwall, type DriftwallProps } from './driftwall.ts';

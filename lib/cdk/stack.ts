@@ -1,0 +1,16 @@
+import { CfnOutput, Stack } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import { loadDeployableConfig } from './deployable-config.ts';
+import { Driftwall } from './driftwall.ts';
+
+/** A stack that holds nothing but driftwall, named and placed as `configFile` says. */
+export class DriftwallStack extends Stack {
+  constructor(scope: Construct, configFile: string) {
+    const { name, region } = loadDeployableConfig(configFile).stack;
+    super(scope, name, { env: { region }, description: "driftwall: finds what changed behind Terraform's back" });
+    const { reports, topic, gate } = new Driftwall(this, 'Driftwall', { config: configFile });
+    new CfnOutput(this, 'Reports', { value: reports, description: 'Where each report is stored' });
+    new CfnOutput(this, 'Topic', { value: topic.topicArn, description: 'Gets digests and alarms' });
+    new CfnOutput(this, 'Gate', { value: gate.functionArn, description: 'The function that "driftwall invoke" calls' });
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { Command } from 'commander';
+import type { GateAddress } from '../lambda/gate-client.ts';
+import { DEFAULT_STACK_NAME, gateFunctionName } from '../lambda/layout.ts';
+import { type CheckOptions, printResult, requestFrom, withCheckOptions } from './options.ts';
+import { progressOn } from './progress.ts';
+
+interface InvokeOptions extends CheckOptions {
+  function?: string;
+}
+
+export const invokeCommand = withCheckOptions(new Command('invoke'))
+  .description('run the check in the deployed stack, and wait for its verdict')
+  .option('--function <name>', 'the name or ARN of the function to call (default: "stack.name" and "-invoke")')
+  .action(async (options: InvokeOptions, command: Command) => {
+    const { runInStack } = await import('../lambda/gate-client.ts');
+    const address = await addressOf(options, command.getOptionValueSource('config') === 'default');
+    const request = await requestFrom(options);
+    const progress = progressOn(process.stderr);
+    progress.update(address.functionName, `waiting for run ${request.id}`);
+    await printResult(await runInStack(address, request).finally(progress.clear), options);
+  });
+
+/** A team's pipeline need not have the configuration: the stack has its own copy. */
+async function addressOf(options: InvokeOptions, isConfigOptional: boolean): Promise<GateAddress> {
+  const { loadConfig } = await import('../config/load.ts');
+  const config = isConfigOptional && !existsSync(options.config) ? undefined : await loadConfig(options.config);
+  const { name = DEFAULT_STACK_NAME, region } = config?.stack ?? {};
+  return { functionName: options.function ?? gateFunctionName(name), region };
+}

@@ -1,0 +1,8 @@
+import { loadWaivers } from '../waivers/index.ts';
+import { readShippedConfig } from './deployment.ts';
+
+/** Loads the shipped files as a run will, so that a bad one fails the synth and not the night. */
+export async function checkShippedFiles(codeFolder: string): Promise<void> {
+  const config = await readShippedConfig(codeFolder);
+  if (!/^s3:/i.test(config.waivers ?? '')) await loadWaivers(config);
+}
