@@ -68,7 +68,15 @@ function compareResources({ platform, estate, gaps, instances }: CompareInput): 
     instances.filter(({ mode, deposed }) => mode === 'managed' && !deposed),
     ({ type }) => type,
   );
-  const context: ClaimContext = { estate, instancesOf: (type) => current.get(type) ?? [] };
+  const dataSources = groupBy(
+    instances.filter(({ mode }) => mode === 'data'),
+    ({ type }) => type,
+  );
+  const context: ClaimContext = {
+    estate,
+    instancesOf: (type) => current.get(type) ?? [],
+    dataSourcesOf: (type) => dataSources.get(type) ?? [],
+  };
   const result: ResourcesCompared = {
     resources: [],
     unchecked: [],

@@ -39,6 +39,7 @@ export interface ClaimContext {
   estate: Estate;
   /** The target's current managed instances of one Terraform type, across all its states. */
   instancesOf(type: string): readonly ResourceInstance[];
+  dataSourcesOf(type: string): readonly ResourceInstance[];
 }
 
 /** How one Terraform resource type maps to live objects. */
@@ -100,6 +101,8 @@ export interface Assessment {
   fix?: string;
   /** Only replacing the resource will mend it, so the fix offers `-replace`. */
   replace?: boolean;
+  /** The platform keeps no record of such a change, so the object's last writer is not to be named for it. */
+  unattributed?: boolean;
   /** For platforms whose traffic does not go through the firewall model. */
   flows?: Flow[];
 }

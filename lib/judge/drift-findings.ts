@@ -85,6 +85,7 @@ function judgeDrift(
   const { object, place } = describer.objectAndPlace(subject);
   const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
   const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
+  const lastWriter = live ? live.changedBy : context.removedBy.get(refId(subject));
 
   const finding: Finding = {
     id: idOf(drift, context.target),
@@ -107,7 +108,7 @@ function judgeDrift(
     changes: changes.length > 0 ? changes.map(({ field: _, ...change }) => change) : undefined,
     flows: flows.length > 0 ? flows : undefined,
     cause: cause && idOf(cause, context.target),
-    changedBy: live ? live.changedBy : context.removedBy.get(refId(subject)),
+    changedBy: assessment.unattributed ? undefined : lastWriter,
     fix: fixFor(drift, assessment, flows, context),
   };
   if (instance) return { drift, finding, subject, states: [instance.state] };
