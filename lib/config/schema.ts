@@ -81,13 +81,19 @@ const targetSchema = z
     timeout: z.number().positive().max(600).optional().describe('Seconds to wait for a stalled reply. Default: 25'),
     org: filled.optional().describe('vcd: the organisation'),
     vdc: filled.optional().describe('vcd: the virtual data centre of resources whose state names none'),
+    instanceUuid: filled.optional().describe('vsphere: refuse any vCenter but the one with this instance UUID'),
     eks: z
       .strictObject({ cluster: filled, region: filled.optional(), role: filled.optional() })
       .optional()
       .describe('kubernetes: log in to this EKS cluster with AWS credentials'),
   })
   .superRefine((target, context) => {
-    for (const [key, kind] of [['org', 'vcd'] as const, ['vdc', 'vcd'] as const, ['eks', 'kubernetes'] as const]) {
+    for (const [key, kind] of [
+      ['org', 'vcd'],
+      ['vdc', 'vcd'],
+      ['instanceUuid', 'vsphere'],
+      ['eks', 'kubernetes'],
+    ] as const) {
       if (target[key] && target.kind !== kind) {
         context.addIssue({ code: 'custom', path: [key], message: `only a ${kind} target takes this key` });
       }
