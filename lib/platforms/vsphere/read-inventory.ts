@@ -1,0 +1,120 @@
+import { DriftwallError, describeError } from '../../errors.ts';
+import { asList } from '../../estate/codecs.ts';
+import { pick } from '../../estate/object-type.ts';
+import { everyObject, type ManagedObject, type PropertyPaths, retrieve, theseObjects } from './api/collector.ts';
+import type { VimSession } from './api/session.ts';
+import { GRANT_READ_ONLY, isFault, type Reference, textOf } from './api/soap.ts';
+import { Inventory, SECTIONS } from './inventory.ts';
+
+/** The properties through which one entity names others. */
+const LINKS = [
+  'parent',
+  'childEntity',
+  'host',
+  'resourcePool',
+  ...SECTIONS.map((section) => `${section}Folder`),
+  'config.distributedVirtualSwitch',
+  'configurationEx.rule.*.vm',
+];
+/** Each round follows links one level further. No real tree is this deep. */
+const MOST_ROUNDS = 50;
+/** A fault proves a deletion but costs a request. Past this many, vCenter is asked to leave the deleted out. */
+const MOST_PROOFS = 10;
+
+export const HIDDEN = `the account may not see it. ${GRANT_READ_ONLY}`;
+
+export interface InventoryRead {
+  inventory: Inventory;
+  /** Why the list of everything could not be read to its end. */
+  listFailure?: string;
+  /** Entities that the list left out, and that were read by id. */
+  recovered: ManagedObject[];
+  /** Entities that may exist although nothing of them could be read. */
+  unanswered: (Reference & { reason: string })[];
+}
+
+/**
+ * Lists every entity through one view. vCenter shortens that list without a word, so each entity that state or another
+ * entity names, and that the list lacks, is then asked for by id. Only what is still absent has been deleted.
+ */
+export async function readInventory(
+  session: VimSession,
+  paths: PropertyPaths,
+  namedInState: readonly Reference[],
+): Promise<InventoryRead> {
+  const { rootFolder } = session.service;
+  const inventory = new Inventory(rootFolder.id);
+  const { entities } = inventory;
+  const list = (): Promise<void> =>
+    session.persist(async () => {
+      const objectSet = await everyObject(session, [...paths.keys()]);
+      await retrieve(session, { paths, objectSet }, (page) => {
+        for (const entity of page) entities.set(entity.id, entity);
+      });
+    });
+  // A page token works once, so a page that was lost or repeated means starting over.
+  const listFailure = await list()
+    .catch(list)
+    .then(() => undefined, describeError);
+
+  const read: InventoryRead = { inventory, listFailure, recovered: [], unanswered: [] };
+  const asked = new Set<string>();
+  let named = [rootFolder, ...namedInState, ...[...entities.values()].flatMap(linksOf)];
+  for (let round = 1; named.length > 0; round++) {
+    if (round > MOST_ROUNDS)
+      throw new DriftwallError(`The inventory is deeper than the limit of ${MOST_ROUNDS} levels.`);
+    const absent = named.filter(({ type, id }) => paths.has(type) && !entities.has(id) && !asked.has(id));
+    const found = await askFor(new Map(absent.map((each) => [each.id, each])), session, paths, read.unanswered);
+    for (const { id } of absent) asked.add(id);
+    for (const entity of found) {
+      entities.set(entity.id, entity);
+      if (entity.id !== rootFolder.id && entity.faults.size === 0) read.recovered.push(entity);
+    }
+    named = found.flatMap(linksOf);
+  }
+  for (const { id } of read.unanswered) asked.delete(id);
+  for (const id of asked) if (!entities.has(id)) inventory.deleted.add(id);
+  return read;
+}
+
+function linksOf({ properties }: ManagedObject): Reference[] {
+  return LINKS.flatMap((path) => asList(pick(properties, path))).map((link) => ({
+    type: textOf(pick(link, '@type')),
+    id: textOf(link),
+  }));
+}
+
+/** Empties `pending`: each entity is returned, added to `unanswered`, or has been deleted. */
+async function askFor(
+  pending: Map<string, Reference>,
+  session: VimSession,
+  paths: PropertyPaths,
+  unanswered: InventoryRead['unanswered'],
+): Promise<ManagedObject[]> {
+  const found: ManagedObject[] = [];
+  const giveUp = (references: Iterable<Reference>, reason: string): void => {
+    for (const reference of references) {
+      unanswered.push({ ...reference, reason });
+      pending.delete(reference.id);
+    }
+  };
+  const keep = (page: ManagedObject[]): void => {
+    for (const entity of page) if (pending.delete(entity.id)) found.push(entity);
+  };
+
+  for (let faults = 0; pending.size > 0; faults++) {
+    const omitDeleted = faults >= MOST_PROOFS;
+    const objectSet = theseObjects(pending.values());
+    try {
+      await session.persist(() => retrieve(session, { paths, objectSet, omitDeleted }, keep));
+      if (omitDeleted) pending.clear();
+      giveUp(pending.values(), `vCenter neither returned it nor said that it is gone. ${GRANT_READ_ONLY}`);
+    } catch (error) {
+      const subject = isFault(error, 'ManagedObjectNotFound', 'NoPermission') && pending.get(error.subject);
+      if (!subject) giveUp(pending.values(), describeError(error));
+      else if (isFault(error, 'NoPermission')) giveUp([subject], HIDDEN);
+      else pending.delete(subject.id);
+    }
+  }
+  return found;
+}

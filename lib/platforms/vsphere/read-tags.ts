@@ -1,0 +1,86 @@
+import { describeError } from '../../errors.ts';
+import { asList } from '../../estate/codecs.ts';
+import type { ObjectType } from '../../estate/object-type.ts';
+import type { Snapshot } from '../../estate/snapshot.ts';
+import type { ReadContext } from '../platform.ts';
+import type { Account } from './api/session.ts';
+import { type Reference, textOf } from './api/soap.ts';
+import { TaggingClient } from './api/tagging.ts';
+import type { Reading } from './entity.ts';
+import { tag, tagCategory } from './types/tag.ts';
+
+type TagContext = Pick<ReadContext, 'http' | 'instances' | 'snapshot'>;
+
+/**
+ * Adds the tags and categories that state manages, and tells which tags each entity has. A failure of that has a scope
+ * of no types: it concerns every state, and the entities' other fields are still compared.
+ */
+export async function readTags(
+  context: TagContext,
+  account: Account,
+  entities: readonly Reference[],
+): Promise<Reading['tagsOf']> {
+  const { http, snapshot } = context;
+  const client = await TaggingClient.logIn(http, account).catch((error) => {
+    for (const types of [[], [tag, tagCategory]]) {
+      snapshot.couldNotRead({ types }, `Could not read tags: ${describeError(error)}`);
+    }
+  });
+  if (!client) return () => undefined;
+  try {
+    return await readWith(client, context, entities);
+  } finally {
+    await client.logOut();
+  }
+}
+
+async function readWith(
+  client: TaggingClient,
+  { instances, snapshot }: TagContext,
+  entities: readonly Reference[],
+): Promise<Reading['tagsOf']> {
+  const managed = instances.filter(({ mode }) => mode === 'managed');
+  const idsOf = (type: string): string[] =>
+    managed.flatMap((each) => (each.type === type ? textOf(each.attributes.id) : []));
+  const attached = await snapshot.attempt('which objects have which tags', { types: [] }, () =>
+    client.attachedTo(entities),
+  );
+
+  // A tag that the account may not see is left out of every list, so one that is on nothing is asked for by id.
+  const seen = new Set([...(attached?.values() ?? [])].flat());
+  const expected = attached ? managed.flatMap(({ attributes }) => asList(attributes.tags).map(textOf)) : [];
+  const [unreadTags] = await Promise.all([
+    addEach(client, 'tag', tag, [...idsOf('vsphere_tag'), ...expected.filter((id) => !seen.has(id))], snapshot),
+    addEach(client, 'category', tagCategory, idsOf('vsphere_tag_category'), snapshot),
+  ]);
+  const hidden = new Set(unreadTags.filter((id) => !seen.has(id)));
+  if (!attached || expected.some((id) => hidden.has(id))) {
+    if (attached) snapshot.couldNotRead({ types: [] }, HIDDEN_TAGS);
+    return () => undefined;
+  }
+  return (id) => attached.get(id) ?? [];
+}
+
+const HIDDEN_TAGS =
+  'Could not tell which objects have which tags, since some tags cannot be read. Give the account the Read-only role as a global permission.';
+
+/** The API has no call that reads many tags. Returns the ids that could not be read. */
+async function addEach(
+  client: TaggingClient,
+  kind: 'tag' | 'category',
+  type: ObjectType,
+  ids: readonly string[],
+  snapshot: Snapshot,
+): Promise<string[]> {
+  const outcomes = [...new Set(ids)].map(async (key) => {
+    try {
+      const raw = await client.get(kind, key);
+      if (raw) snapshot.add(type, raw, { key, name: textOf(raw.name) });
+      return [];
+    } catch (error) {
+      snapshot.couldNotRead({ types: [type], key }, `Could not read ${kind} ${key}: ${describeError(error)}`);
+      return [key];
+    }
+  });
+  return (await Promise.all(outcomes)).flat();
+}

@@ -1,0 +1,62 @@
+import type { Claim, ClaimContext } from '../../../drift/types.ts';
+import { listOf, number, optionalFlag, text } from '../../../estate/codecs.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, type Field, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
+import type { Identity } from '../../../estate/snapshot.ts';
+import { type Reference, textOf } from '../api/soap.ts';
+import { claimOn, idOf } from '../claims.ts';
+import { decodeName, highWhenOn, negated } from '../fields.ts';
+import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';
+
+const TEAMING = 'spec.policy.nicTeaming';
+const SHAPING = 'spec.policy.shapingPolicy';
+
+/** The policy of a standard switch or port group. On a port group, `null` means "as the switch". */
+export const hostPolicyFields = {
+  ...Object.fromEntries(
+    SECURITY_SETTINGS.map(({ attribute, property }): [string, Field] => [
+      attribute,
+      // Flat state leaves out what is inherited.
+      { as: optionalFlag, api: `spec.policy.security.${property}`, compare: 'always', severity: highWhenOn },
+    ]),
+  ),
+  teaming_policy: { as: text, api: `${TEAMING}.policy` },
+  active_nics: { as: listOf(text), api: `${TEAMING}.nicOrder.activeNic` },
+  standby_nics: { as: listOf(text), api: `${TEAMING}.nicOrder.standbyNic` },
+  notify_switches: { as: optionalFlag, api: `${TEAMING}.notifySwitches` },
+  failback: { as: optionalFlag, api: (raw) => negated(pick(raw, `${TEAMING}.rollingOrder`)) },
+  check_beacon: { as: optionalFlag, api: `${TEAMING}.failureCriteria.checkBeacon` },
+  shaping_enabled: { as: optionalFlag, api: `${SHAPING}.enabled` },
+  shaping_average_bandwidth: { as: number, api: `${SHAPING}.averageBandwidth` },
+  shaping_peak_bandwidth: { as: number, api: `${SHAPING}.peakBandwidth` },
+  shaping_burst_size: { as: number, api: `${SHAPING}.burstSize` },
+  ...effectiveFields,
+  host_name: { as: text, compare: 'never' },
+} as const satisfies FieldTable;
+
+/** The effective fields, from the first of these policies that has each. */
+export function effectiveFacts(...policies: unknown[]): Attributes {
+  return Object.fromEntries(
+    SECURITY_SETTINGS.map(({ effective, property }) => [
+      effective,
+      policies.map((policy) => pick(policy, `security.${property}`)).find((value) => value !== undefined),
+    ]),
+  );
+}
+
+/** Keyed by the provider's own id: `PREFIX:HOST:NAME`. */
+export function identityOnHost(prefix: string, host: LiveObject, name: unknown): Identity {
+  const key = `${prefix}:${host.key}:${textOf(name)}`;
+  return { key, name: decodeName(textOf(name)), parent: { type: host.type, key: host.key } };
+}
+
+export function hostOf({ id }: Attributes): Reference {
+  return { type: 'HostSystem', id: textOf(id).split(':')[1] ?? '' };
+}
+
+export function claimOnHost(type: ObjectType, attributes: Attributes, context: ClaimContext): Claim {
+  return {
+    ...claimOn(type, idOf(attributes), attributes, context),
+    parent: { type: 'host', key: hostOf(attributes).id },
+  };
+}

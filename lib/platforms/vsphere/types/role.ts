@@ -1,0 +1,65 @@
+import { DriftwallError } from '../../../errors.ts';
+import { asList, text, textSet } from '../../../estate/codecs.ts';
+import { isRecord, type Value } from '../../../estate/form.ts';
+import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import type { Snapshot } from '../../../estate/snapshot.ts';
+import type { Severity } from '../../../report/severity.ts';
+import { retrieve, theseObjects } from '../api/collector.ts';
+import type { VimSession } from '../api/session.ts';
+import { GRANT_READ_ONLY, textOf } from '../api/soap.ts';
+import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
+import { isOn } from '../fields.ts';
+import type { Inventory } from '../inventory.ts';
+import { grantsOn } from './permissions.ts';
+
+function highWhenGained(expected: Value, actual: Value): Severity {
+  const before = new Set(asList(expected));
+  return asList(actual).some((privilege) => !before.has(privilege)) ? 'high' : 'medium';
+}
+
+export const role = defineObjectType({
+  name: 'role',
+  fields: {
+    name: { as: text, severity: 'low' },
+    role_privileges: {
+      // vCenter gives these to every role.
+      as: textSet.transform((privileges) => privileges.filter((privilege) => !privilege.startsWith('System.'))),
+      api: 'privilege',
+      severity: highWhenGained,
+    },
+  },
+});
+
+export async function readRoles(session: VimSession, inventory: Inventory, snapshot: Snapshot): Promise<void> {
+  const roles = await snapshot.attempt('roles', { types: [role] }, () => session.persist(() => roleList(session)));
+  const belowRoot = [...inventory.entities.values()].filter(({ id }) => id !== inventory.root);
+  const granted = new Set(belowRoot.flatMap((entity) => grantsOn(entity, 'by people').map(({ roleId }) => roleId)));
+  for (const raw of roles ?? []) {
+    // vCenter ships dozens of roles that it does not mark as its own. They have labels, or nobody was given them.
+    const isShipped =
+      isOn(raw.system) || (pick(raw, 'info.label') ?? raw.name) !== raw.name || !granted.has(raw.roleId);
+    snapshot.add(role, raw, { key: textOf(raw.roleId), name: textOf(raw.name), builtIn: isShipped });
+  }
+}
+
+async function roleList(session: VimSession): Promise<Attributes[]> {
+  const manager = session.service.authorizationManager;
+  let roles: Attributes[] = [];
+  await retrieve(
+    session,
+    { paths: new Map([[manager.type, ['roleList']]]), objectSet: theseObjects([manager]) },
+    (page) => {
+      roles = asList(page[0]?.properties.roleList).filter(isRecord);
+    },
+  );
+  // The system roles are always there.
+  if (roles.length === 0) throw new DriftwallError(`vCenter returned none. ${GRANT_READ_ONLY}`);
+  return roles;
+}
+
+export const roleResource: VsphereResourceType = {
+  names: ['vsphere_role'],
+  object: role,
+  claim: ({ attributes }, context) => claimOn(role, idOf(attributes), attributes, context),
+  importId: ({ key }) => key,
+};
