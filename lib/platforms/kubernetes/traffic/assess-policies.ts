@@ -4,7 +4,7 @@ import type { Estate } from '../../../estate/estate.ts';
 import type { Flow } from '../../../report/schema.ts';
 import { type Severity, worstOf } from '../../../report/severity.ts';
 import { listSome } from '../../../text.ts';
-import { namespaceOf, policiesIn, policiesSelectingOn } from '../lookups.ts';
+import { namespaceNamed, namespaceOf, policiesIn, policiesSelectingOn } from '../lookups.ts';
 import { assessLifecycle, hasChanged, type Labels } from '../types/metadata.ts';
 import type { Policy } from '../types/network-policy.ts';
 import { outside } from './dimensions.ts';
@@ -30,11 +30,12 @@ interface Contrast {
 }
 
 export function assessPolicy(drift: Drift, context: AssessmentContext): Assessment | undefined {
-  if (drift.cause) return undefined;
   if (drift.kind === 'changed' && !hasChanged(drift, 'pod_selector', 'policy_types', ...DIRECTIONS)) {
     return assessLifecycle(drift);
   }
   const policy = (drift.live ?? drift.expected) as Policy;
+  // The pods went with the namespace.
+  if (drift.kind === 'missing' && !namespaceNamed(context.estate, namespaceOf(policy))) return undefined;
   const expected = drift.expected ? [drift.expected as Policy] : [];
   const live = viewOf(context.estate, namespaceOf(policy));
   const undone = { ...live, policies: [...live.policies.filter(({ key }) => key !== policy.key), ...expected] };

@@ -44,7 +44,7 @@ export function addressAt(value: bigint): string {
 export const EVERY_ADDRESS = ['0.0.0.0/0', '::/0'];
 
 /** From the ranges set aside for documentation. */
-const EXAMPLE_ADDRESSES = spansOf(['203.0.113.7', '198.51.100.7', '2001:db8::7']).map(([first]) => first);
+const EXAMPLE_ADDRESSES = spansOf(['203.0.113.7', '198.51.100.7', '192.0.2.7', '2001:db8::7']).map(([first]) => first);
 
 export function addresses(ranges: readonly string[], except: readonly string[] = []): Constraint {
   const [included, excluded] = [spansOf(ranges), spansOf(except)];

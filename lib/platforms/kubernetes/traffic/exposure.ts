@@ -1,6 +1,6 @@
+import { isIPv6 } from 'node:net';
 import { commaSeparated } from '../../../estate/codecs.ts';
 import type { ServiceForm } from '../types/service.ts';
-import { EVERY_ADDRESS } from './dimensions.ts';
 
 /** One way into a service from beyond the cluster. */
 export interface Entrance {
@@ -23,12 +23,21 @@ const INTERNAL_ANNOTATION =
 
 export function entrancesOf(form: ServiceForm): Entrance[] {
   if (form.type === 'ExternalName') return [];
-  const open = { sources: EVERY_ADDRESS, mayBeInternal: false };
+  const open = { sources: everyAddressFor(form), mayBeInternal: false };
   return Object.keys(form.port).flatMap((port): Entrance[] => {
     const nodePort = form.type === 'ClusterIP' ? undefined : form.node_port[port];
     return [
       ...(form.type === 'LoadBalancer' ? [loadBalancer(form, port)] : []),
-      ...form.external_ips.map((ip): Entrance => ({ ...open, via: 'an external IP', port, service: port, ip })),
+      ...form.external_ips.map(
+        (ip): Entrance => ({
+          ...open,
+          via: 'an external IP',
+          port,
+          service: port,
+          ip,
+          sources: [isIPv6(ip) ? '::/0' : '0.0.0.0/0'],
+        }),
+      ),
       ...(nodePort
         ? [
             {
@@ -44,6 +53,10 @@ export function entrancesOf(form: ServiceForm): Entrance[] {
   });
 }
 
+function everyAddressFor({ ip_families }: ServiceForm): string[] {
+  return (ip_families.length > 0 ? ip_families : ['IPv4']).map((family) => (family === 'IPv6' ? '::/0' : '0.0.0.0/0'));
+}
+
 function loadBalancer(form: ServiceForm, port: string): Entrance {
   // The field wins over the annotation.
   const candidates = [form.load_balancer_source_ranges, commaSeparated(form.annotations[SOURCE_RANGES]) as string[]];
@@ -52,7 +65,7 @@ function loadBalancer(form: ServiceForm, port: string): Entrance {
     port,
     service: port,
     ip: form.load_balancer_addresses[0] ?? (form.load_balancer_ip || undefined),
-    sources: candidates.find(({ length }) => length > 0) ?? EVERY_ADDRESS,
+    sources: candidates.find(({ length }) => length > 0) ?? everyAddressFor(form),
     mayBeInternal: Object.entries(form.annotations).some(([key, value]) => INTERNAL_ANNOTATION.test(`${key}=${value}`)),
   };
 }

@@ -54,7 +54,9 @@ export function hasChanged({ changes }: Drift, ...fields: string[]): boolean {
   return changes.some(({ field = '' }) => fields.includes(field));
 }
 
-/** For an object that is on its way out, or was made again. Applying mends neither. */
+const CHOSEN_BY_SERVER = ['uid', 'cluster_ip', 'node_port', 'health_check_node_port'];
+
+/** For an object that is on its way out, was made again or was renumbered. Applying mends none of these. */
 export function assessLifecycle(drift: Drift): Assessment | undefined {
   const subject = `${capitalize(nounOf(drift.type))} ${drift.live?.key}`;
   if (hasChanged(drift, 'terminating')) {
@@ -63,9 +65,9 @@ export function assessLifecycle(drift: Drift): Assessment | undefined {
       fix: 'A deletion cannot be called off. Wait until it is gone, then apply to make it again. If it stays, its finalizers name what holds it.',
     };
   }
-  if (drift.changes.length !== 1 || !hasChanged(drift, 'uid')) return undefined;
+  if (!drift.changes.every(({ field = '' }) => CHOSEN_BY_SERVER.includes(field)) || !drift.changes[0]) return undefined;
   return {
-    title: `${subject} was deleted and made again`,
-    fix: 'It matches state in all else. Find out who replaced it, then record the new one with "terraform apply -refresh-only".',
+    title: hasChanged(drift, 'uid') ? `${subject} was deleted and made again` : undefined,
+    fix: 'Unless the configuration sets these values, the server chose them, and applying changes nothing. Find out who did this, then record it with "terraform apply -refresh-only".',
   };
 }
