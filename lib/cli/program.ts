@@ -4,6 +4,7 @@ import { printable } from '../text.ts';
 import { VERSION } from '../version.ts';
 import { baselineCommand } from './baseline.ts';
 import { checkCommand } from './check.ts';
+import { demoCommand } from './demo.ts';
 import { initCommand } from './init.ts';
 import { invokeCommand } from './invoke.ts';
 
@@ -15,6 +16,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .description("Finds what changed behind Terraform's back, and which traffic that let in.")
     .version(VERSION)
     .addHelpText('after', EXIT_CODES)
+    .addCommand(demoCommand)
     .addCommand(initCommand)
     .addCommand(checkCommand)
     .addCommand(invokeCommand)
