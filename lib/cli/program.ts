@@ -7,6 +7,7 @@ import { checkCommand } from './check.ts';
 import { demoCommand } from './demo.ts';
 import { initCommand } from './init.ts';
 import { invokeCommand } from './invoke.ts';
+import { reachCommand } from './reach.ts';
 
 const EXIT_CODES = `
 Exit codes: 0 nothing to report, 2 findings, 1 misuse or something could not be read.`;
@@ -20,6 +21,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(initCommand)
     .addCommand(checkCommand)
     .addCommand(invokeCommand)
+    .addCommand(reachCommand)
     .addCommand(baselineCommand);
 
   // A reader that stops early, such as `head`, must not change the verdict.

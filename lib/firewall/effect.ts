@@ -20,6 +20,10 @@ export interface Effect {
 
 type Shift = 'opened' | 'closed';
 
+/** `inbound` is opened from outside. */
+const KINDS = ['inbound', 'opened', 'closed'] as const;
+type Kind = (typeof KINDS)[number];
+
 /** The changes of one rule, exclusion or firewall. */
 export interface Suspect {
   id: string;
@@ -92,47 +96,44 @@ function exampleIn(
   return doubtful;
 }
 
-/** Only when nothing that plainly crosses a gateway has changed is other traffic worth showing. */
-function oneSidedExample(suspect: Suspect, shift: Shift, search: Search): Example | undefined {
-  const { firewall, zones } = suspect.comparison;
-  const example = exampleIn(zones.oneSided, suspect, shift, search);
-  return example && firewall.inside?.length ? { ...example, isCertain: false } : example;
+/** At most one flow of each kind that is wanted. Traffic that the firewall may not see comes last. */
+function flowsOf(engine: FirewallEngine, suspect: Suspect, wanted: readonly Kind[], search: Search): [Kind, Flow][] {
+  const { fromOutside, others, doubtful } = suspect.comparison.zones;
+  const zones = { inbound: fromOutside, opened: others, closed: [...others, ...fromOutside] };
+  const found = new Map<Kind, Flow>();
+  for (const kind of wanted) {
+    const shift = kind === 'closed' ? 'closed' : 'opened';
+    const example = exampleIn(zones[kind], suspect, shift, search);
+    if (example) found.set(kind, engine.flowOf(shift, example));
+  }
+  for (const shift of ['opened', 'closed'] as const) {
+    if (found.has(shift) || (shift === 'opened' ? found.has('inbound') : !wanted.includes(shift))) continue;
+    const example = exampleIn(doubtful, suspect, shift, search);
+    const flow = example && engine.flowOf(shift, { ...example, isCertain: false });
+    if (flow) found.set(shift === 'opened' && flow.between?.from === 'outside' ? 'inbound' : shift, flow);
+  }
+  return [...found];
 }
 
 /** Certain ones first, without repeats. */
 function best(flows: readonly Flow[]): Flow[] {
-  const distinct = [
-    ...groupBy(flows, ({ from, to, service, gateway }) => JSON.stringify([from, to, service, gateway])).values(),
-  ];
-  const rank = (flow: Flow): number => Number(flow.certain === false);
-  return distinct
-    .map(([first]) => first as Flow)
-    .sort((a, b) => rank(a) - rank(b))
-    .slice(0, MOST_OF_A_KIND);
+  const certainFirst = flows.toSorted((a, b) => Number(a.certain === false) - Number(b.certain === false));
+  const packets = groupBy(certainFirst, ({ from, to, service, gateway }) =>
+    JSON.stringify([from, to, service, gateway]),
+  );
+  return [...packets.values()].flatMap((same) => same.slice(0, 1)).slice(0, MOST_OF_A_KIND);
 }
 
 export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Suspect[]): Effect {
-  const found = { inbound: [] as Flow[], opened: [] as Flow[], closed: [] as Flow[] };
-  const wants = (flows: Flow[]): boolean => flows.filter(({ certain }) => certain !== false).length < MOST_OF_A_KIND;
+  const found: Record<Kind, Flow[]> = { inbound: [], opened: [], closed: [] };
   let undecided = false;
   for (const suspect of suspects) {
-    const { fromOutside, others } = suspect.comparison.zones;
+    const wanted = KINDS.filter(
+      (kind) => found[kind].filter(({ certain }) => certain !== false).length < MOST_OF_A_KIND,
+    );
     const search = engine.newSearch();
-    const look = (flows: Flow[], shift: Shift, zone: readonly Box[]): boolean => {
-      if (!wants(flows)) return true;
-      const example = exampleIn(zone, suspect, shift, search);
-      if (example) flows.push(engine.flowOf(shift, example));
-      return example !== undefined;
-    };
-    const opens = [look(found.inbound, 'opened', fromOutside), look(found.opened, 'opened', others)].includes(true);
-    const closes = look(found.closed, 'closed', others) || look(found.closed, 'closed', fromOutside);
-    for (const shift of [...(opens ? [] : ['opened' as const]), ...(closes ? [] : ['closed' as const])]) {
-      const example = oneSidedExample(suspect, shift, search);
-      const flow = example && engine.flowOf(shift, example);
-      if (flow) found[shift === 'opened' && flow.between?.from === 'outside' ? 'inbound' : shift].push(flow);
-    }
+    for (const [kind, flow] of flowsOf(engine, suspect, wanted, search)) found[kind] = best([...found[kind], flow]);
     undecided ||= search.undecided;
   }
-  const flows = [found.inbound, found.opened, found.closed].flatMap(best);
-  return { flows, opensFromOutside: found.inbound.length > 0, undecided };
+  return { flows: KINDS.flatMap((kind) => found[kind]), opensFromOutside: found.inbound.length > 0, undecided };
 }

@@ -9,8 +9,8 @@ import { EVERYTHING, has, prefer, type Ranges, span, subtract, union } from './r
 export const PROTOCOLS = { icmp: 1, tcp: 6, udp: 17, gre: 47, esp: 50, ah: 51, icmpv6: 58, sctp: 132 } as const;
 
 const { icmp, tcp, udp, gre, icmpv6, sctp } = PROTOCOLS;
-const WITH_PORTS: readonly number[] = [tcp, udp, sctp];
-const WITH_TYPES: readonly number[] = [icmp, icmpv6];
+export const WITH_PORTS: readonly number[] = [tcp, udp, sctp];
+export const WITH_TYPES: readonly number[] = [icmp, icmpv6];
 
 function part(protocol: number, first = 0, last = LAST_PORT): Ranges {
   return span(protocol * 0x1_0000 + first, protocol * 0x1_0000 + last);

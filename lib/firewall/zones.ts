@@ -10,8 +10,11 @@ export interface Zones {
   inside: Ranges;
   fromOutside: readonly Box[];
   others: readonly Box[];
-  /** Both ends are on one side of a gateway. It sees this only through NAT, or between its own networks. */
-  oneSided: readonly Box[];
+  /**
+   * It may see these: traffic that stays on one side of a gateway, or that it checks once more only if an address is a
+   * workload that is not listed.
+   */
+  doubtful: readonly Box[];
 }
 
 /** The packets that can exist between pairs of sets: both ends in one family, IPv4 first. */
@@ -39,17 +42,21 @@ function distributedZones(line: EndpointLine, { unlistedWorkloads }: Firewall): 
       [machines, listed],
       [listed, outside],
       [listed, machines],
-      [union([listed, machines]), unlisted],
-      [unlisted, union([inside, line.bare])],
+      [machines, unlisted],
+      [unlisted, outside],
     ]),
-    oneSided: [],
+    doubtful: trafficBetween(line, [
+      [listed, unlisted],
+      [unlisted, union([inside, machines])],
+    ]),
   };
 }
 
 function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
   const everyone = union([line.addressed, line.bare]);
   const behind = union((firewall.inside ?? []).map((text) => line.ofAddress(text) ?? NOTHING));
-  const inside = behind.length > 0 ? intersect(everyone, behind) : subtract(everyone, line.outside);
+  const isKnown = behind.length > 0;
+  const inside = isKnown ? intersect(everyone, behind) : subtract(everyone, line.outside);
   const beyond = subtract(everyone, inside);
   const outside = intersect(beyond, line.outside);
   const neighbours = subtract(beyond, outside);
@@ -59,10 +66,10 @@ function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
     others: trafficBetween(line, [
       [neighbours, inside],
       [inside, outside],
-      [inside, neighbours],
+      [inside, isKnown ? neighbours : inside],
     ]),
-    oneSided: trafficBetween(line, [
-      [inside, inside],
+    doubtful: trafficBetween(line, [
+      [inside, isKnown ? inside : NOTHING],
       [beyond, beyond],
     ]),
   };

@@ -39,12 +39,10 @@ export function namesOf(parts: Iterable<Workload | Rule>): string[] {
   return unique([...parts].map(({ name }) => name)).sort(compareText);
 }
 
-/** Where the finding is filed. One object can yield several parts, and a rule one on each of its gateways. */
+/** One object can yield several parts, such as a rule on each of its gateways. A rule's own id may not last. */
 export function about(part: Part): Pick<Violation, 'subject' | 'key'> {
-  const isObject = part.part !== 'rule' ? part.origin?.key === part.id : false;
-  const key =
-    part.part === 'rule' ? `${part.firewall} ${part.role ?? (part.origin ? '' : part.id)}` : isObject ? '' : part.id;
-  return { subject: part.origin, ...(key && { key: key.trim() }) };
+  if (part.part !== 'rule') return { subject: part.origin, key: part.id };
+  return { subject: part.origin, key: [part.firewall, part.policy, part.origin ? part.role : part.id].join(' ') };
 }
 
 export function outOfBudget(question: string, subject?: ObjectRef): Undecided {

@@ -1,0 +1,52 @@
+import { unique } from '../collections.ts';
+import { box } from './box.ts';
+import { type Clause, compareClauses } from './clause.ts';
+import type { FirewallEngine } from './engine.ts';
+import type { Example } from './example.ts';
+import { ipStages, verdictOn } from './filter.ts';
+import { type Asked, findAsked, narrowed, type Sighting } from './question.ts';
+import { decidedBy, ending } from './search.ts';
+import type { Stage } from './stage.ts';
+
+export interface Breach extends Example {
+  decider: Clause;
+}
+
+/** An allowed flow is laid to the rule at its destination, or at its source if the destination has no firewall. */
+function suspectsFor({ filter, seen }: Sighting, unwanted: 'allow' | 'deny'): [Stage, Asked][] {
+  if (unwanted === 'deny') return filter.stages.map((stage) => [stage, seen]);
+  const [first, second] = ipStages(filter) as [Stage, Stage?];
+  const unguarded = first.clauses.find(({ kind }) => kind === 'no-workload')?.maybe ?? [box({})];
+  return second
+    ? [
+        [first, seen],
+        [second, narrowed(seen, unguarded)],
+      ]
+    : [[first, seen]];
+}
+
+/** One packet for each rule that gives some of the traffic the unwanted verdict. None, unless `undecided`, is proof. */
+export function breachesOf(
+  engine: FirewallEngine,
+  sighting: Sighting,
+  unwanted: 'allow' | 'deny',
+): { breaches: Breach[]; undecided: boolean } {
+  const { firewall, stages } = sighting.filter;
+  const breaches = new Map<string, Breach>();
+  let undecided = false;
+  for (const [stage, asked] of suspectsFor(sighting, unwanted)) {
+    const others = unwanted === 'allow' ? stages.filter((one) => one !== stage).map((one) => ending(one, 'allow')) : [];
+    const nearby = [...asked.sure, ...asked.doubtful].flatMap((region) => stage.meeting(region));
+    for (const decider of unique(nearby.map(({ clause }) => clause)).sort(compareClauses)) {
+      const known = breaches.get(decider.key);
+      if (decider.action !== unwanted || decider.kind === 'no-workload' || known?.isCertain) continue;
+      const search = engine.newSearch();
+      const found = findAsked(search, narrowed(asked, decider.maybe), [decidedBy(stage, decider), ...others]);
+      undecided ||= search.undecided;
+      if (!found) continue;
+      const isCertain = found.isSure && verdictOn(stages, found.packet) === unwanted;
+      if (isCertain || !known) breaches.set(decider.key, { packet: found.packet, firewall, decider, isCertain });
+    }
+  }
+  return { breaches: [...breaches.values()], undecided };
+}

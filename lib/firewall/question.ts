@@ -1,0 +1,87 @@
+import { type Box, box, except, type Packet, within } from './box.ts';
+import type { FirewallEngine } from './engine.ts';
+import type { Filter } from './filter.ts';
+import type { Traffic } from './model.ts';
+import type { Goal, Search } from './search.ts';
+import { type End, resolveEnd } from './selectors.ts';
+
+/** Traffic as a user describes it. What is left out is not narrowed. */
+export interface Selection {
+  from?: End;
+  to?: End;
+  service?: readonly Traffic[];
+}
+
+/** The packets that a user asks about. */
+export interface Asked {
+  sure: readonly Box[];
+  /** These are asked about, or seen by the firewall, only if something unknown turns out so. */
+  doubtful: readonly Box[];
+}
+
+function boxesOf(engine: FirewallEngine, { from, to, service }: Selection): Record<'sure' | 'maybe', Box[]> {
+  const sources = resolveEnd(engine, from ?? { kind: 'any' });
+  const destinations = resolveEnd(engine, to ?? { kind: 'any' });
+  const services = engine.catalog.services(service ? { traffic: service } : 'any').sure;
+  const boxes = (bound: 'sure' | 'maybe'): Box[] =>
+    within(services, [box({ from: sources[bound], to: destinations[bound] })]);
+  return { sure: boxes('sure'), maybe: boxes('maybe') };
+}
+
+/** Throws when a name does not stand for exactly one thing with a known address. */
+export function askAbout(engine: FirewallEngine, selection: Selection, exceptions: readonly Selection[] = []): Asked {
+  const all = boxesOf(engine, selection);
+  const holes = exceptions.map((exception) => boxesOf(engine, exception));
+  const sure = except(
+    all.sure,
+    holes.flatMap((hole) => hole.maybe),
+  );
+  return { sure, doubtful: except(all.maybe, [...holes.flatMap((hole) => hole.sure), ...sure]) };
+}
+
+export function narrowed({ sure, doubtful }: Asked, limits: readonly Box[]): Asked {
+  return { sure: within(sure, limits), doubtful: within(doubtful, limits) };
+}
+
+/** A VM with no known address, such as one that is off, cannot be expected to get through. */
+export function betweenAddresses({ catalog }: FirewallEngine, asked: Asked): Asked {
+  const ends = catalog.endpoints({ addresses: ['0.0.0.0/0', '::/0'] }).sure;
+  return narrowed(asked, [box({ from: ends, to: ends })]);
+}
+
+/** A firewall, and what it sees of the packets asked about. */
+export interface Sighting {
+  filter: Filter;
+  seen: Asked;
+}
+
+export function sightingsOf(engine: FirewallEngine, { sure, doubtful }: Asked): Sighting[] {
+  const sightings = engine.filters.map((filter) => {
+    const { firewall, zones } = filter;
+    const plain = [...zones.fromOutside, ...zones.others];
+    const unsure = firewall.inside?.length ? [] : zones.doubtful;
+    const seen = {
+      sure: within(plain, sure),
+      doubtful: [...within(unsure, sure), ...within([...plain, ...unsure], doubtful)],
+    };
+    return { filter, seen };
+  });
+  const search = engine.newSearch();
+  return sightings.filter(({ seen }) => [...seen.sure, ...seen.doubtful].some((region) => search.sample(region)));
+}
+
+/** Routes are not known, so a gateway has the last word only on traffic that no distributed firewall sees. */
+export function decisive<T extends Sighting>(sightings: readonly T[]): readonly T[] {
+  const distributed = sightings.filter(({ filter }) => filter.firewall.kind === 'distributed');
+  return distributed.length > 0 ? distributed : sightings;
+}
+
+export function findAsked(
+  search: Search,
+  asked: Asked,
+  goals: readonly Goal[],
+): { packet: Packet; isSure: boolean } | undefined {
+  const sure = search.findBest(asked.sure, goals);
+  const packet = sure ?? search.findBest(asked.doubtful, goals);
+  return packet && { packet, isSure: sure !== undefined };
+}

@@ -1,0 +1,72 @@
+import type { Flow } from '../report/schema.ts';
+import { printable } from '../text.ts';
+import type { Decision, FirewallAnswer, Reach, Verdict } from './reach.ts';
+
+const VERDICTS: Record<Verdict, string> = {
+  allow: 'Allowed',
+  deny: 'Denied',
+  partly: 'Partly allowed',
+  may: 'May be allowed',
+  undecided: 'Undecided (too many overlapping rules; ask about less traffic)',
+};
+
+const POINTS = {
+  source: 'leaving the source',
+  destination: 'entering the destination',
+  gateway: 'crossing the gateway',
+};
+
+const WITHOUT_RULE = {
+  'no-workload': 'not checked: no workload is there',
+  off: 'not checked: the firewall is off',
+  excluded: 'not checked: the workload is excluded',
+  unmatched: 'allowed: no rule matches',
+};
+
+function endText({ name, ip }: Flow['from']): string {
+  return name && ip ? `${name} (${ip})` : (name ?? ip ?? '');
+}
+
+function decisionText({ action, by, rule, ruleName, policy, conditions }: Decision): string {
+  if (by !== 'rule') return WITHOUT_RULE[by];
+  const condition = conditions?.length ? `, if it meets ${conditions.join(' and ')}` : '';
+  return `${action === 'allow' ? 'allowed' : 'denied'} by rule ${ruleName}${policy ? ` of ${policy}` : ''} [${rule}]${condition}`;
+}
+
+function flowLines({
+  effect,
+  from,
+  to,
+  service,
+  sourcePort,
+  certain,
+  decisions,
+}: FirewallAnswer['flows'][number]): string[] {
+  const packet = `${endText(from)} → ${endText(to)} on ${service}${sourcePort ? ` from port ${sourcePort}` : ''}`;
+  return [
+    `  ${packet} ${certain === false ? 'may be' : 'is'} ${effect}`,
+    ...decisions.map((decision, at) => {
+      const label = decisions[at - 1]?.at === decision.at ? '  or' : POINTS[decision.at];
+      return `    ${label.padEnd(POINTS.destination.length)}  ${decisionText(decision)}`;
+    }),
+  ];
+}
+
+export function reachText({
+  verdict,
+  firewalls,
+  from,
+  to,
+  service,
+}: Reach & Record<'from' | 'to' | 'service', string>): string {
+  const sections = firewalls.map(({ name, kind, verdict, flows }) => [
+    `${kind === 'gateway' ? `Gateway ${name}, by itself` : name}: ${VERDICTS[verdict].toLowerCase()}`,
+    ...flows.flatMap(flowLines),
+  ]);
+  const ending =
+    firewalls.length > 0
+      ? 'This is the firewall as configured; no packet was sent.'
+      : 'No firewall of this target sees that traffic.';
+  const paragraphs = [[`${VERDICTS[verdict]}: ${from} → ${to} on ${service}`], ...sections, [ending]];
+  return `${paragraphs.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
+}

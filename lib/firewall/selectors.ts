@@ -1,0 +1,83 @@
+import { DriftwallError } from '../errors.ts';
+import { listSome } from '../text.ts';
+import { parseAddressRange } from './addresses.ts';
+import type { Bounds } from './catalog.ts';
+import type { FirewallEngine } from './engine.ts';
+import type { Group, Traffic, Workload } from './model.ts';
+import { parsePortRange } from './ports.ts';
+import { overlaps, type Ranges, union } from './ranges.ts';
+import { PROTOCOLS, WITH_PORTS, WITH_TYPES } from './service-line.ts';
+
+// The words in which users name the ends and the service of a flow.
+
+export const END_FORMS = 'group:NAME, vm:NAME, an address, a CIDR, first-last or any';
+export const SERVICE_FORMS = 'tcp/22, tcp/1-1024, udp/53, icmp, icmp/8, ip/89 or any';
+
+export type End = { kind: 'any' } | { kind: 'address' | 'group' | 'vm'; name: string };
+
+export function parseEnd(text: string): End | undefined {
+  const [, kind, name] = /^\s*(group|vm)\s*:\s*(.*\S)\s*$/is.exec(text) ?? [];
+  if (kind && name) return { kind: kind.toLowerCase() as 'group' | 'vm', name };
+  if (/^\s*any\s*$/i.test(text)) return { kind: 'any' };
+  return parseAddressRange(text) && { kind: 'address', name: text.trim() };
+}
+
+function byte(text: string): number | undefined {
+  return /^\d{1,3}$/.test(text) && Number(text) <= 255 ? Number(text) : undefined;
+}
+
+export function parseService(text: string): Traffic[] | undefined {
+  const [name = '', ...details] = text
+    .toLowerCase()
+    .split('/')
+    .map((word) => word.trim());
+  const [detail = '', code] = details;
+  if (name === 'any') return details.length === 0 ? [{ protocol: 'any' }] : undefined;
+  if (name === 'ip')
+    return details.length === 1 && byte(detail) !== undefined ? [{ protocol: Number(detail) }] : undefined;
+  const protocol = Object.entries(PROTOCOLS).find(([known]) => known === name)?.[1];
+  if (protocol === undefined) return undefined;
+  if (details.length === 0 || (details.length === 1 && detail === 'any')) {
+    return (name === 'icmp' ? WITH_TYPES : [protocol]).map((one) => ({ protocol: one }));
+  }
+  if (WITH_TYPES.includes(protocol) && details.length <= 2 && details.every((one) => byte(one) !== undefined)) {
+    return [{ protocol, icmpType: Number(detail), icmpCode: code === undefined ? undefined : Number(code) }];
+  }
+  const ports = detail.split(',').map(parsePortRange);
+  const isValid =
+    WITH_PORTS.includes(protocol) && details.length === 1 && ports.every((range) => range && range[1] > 0);
+  return isValid ? [{ protocol, ports: ports.filter((range) => range !== undefined) }] : undefined;
+}
+
+/** Those with this very name, or else this id, or else this name in another letter case. */
+export function partsNamed(engine: FirewallEngine, kind: 'group' | 'vm', name: string): (Group | Workload)[] {
+  const parts = engine.partsOf(kind === 'vm' ? 'workload' : 'group');
+  const tests = [
+    (part: Group | Workload) => part.name === name,
+    (part: Group | Workload) => part.id === name,
+    (part: Group | Workload) => part.name.toLowerCase() === name.toLowerCase(),
+  ];
+  return tests.map((test) => parts.filter(test)).find((found) => found.length > 0) ?? [];
+}
+
+/** Throws unless the end stands for something with a known address: a question about nothing must not pass. */
+export function resolveEnd(engine: FirewallEngine, end: End): Bounds<Ranges> {
+  const { catalog } = engine;
+  if (end.kind === 'any') return catalog.endpoints('any');
+  if (end.kind === 'address') return catalog.endpoints({ addresses: [end.name] });
+  const noun = end.kind === 'vm' ? 'VM' : 'group';
+  const ids = partsNamed(engine, end.kind, end.name)
+    .map(({ id }) => id)
+    .sort();
+  if (ids.length === 0) throw new DriftwallError(`No ${noun} is named ${end.name}. Check its name on the platform.`);
+  if (ids.length > 1) {
+    throw new DriftwallError(
+      `Several ${noun}s are named ${end.name}. Give the id of one in its place: ${listSome(ids, 5)}.`,
+    );
+  }
+  const bounds = catalog.endpoints(end.kind === 'vm' ? { workloads: ids } : { groups: ids });
+  if (overlaps(bounds.maybe, union([catalog.line.addressed, catalog.line.bare]))) return bounds;
+  const lack =
+    end.kind === 'vm' ? 'has no known address. Power it on' : 'has no member with a known address. Check its members';
+  throw new DriftwallError(`The ${noun} ${end.name} ${lack}, or give an address in its place.`);
+}
