@@ -27,9 +27,11 @@ export async function deliver(
   store?: Store,
 ): Promise<Problem[]> {
   const { when = 'news', severity = 'low' } = context.config.notify ?? {};
+  const targets = new Set(context.config.targets.map(({ name }) => name));
+  const findings = history.findings.filter(({ target }) => targets.has(target));
   const send = async (channel: Channel): Promise<Delivery[]> => {
     const record = recordOf(history, channel.name);
-    const news = newsFor(record, history, report, severity);
+    const news = newsFor(record, { ...history, findings }, report, severity);
     if (record.received.includes(report.run.id) || !(hasNews(news) || when === 'always')) return [];
     try {
       await channel.send({ report, news, hasHistory: store !== undefined, location: readableLocation(report) });

@@ -97,14 +97,15 @@ function missedLine({ at, problems, report }: News['missed'][number]): string {
   return `${at.slice(0, 10)}: ${outcome}.${report ? ` Report: ${report}` : ''}`;
 }
 
-function standing({ findings, targets, run }: Report): string {
+function standing({ findings, targets, run, status }: Report): string {
   const open = findings.filter(({ waived }) => !waived);
   const counts = SEVERITIES.flatMap((level) => {
     const count = open.filter(({ severity }) => severity === level).length;
     return count > 0 ? `${count} ${level}` : [];
   });
   const waived = findings.length > open.length ? [`${findings.length - open.length} waived`] : [];
-  return `Run ${run.id} on ${plural(targets.length, 'target')} found ${[...counts, ...waived].join(', ') || 'nothing'}.`;
+  const caveat = status === 'incomplete' ? ' in what it could read' : '';
+  return `Run ${run.id} on ${plural(targets.length, 'target')} found ${[...counts, ...waived].join(', ') || 'nothing'}${caveat}.`;
 }
 
 /** One line that no mail or chat client turns into a link. */

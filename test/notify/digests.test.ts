@@ -56,7 +56,9 @@ describe('what is sent', () => {
       'New (1)\n- [high] east: Rule aa changed (opened 203.0.113.7 → db-01 tcp/22)',
       'Could not be read or stored (1)\n- east: b.tfstate: It is locked.',
       'Resolved (1)\n- east: Rule bb changed',
-      expect.stringContaining(`Run night-2 on 1 target found 1 high.\nReport: ${folder}/reports/runs/night-2/report.`),
+      expect.stringContaining(
+        `Run night-2 on 1 target found 1 high in what it could read.\nReport: ${folder}/reports/runs/night-2/report.`,
+      ),
     ]);
     for (const channel of ['slack', 'teams', 'webhook']) {
       expect(received(channel)).toHaveLength(2);
