@@ -12,7 +12,11 @@ export const runIdSchema = z.string().regex(/^[\w-]{1,80}$/, 'a run id is up to 
 export const askSchema = z.strictObject({
   targets: z.array(z.string()).optional(),
   states: z.array(z.string()).optional(),
-  plan: z.array(z.object({ address: z.string(), type: z.string(), name: z.string().optional() })).optional(),
+  plan: z
+    .array(
+      z.object({ address: z.string(), type: z.string(), name: z.string().optional(), provider: z.string().optional() }),
+    )
+    .optional(),
 });
 
 export const callSchema = z.object({
