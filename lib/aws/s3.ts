@@ -7,7 +7,7 @@ export async function createS3Client(access: AwsAccess = {}): Promise<S3Client> 
   const client = new S3Client({
     ...(await clientSettings(access)),
     followRegionRedirects: true,
-    maxAttempts: 5,
+    maxAttempts: Number(process.env.AWS_MAX_ATTEMPTS) || 5,
     // An S3-compatible server seldom has a host name for each bucket.
     forcePathStyle: Boolean(process.env.AWS_ENDPOINT_URL_S3 || process.env.AWS_ENDPOINT_URL),
   });

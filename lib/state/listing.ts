@@ -35,16 +35,17 @@ export interface Listing {
   failures: Map<OpenSource, StateProblem>;
 }
 
-export async function openSource(
-  source: StateSource,
+export async function openSources(
+  sources: readonly StateSource[],
   { folder, environment, deadline }: Surroundings,
-): Promise<OpenSource> {
-  const scope = s3Scope(source);
-  const store = scope
-    ? new (await import('./stores/s3.ts')).S3Store(source, scope, deadline)
-    : localStore(source, folder);
-  let passphrases: Promise<string[]> | undefined;
-  return { source, store, passphrases: () => (passphrases ??= findPassphrases(source, environment)) };
+): Promise<OpenSource[]> {
+  const s3Store = sources.some(s3Scope) ? (await import('./stores/s3.ts')).s3Stores(deadline) : undefined;
+  return sources.map((source) => {
+    const scope = s3Scope(source);
+    const store = scope && s3Store ? s3Store(source, scope) : localStore(source, folder);
+    let passphrases: Promise<string[]> | undefined;
+    return { source, store, passphrases: () => (passphrases ??= findPassphrases(source, environment)) };
+  });
 }
 
 export async function listSources(

@@ -3,7 +3,7 @@ import type { StateSource } from '../config/schema.ts';
 import { describeError } from '../errors.ts';
 import { NotAState, parseState } from './formats/parse-state.ts';
 import { MOST_BYTES, tooLarge } from './json.ts';
-import { type Candidate, listSources, type OpenSource, openSource, type Surroundings } from './listing.ts';
+import { type Candidate, listSources, type OpenSource, openSources, type Surroundings } from './listing.ts';
 import { describeLock } from './lock.ts';
 import { checkDeadline } from './stores/time-limit.ts';
 import type { State, StateProblem } from './types.ts';
@@ -12,6 +12,8 @@ const READS_AT_ONCE = 16;
 
 /** Larger states are read one at a time, so that memory holds the text of only one. */
 const LARGE_BYTES = 8 * 2 ** 20;
+
+const UNCONFIRMED = 'The state could not be listed again, so it may have changed during the run. Run again.';
 
 export interface ReadOptions extends Surroundings {
   /** Resources of other types are dropped as each state is parsed. */
@@ -34,7 +36,7 @@ interface Outcome {
 
 /** Finds and reads every state of the sources. Whatever goes wrong with one is a problem, and costs only that one. */
 export async function readStates(sources: readonly StateSource[], options: ReadOptions): Promise<StatesRead> {
-  const origins = await Promise.all(sources.map((source) => openSource(source, options)));
+  const origins = await openSources(sources, options);
   const close = (): void => {
     for (const { store } of origins) store.close?.();
   };
@@ -71,13 +73,16 @@ async function readOne(candidate: Candidate, { keep, deadline }: ReadOptions): P
   const { uri, lock, origins } = candidate;
   const passphrases = async (): Promise<string[]> =>
     (origins.find(({ source }) => source.passphrase) ?? origins[0])?.passphrases() ?? [];
+  let bytes: Uint8Array | undefined;
   try {
     if (lock !== undefined) return { candidate, problem: { state: uri, message: describeLock(lock) } };
     checkDeadline(deadline);
     if (candidate.size > MOST_BYTES) throw tooLarge();
-    return { candidate, state: await parseState(await candidate.read(), uri, { keep, passphrases }) };
+    bytes = await candidate.read();
+    return { candidate, state: await parseState(bytes, uri, { keep, passphrases }) };
   } catch (error) {
-    if (error instanceof NotAState && !candidate.isNamed) return { candidate };
+    // Bytes of another size are not the file that was listed, but perhaps a proxy's page or half a write.
+    if (error instanceof NotAState && !candidate.isNamed && bytes?.length === candidate.size) return { candidate };
     return { candidate, problem: { state: uri, message: describeError(error) } };
   }
 }
@@ -104,8 +109,6 @@ async function findChanges(
   }
   return changes;
 }
-
-const UNCONFIRMED = 'The state could not be listed again, so it may have changed during the run. Run again.';
 
 function describeChange(before: Candidate, now: Candidate | undefined): string | undefined {
   if (!now) return 'The state was removed during the run. Run again.';

@@ -21,7 +21,13 @@ export function stateUri(argument: string, folder: string): string {
 }
 
 /** What an S3 source lists and reads: every state and lock file of it has a key that starts with `prefix`. */
-export function s3Scope({ uri }: Pick<StateSource, 'uri'>): { bucket: string; prefix: string } | undefined {
+export interface S3Scope {
+  bucket: string;
+  prefix: string;
+}
+
+/** Gives nothing for a local source. */
+export function s3Scope({ uri }: Pick<StateSource, 'uri'>): S3Scope | undefined {
   const s3 = parseS3Uri(uri);
   return s3 && { bucket: s3.bucket, prefix: s3.key.split(WILDCARD, 1)[0] ?? '' };
 }
