@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { unique } from '../collections.ts';
 import type { Config, Target } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';
-import { listSources, openSource } from '../state/listing.ts';
+import { listSources, openSources } from '../state/listing.ts';
 import { matchesSource, stateUri } from '../state/uri.ts';
 import type { Deployment } from './deployment.ts';
 import { MOST_SETTLE_MINUTES } from './layout.ts';
@@ -90,7 +90,7 @@ export async function settleBurst(deployment: Deployment, id: string): Promise<n
 async function isAnyLocked({ config, environment }: Deployment, targets: readonly Target[]): Promise<boolean> {
   const surroundings = { folder: config.folder, environment };
   const sources = new Map(targets.flatMap(({ states }) => states.map((source) => [JSON.stringify(source), source])));
-  const origins = await Promise.all([...sources.values()].map((source) => openSource(source, surroundings)));
+  const origins = await openSources([...sources.values()], surroundings);
   const { candidates } = await listSources(origins, surroundings);
   for (const { store } of origins) store.close?.();
   return [...candidates.values()].some(({ lock }) => lock !== undefined);
