@@ -100,6 +100,9 @@ class Exposure {
   /** Where every workload is listed, only a rule for all addresses says anything about tomorrow's. */
   #coverArea(part: Box, whole: Box): void {
     const { kind, unlistedWorkloads } = this.#filter.firewall;
+    // A gateway that publishes one address has not given up its default.
+    const [first = 0n, end, more] = part.to;
+    if (kind === 'gateway' && end === first + 1n && more === undefined) return;
     this.#cover(kind === 'gateway' || unlistedWorkloads ? part : { ...whole, to: intersect(whole.to, this.#area) });
   }
 
