@@ -17,6 +17,7 @@ import {
 import { organization } from './types/organization.ts';
 import { rule } from './types/rule.ts';
 import { firewallGroup, portProfile } from './types/rule-targets.ts';
+import { unfiltered } from './types/unfiltered.ts';
 import { vapp, vappResource } from './types/vapp.ts';
 import { vappVmResource } from './types/vapp-vm.ts';
 import { adapter, vm } from './types/vm.ts';
@@ -37,6 +38,7 @@ export const platform: Platform = {
     rule,
     firewallGroup,
     portProfile,
+    unfiltered,
   ],
   // An import block names the first type that can import the object.
   resourceTypes: [

@@ -53,19 +53,19 @@ describe.skipIf(!hasShared)('the reference cases (need ../shared)', () => {
   });
 
   it.each([
-    ['nothing', [], false],
+    ['nothing', [], []],
     [
       'edge-firewall',
       ['changed vcd_nsxt_firewall.edge rule[0]', 'changed vcd_nsxt_firewall.edge rule[1].action'],
-      true,
+      ['deny-by-default'],
     ],
-    ['dfw-rules', ['changed vcd_nsxt_distributed_firewall.prod rule[0].source_groups_excluded'], false],
-    ['dfw-policies', [], true],
-  ])('give the right findings for provider 3 when %s drifted', async (drifted, changes, hasGap) => {
+    ['dfw-rules', ['changed vcd_nsxt_distributed_firewall.prod rule[0].source_groups_excluded'], []],
+    ['dfw-policies', [], ['firewall-bypass']],
+  ])('give the right findings for provider 3 when %s drifted', async (drifted, changes, checks) => {
     const report = await checkCase(3, { drifted });
     expect(report).toMatchObject({ problems: [], targets: [{ checked: 4 }] });
     expect(linesOf(driftIn(report))).toEqual([...changes, 'unmanaged CentOS64-32bit', 'unmanaged myVApp']);
-    expect(checksIn(report).includes('deny-by-default')).toBe(hasGap);
+    expect(checksIn(report).filter((id) => id !== 'shadowed-rule')).toEqual(checks);
   });
 
   it.each([/orgVdcNetworks/, /firewall\/rules/, /dfwPolicies$/, /default\/rules/, /vapp-0/, /api\/query|cloudapi/])(

@@ -214,9 +214,9 @@ const inVdc = (name) => ({ '@vdc': `${API}/vdc/${uuid(name)}`, '@vdcName': name 
 /** Spells an organization out as both APIs would. */
 export function served(live): VcdEstate {
   const { vapps, legacyNetworks, networks, groups, edge, dfwPolicies } = live;
-  const networkRecord = (name, connectedTo) => ({
+  const networkRecord = (name, connectedTo, scope) => ({
     ...{ '@name': name, '@href': `${API}/network/${uuid(name)}`, ...inVdc('prod') },
-    ...{ '@linkType': 1, '@connectedTo': connectedTo },
+    ...{ '@linkType': 1, '@connectedTo': connectedTo, '@defaultGateway': scope?.Gateway, '@netmask': scope?.Netmask },
   });
   const edgeRecord = (name) => ({
     '@name': name,
@@ -235,7 +235,7 @@ export function served(live): VcdEstate {
       })),
     ),
     orgVdcNetwork: [
-      ...legacyNetworks.map((one) => networkRecord(one['@name'], 'old-edge')),
+      ...legacyNetworks.map((one) => networkRecord(one['@name'], 'old-edge', one.Configuration.IpScopes.IpScope)),
       ...networks.map(({ name }) => networkRecord(name, 'edge')),
     ],
     edgeGateway: [
@@ -248,6 +248,7 @@ export function served(live): VcdEstate {
     InterfaceType: 'internal',
     SubnetParticipation: Configuration.IpScopes.IpScope,
   }));
+  GatewayInterface.push({ InterfaceType: 'uplink', SubnetParticipation: { IpAddress: '198.18.0.5' } });
   const services = {
     FirewallService: live.legacyFirewall,
     GatewayDhcpService: { Pool: live.dhcpPools },

@@ -143,7 +143,7 @@ describe('deny-by-default', () => {
     ],
     [
       'an NSX-V rule that allows all',
-      'vcd_firewall_rules',
+      'Narrow all',
       ({ oldRules }) =>
         oldRules.push(legacyRule('3', 'all', 'Any', { DestinationIp: 'Any', Protocols: { Any: true } })),
     ],
@@ -153,16 +153,25 @@ describe('deny-by-default', () => {
       ({ live }) => set(live.edge.defaultRules[0], { actionValue: 'ALLOW' }),
     ],
     ['a distributed firewall with no last drop', '"vcd_nsxt_distributed_firewall"', ({ live }) => live.dfwRules.pop()],
-    [
-      'a policy that is off',
-      'default_policy_status = true',
-      ({ live }) => set(live.dfwPolicies.defaultPolicy, { enabled: false }),
-    ],
-    ['a distributed firewall that is off', 'dfw_enabled', ({ live }) => set(live, { dfwPolicies: { enabled: false } })],
   ])('reports %s', async (_, fix, edit) => {
     const { findings, problems } = await checkVcd(edit);
     expect(problems).toEqual([]);
     expect(findings.find(({ check }) => check === 'deny-by-default').fix).toContain(fix);
+  });
+});
+
+describe('a distributed firewall', () => {
+  it.each([{ enabled: true, defaultPolicy: { enabled: false } }, { enabled: false }])(
+    'is off with the policies %j',
+    async (dfwPolicies) => {
+      const { findings, problems } = await checkVcd(({ live }) => set(live, { dfwPolicies }));
+      expect([problems, findings.filter(({ check }) => check === 'firewall-bypass').length]).toEqual([[], 1]);
+    },
+  );
+
+  it('answers only for the VMs on the networks of its VDC group', async () => {
+    const { findings } = await checkVcd(({ live }) => live.dfwRules.pop());
+    expect(findings.find(({ check }) => check === 'deny-by-default').workloads).toEqual(['db-01', 'web-01']);
   });
 });
 

@@ -2,12 +2,10 @@ import type { Firewall } from '../../../firewall/model.ts';
 import { codeParagraph, hclString } from '../../../judge/quote.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 
-const NARROW = 'Remove or narrow any rule that allows everything.';
-
-export function denyByDefaultFix({ id, name, kind, enabled, origin }: Firewall): string {
+export function denyByDefaultFix({ id, name, kind, origin }: Firewall): string {
   if (origin?.type === legacyFirewall.name) {
     return paragraphs(
-      `${enabled ? NARROW : "Switch the edge gateway's firewall on."} Let its default action drop:`,
+      "Let the edge gateway's default action drop:",
       codeParagraph(
         'resource "vcd_firewall_rules" "deny_by_default" {',
         `  edge_gateway   = ${hclString(name)}`,
@@ -16,16 +14,10 @@ export function denyByDefaultFix({ id, name, kind, enabled, origin }: Firewall):
       ),
     );
   }
-  if (!enabled) {
-    return paragraphs(
-      `Switch the firewall and its policy on, in the vcd_vdc_group resource of ${name}:`,
-      codeParagraph('dfw_enabled           = true', 'default_policy_status = true'),
-    );
-  }
   const [resource, owner] =
     kind === 'gateway' ? ['vcd_nsxt_firewall', 'edge_gateway_id'] : ['vcd_nsxt_distributed_firewall', 'vdc_group_id'];
   return paragraphs(
-    `${NARROW} End the list with a rule that drops the rest. The resource owns the whole list, so every rule to keep must be in it:`,
+    'End the list with a rule that drops the rest. The resource owns the whole list, so every rule to keep must be in it:',
     codeParagraph(
       `resource "${resource}" "this" {`,
       `  ${owner} = ${hclString(id)}`,

@@ -2,19 +2,31 @@ import { type FirewallTranslation, translator } from '../../platform.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { distributedFirewall, edgeFirewall } from '../types/nsxt-firewall.ts';
 import { rule } from '../types/rule.ts';
+import { unfiltered } from '../types/unfiltered.ts';
 import { denyByDefaultFix } from './deny-by-default.ts';
 import { legacyFirewallTranslator, legacyRule } from './legacy.ts';
 import { groupTranslator, profileTranslator, workloadTranslator } from './members.ts';
 import { nsxtRule } from './nsxt.ts';
-import { firewallParts } from './parts.ts';
+import { firewallParts, gatewayParts } from './parts.ts';
 
 export const firewall: FirewallTranslation = {
   translators: [
     legacyFirewallTranslator,
-    translator(edgeFirewall, (live) => firewallParts(live, { kind: 'gateway', enabled: true })),
+    translator(edgeFirewall, (live) =>
+      gatewayParts(live, true, [...live.form.routed_subnets, ...live.form.uplink_addresses]),
+    ),
     translator(distributedFirewall, (live) =>
       firewallParts(live, { kind: 'distributed', enabled: live.form.enabled, unlistedWorkloads: true }),
     ),
+    translator(unfiltered, ({ key, name, form }) => ({
+      part: 'exclusion',
+      id: `${key}/unfiltered`,
+      name,
+      firewall: key,
+      addresses: form.subnets,
+      workloads: form.vm_ids,
+      builtIn: true,
+    })),
     translator(rule, (live, estate) =>
       live.parent?.type === legacyFirewall.name ? legacyRule(live, estate) : nsxtRule(live),
     ),

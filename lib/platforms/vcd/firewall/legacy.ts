@@ -6,7 +6,7 @@ import { type PortRange, parsePortRange } from '../../../firewall/ports.ts';
 import { translator } from '../../platform.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { type RuleForm, rule } from '../types/rule.ts';
-import { firewallParts, PROTOCOLS, ruleBasics, UNKNOWN } from './parts.ts';
+import { gatewayParts, PROTOCOLS, ruleBasics, UNKNOWN } from './parts.ts';
 
 const ICMP_TYPES = new Map([
   ['echo-reply', 0],
@@ -25,11 +25,17 @@ const ICMP_TYPES = new Map([
 ]);
 
 export const legacyFirewallTranslator = translator(legacyFirewall, (firewall, estate) => {
-  const { enabled, default_action: policy, log_default_action: logging } = firewall.form;
+  const {
+    enabled,
+    default_action: policy,
+    log_default_action: logging,
+    internal_subnets,
+    uplink_addresses,
+  } = firewall.form;
   const form = { ...rule.blank, section: 'default', policy, logging };
   const defaultAction = { ...firewall, id: `${firewall.key}/default`, name: 'default action', parent: firewall, form };
   return [
-    ...firewallParts(firewall, { kind: 'gateway', enabled }),
+    ...gatewayParts(firewall, enabled, [...internal_subnets, ...uplink_addresses]),
     { ...legacyRule(defaultAction, estate), role: 'default' },
   ];
 });

@@ -9,6 +9,7 @@ import { readLists } from './lists.ts';
 import { readNetworks } from './networks.ts';
 import { readNsxtFirewalls } from './nsxt-firewalls.ts';
 import type { Reader } from './reader.ts';
+import { addUnfiltered } from './unfiltered.ts';
 import { readVapps } from './vapps.ts';
 
 export async function read(context: ReadContext): Promise<void> {
@@ -30,6 +31,8 @@ export async function read(context: ReadContext): Promise<void> {
       readLegacyEdges(reader, lists).then((dhcp) => readNetworks(reader, lists, dhcp)),
       readNsxtFirewalls(reader, lists).then(({ dependsOnVms }) => readVapps(reader, lists, dependsOnVms)),
     ]);
+    // Only the JSON list says who owns a network.
+    if (lists.jsonNetworks) addUnfiltered(snapshot);
   } finally {
     await client.logOut();
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { append } from '../../../collections.ts';
+import { asList } from '../../../estate/codecs.ts';
 import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import type { QueryRecord } from '../client.ts';
@@ -22,7 +23,7 @@ export async function readLegacyEdges(reader: Reader, lists: Lists): Promise<Dhc
   const configurations = await Promise.all(edges.map(([key, record]) => readEdge(reader, key, record, lists)));
   const pools: DhcpPools = new Map();
   for (const configuration of configurations) {
-    for (const link of internalInterfaces(configuration)) pools.set(networkOf(link), []);
+    for (const link of interfacesOf(configuration, 'internal')) pools.set(networkOf(link), []);
     for (const pool of recordsAt(configuration, 'EdgeGatewayServiceConfiguration.GatewayDhcpService.Pool')) {
       append(pools, networkOf(pool), { startAddress: pool.LowIpAddress, endAddress: pool.HighIpAddress });
     }
@@ -37,10 +38,7 @@ async function readEdge(reader: Reader, key: string, record: QueryRecord, lists:
     client.xml(`admin/edgeGateway/${uuidIn(key)}`, 'EdgeGateway', edgeSchema),
   );
   const service = pick(edge, 'Configuration.EdgeGatewayServiceConfiguration.FirewallService');
-  const internal_subnets = internalInterfaces(edge?.Configuration)
-    .flatMap((link) => recordsAt(link, 'SubnetParticipation'))
-    .map(({ Gateway, Netmask, SubnetPrefixLength }) => `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`);
-  const raw = { ...(isRecord(service) && service), internal_subnets, vdc: lists.vdcOf(record) };
+  const raw = { ...(isRecord(service) && service), ...addressesOf(edge?.Configuration), vdc: lists.vdcOf(record) };
   addListed(reader, legacyFirewall, raw, { key, name });
 
   const parent = { type: legacyFirewall.name, key };
@@ -52,10 +50,24 @@ async function readEdge(reader: Reader, key: string, record: QueryRecord, lists:
   return edge?.Configuration;
 }
 
-function internalInterfaces(configuration: unknown): Attributes[] {
+function interfacesOf(configuration: unknown, side: 'uplink' | 'internal'): Attributes[] {
   return recordsAt(configuration, 'GatewayInterfaces.GatewayInterface').filter(
-    (link) => textAt(link, 'InterfaceType').toLowerCase() !== 'uplink',
+    (link) => (textAt(link, 'InterfaceType').toLowerCase() === 'uplink') === (side === 'uplink'),
   );
+}
+
+function addressesOf(configuration: unknown): Attributes {
+  const subnets = (side: 'uplink' | 'internal'): Attributes[] =>
+    recordsAt(interfacesOf(configuration, side), '*.SubnetParticipation');
+  return {
+    internal_subnets: subnets('internal').map(
+      ({ Gateway, Netmask, SubnetPrefixLength }) => `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`,
+    ),
+    uplink_addresses: subnets('uplink').flatMap((subnet) => [
+      ...asList(subnet.IpAddress),
+      ...recordsAt(subnet, 'IpRanges.IpRange').map(({ StartAddress, EndAddress }) => `${StartAddress}-${EndAddress}`),
+    ]),
+  };
 }
 
 function networkOf(holder: Attributes): string | undefined {

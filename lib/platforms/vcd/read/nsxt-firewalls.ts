@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { unique } from '../../../collections.ts';
+import { append, unique } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
 import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
 import { hasStatus } from '../../http/failure.ts';
 import { type Entity, entitySchema, type VcdClient } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { textAt } from '../types/fields.ts';
+import { subnetsOf } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn, vdcGroupKeyIn } from '../types/nsxt-firewall.ts';
 import { DEFAULT_RULE_PREFIX, rule, ruleKey } from '../types/rule.ts';
 import { isNsxtEdge, type Lists } from './lists.ts';
@@ -24,6 +25,8 @@ interface Kind {
   inState: Set<string>;
   /** What networks refer to, for when the list cannot be read. */
   referenced: Map<string, Attributes>;
+  /** Those behind each firewall. */
+  subnets?: Map<string, string[]>;
   /** `undefined` when it was never switched on. */
   read(client: VcdClient, key: string, isInState: boolean): Promise<Contents | undefined>;
 }
@@ -45,6 +48,7 @@ export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<{
       listed: lists.jsonEdges && new Map([...lists.jsonEdges].filter(([key]) => isNsxt(key))),
       inState: keysIn(edgeKeyIn, 'vcd_nsxt_firewall'),
       referenced: referencesOfNetworks(lists, 'connection.routerRef', isNsxt),
+      subnets: routedSubnets(lists),
       read: readEdge,
     }),
     readKind(reader, {
@@ -69,6 +73,14 @@ function referencesOfNetworks(
     (network) => entitySchema.safeParse(pick(network, path)).data ?? [],
   );
   return new Map(references.filter(({ id }) => keep(id)).map((reference) => [reference.id, reference]));
+}
+
+function routedSubnets({ jsonNetworks }: Lists): Map<string, string[]> {
+  const byEdge = new Map<string, string[]>();
+  for (const json of jsonNetworks?.values() ?? []) {
+    for (const subnet of subnetsOf({ json })) append(byEdge, textAt(json, 'connection.routerRef.id'), subnet);
+  }
+  return byEdge;
 }
 
 /** The rules of each firewall that was read. */
@@ -102,7 +114,11 @@ async function readFirewall(reader: Reader, kind: Kind, key: string): Promise<En
   }
   // It comes with its gateway or VDC group, and is worth importing only once it has rules that no resource manages.
   const builtIn = inState.has(key) || contents.rules.every(isBuiltIn);
-  reader.snapshot.add(type, { ...entity, enabled: contents.enabled }, { key, name, builtIn });
+  reader.snapshot.add(
+    type,
+    { ...entity, routed_subnets: kind.subnets?.get(key), enabled: contents.enabled },
+    { key, name, builtIn },
+  );
   return contents.rules;
 }
 

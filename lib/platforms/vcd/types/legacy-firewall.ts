@@ -19,6 +19,7 @@ export const legacyFirewall = defineObjectType({
     enabled: { as: flag, api: 'IsEnabled', state: () => true },
     log_default_action: { as: flag, api: 'LogDefaultAction', compare: 'never' },
     internal_subnets: { as: addressSet, compare: 'never' },
+    uplink_addresses: { as: addressSet, compare: 'never' },
     vdc: { as: text, compare: 'never' },
   },
   assess: ({ kind, changes }) =>

@@ -52,7 +52,7 @@ function netmask(raw: Attributes): string | undefined {
   return length <= 32 ? ipaddr.IPv4.subnetMaskFromPrefixLength(length).toString() : undefined;
 }
 
-function subnets(raw: Attributes): string[] {
+export function subnetsOf(raw: Attributes): string[] {
   const listed = recordsAt(raw, 'json.subnets.values');
   const all = listed.length > 0 ? listed : [{ gateway: gateway(raw), prefixLength: prefixLength(raw) }];
   return all.filter((subnet) => subnet.gateway).map((subnet) => `${subnet.gateway}/${subnet.prefixLength}`);
@@ -96,7 +96,7 @@ export const network = defineObjectType({
     route_advertisement_enabled: { as: flag, api: 'json.routeAdvertised' },
     guest_vlan_allowed: { as: flag, api: 'json.guestVlanTaggingAllowed' },
     vdc: { as: text, api: firstOf('json.ownerRef.name', 'vdc'), compare: 'never' },
-    subnets: { as: addressSet, api: subnets, compare: 'never' },
+    subnets: { as: addressSet, api: subnetsOf, compare: 'never' },
     /** Its DHCP pools lie on an NSX-V edge gateway, and that was read. */
     dhcp_known: { as: flag, api: (raw) => raw.dhcp_pool !== undefined, compare: 'never' },
     ...progressFields,

@@ -1,6 +1,6 @@
 import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { flag, text } from '../../../estate/codecs.ts';
+import { addressSet, flag, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
@@ -13,16 +13,27 @@ function assess({ kind }: Drift): Assessment | undefined {
   return kind === 'missing' ? { severity: 'critical' } : undefined;
 }
 
+function uplinkAddresses(edge: Attributes): string[] {
+  const ranges = recordsAt(edge, 'edgeGatewayUplinks.*.subnets.values.*.ipRanges.values');
+  return ranges.map(({ startAddress, endAddress }) => `${startAddress}-${endAddress}`);
+}
+
 export const edgeFirewall = defineObjectType({
   name: 'edge-firewall',
-  fields: { owner: { as: text, api: 'ownerRef.name', compare: 'never' } },
+  fields: {
+    owner: { as: text, api: 'ownerRef.name', compare: 'never' },
+    routed_subnets: { as: addressSet, compare: 'never' },
+    uplink_addresses: { as: addressSet, api: uplinkAddresses, compare: 'never' },
+  },
   assess,
 });
 
 export const distributedFirewall = defineObjectType({
   name: 'distributed-firewall',
-  // `vcd_vdc_group` switches it on, so being off is no drift of these resources.
-  fields: { enabled: { as: flag, default: true, compare: 'never' } },
+  fields: {
+    // `vcd_vdc_group` switches it on, so being off is no drift of these resources.
+    enabled: { as: flag, default: true, compare: 'never' },
+  },
   assess,
 });
 
