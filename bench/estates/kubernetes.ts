@@ -17,7 +17,7 @@ export interface KubernetesEstate {
   target: object;
   /** The variables that the target's credentials name. */
   environment: Record<string, string>;
-  /** The real `terraform plan -refresh-only`. It exits with 0 only if it sees no drift. */
+  /** The real `terraform plan -refresh-only`. It prints "No changes" when it accepts the state. */
   plan: { file: string; args: string[]; cwd: string; env: Record<string, string> };
 }
 
@@ -51,7 +51,7 @@ export async function kubernetesEstate(cluster: Cluster, folder: string, count: 
     folder,
     target: { name: 'kubernetes', kind: 'kubernetes', url: cluster.url, tls: { ca: cluster.ca }, states: [state] },
     environment: { KUBE_TOKEN: cluster.reader.token },
-    plan: { file, args: ['plan', '-refresh-only', '-detailed-exitcode'], cwd, env },
+    plan: { file, args: ['plan', '-refresh-only'], cwd, env },
   };
 }
 
@@ -95,9 +95,11 @@ function configurationOf(objects: ApiObject[]): object {
   return { resource };
 }
 
-const ZEROES: Record<string, unknown> = { string: '', number: 0, bool: false, map: {}, list: [], set: [] };
+const ZEROES: Record<string, unknown> = { string: '', number: 0, bool: false, list: [], set: [] };
 
 const DEFAULTS: Record<string, unknown> = {
+  labels: {},
+  annotations: {},
   allocate_load_balancer_node_ports: true,
   wait_for_load_balancer: true,
   status: [{ load_balancer: [{ ingress: [] }] }],
@@ -106,7 +108,7 @@ const DEFAULTS: Record<string, unknown> = {
 /** The provider writes every attribute of its schema, set or not. */
 function completed(given: Record<string, unknown>, { attributes = {}, block_types = {} }: BlockSchema): object {
   const values = Object.entries(attributes).map(([name, { type }]) => {
-    const value = given[name] ?? DEFAULTS[name] ?? ZEROES[typeof type === 'string' ? type : type[0]];
+    const value = given[name] ?? DEFAULTS[name] ?? ZEROES[typeof type === 'string' ? type : type[0]] ?? null;
     return [name, type === 'string' ? String(value) : value];
   });
   const blocks = Object.entries(block_types).map(([name, { nesting_mode, block }]) => {

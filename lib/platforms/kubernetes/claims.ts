@@ -3,7 +3,7 @@ import { groupBy } from '../../collections.ts';
 import type { Claim, ClaimContext, ResourceType } from '../../drift/types.ts';
 import { DriftwallError } from '../../errors.ts';
 import { type Form, type ObjectRef, refId } from '../../estate/form.ts';
-import { expectedForm, pick } from '../../estate/object-type.ts';
+import { type Attributes, expectedForm, pick } from '../../estate/object-type.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { identityOf, KINDS, type Kind, kindNamed, NAMESPACES } from './kinds.ts';
 import { policiesSelectingOn } from './lookups.ts';
@@ -19,12 +19,18 @@ export function identityIn(kind: Kind, metadata: unknown): Identity {
   return identityOf(kind, data.name, data.namespace);
 }
 
+/** The id is what the provider itself looks an object up by. */
+function metadataOf(attributes: Attributes): unknown {
+  const [, namespace, name] = /^([^/=]+)\/([^/=]+)$/.exec(String(attributes.id)) ?? [];
+  return namespace ? { namespace, name } : pick(attributes, 'metadata.0');
+}
+
 export function resourceTypeOf(kind: Kind): ResourceType {
   return {
     names: [`${kind.resource}_v1`, kind.resource],
     object: kind.type,
     claim: ({ attributes }, context) =>
-      claimOf(kind, identityIn(kind, pick(attributes, 'metadata.0')), expectedForm(kind.type, attributes), context),
+      claimOf(kind, identityIn(kind, metadataOf(attributes)), expectedForm(kind.type, attributes), context),
     importId: ({ key }) => key,
   };
 }
@@ -72,6 +78,6 @@ export function mentionedBy(instance: ResourceInstance): ObjectRef[] {
 }
 
 function objectsNamedBy({ attributes }: ResourceInstance, kind: Kind | undefined): ObjectRef[] {
-  const metadata = kind && metadataSchema.safeParse(pick(attributes, 'metadata.0')).data;
+  const metadata = kind && metadataSchema.safeParse(metadataOf(attributes)).data;
   return metadata ? [{ type: kind.type.name, key: identityOf(kind, metadata.name, metadata.namespace).key }] : [];
 }

@@ -20,7 +20,7 @@ function spell({ key, operator, values }: z.output<typeof expression>): string {
   return operator === 'In' && values.length === 1 ? `${key}=${values}` : `${key} ${operator.toLowerCase()} (${values})`;
 }
 
-export interface Requirement {
+interface Requirement {
   key: string;
   values: readonly string[];
   /** `null` is an absent label. */
@@ -40,4 +40,12 @@ export function matches(requirements: Selector, labels: Labels): boolean {
   return requirements
     .map(parseRequirement)
     .every(({ key, accepts }) => accepts(Object.hasOwn(labels, key) ? labels[key] : null));
+}
+
+/** Whether the two ask for different values of one label. Others may be disjoint too. */
+export function plainlyDisjoint(a: Selector, b: Selector): boolean {
+  return a.some((requirement) => {
+    const prefix = requirement.slice(0, requirement.indexOf('=') + 1);
+    return prefix !== '' && b.some((other) => other !== requirement && other.startsWith(prefix));
+  });
 }

@@ -8,7 +8,7 @@ export const PEER = 'peer';
 export const PORT = 'port';
 
 /** Whose labels a dimension stands for: the pod that a policy protects, the pod at the far end, or that pod's namespace. */
-export type Labelled = 'pod' | 'peer-pod' | 'peer-namespace';
+type Labelled = 'pod' | 'peer-pod' | 'peer-namespace';
 
 const SOME_OTHER_VALUE = 'example';
 
@@ -58,8 +58,12 @@ export function addresses(ranges: readonly string[], except: readonly string[] =
   };
 }
 
+const outsides = new WeakMap<readonly string[], Constraint>();
+
 export function outside(internal: readonly string[]): Constraint {
-  return addresses(EVERY_ADDRESS, internal);
+  const constraint = outsides.get(internal) ?? addresses(EVERY_ADDRESS, internal);
+  outsides.set(internal, constraint);
+  return constraint;
 }
 
 export function oneOf(dimension: string, values: readonly Coordinate[]): Constraint {

@@ -1,6 +1,6 @@
 import type { Estate } from '../../../estate/estate.ts';
 import { namespaceNamed, policiesIn } from '../lookups.ts';
-import { matches } from '../selectors.ts';
+import { matches, plainlyDisjoint } from '../selectors.ts';
 import { type Labels, NAME_LABEL } from '../types/metadata.ts';
 import type { Peer, Policy } from '../types/network-policy.ts';
 import { ANY_PEER, ANY_PORT, addresses, anything, EVERY_ADDRESS, labelled, oneOf, PEER, ports } from './dimensions.ts';
@@ -39,7 +39,7 @@ function isolated(policies: readonly Policy[], direction: Direction): Box[] {
   return [...new Map(selectors.map((selector) => [selector.join(), labelled('pod', selector)])).values()];
 }
 
-export function allowed(view: View, direction: Direction, policies = view.policies): Box[] {
+export function allowed(view: View, direction: Direction, policies: readonly Policy[]): Box[] {
   return policies
     .filter((policy) => governs(policy, direction))
     .flatMap(({ form }) =>
@@ -91,23 +91,29 @@ export function findOpening(
   suspects: ReadonlySet<string>,
   scope: Box,
 ): Point | 'undecided' | undefined {
-  const suspectsIn = ({ policies }: View): Policy[] => policies.filter(({ key }) => suspects.has(key));
-  const everything = [...allTraffic(after), ...scope];
-  const search = (boxes: Box[], others: () => Box[]): ReturnType<typeof findPoint> =>
-    boxes.length > 0
-      ? findPoint(
-          boxes.map((box) => [...everything, ...box]),
-          [...others(), ...allowed(before, direction)],
-        )
-      : undefined;
+  const suspectsIn = ({ policies }: View): Policy[] =>
+    policies.filter((policy) => suspects.has(policy.key) && governs(policy, direction));
+  const [were, are] = [suspectsIn(before), suspectsIn(after)];
+  const selectors = [...were, ...are].map(({ form }) => form.pod_selector);
+  const neighboursIn = ({ policies }: View): Policy[] =>
+    policies.filter(({ form }) => selectors.some((selector) => !plainlyDisjoint(selector, form.pod_selector)));
+  const search = (boxes: Box[], others: Box[]): ReturnType<typeof findPoint> => {
+    if (boxes.length === 0 || others.some(({ length }) => length === 0)) return undefined;
+    const everything = [...allTraffic(after), ...scope];
+    const wasAllowed = allowed(before, direction, neighboursIn(before));
+    return findPoint(
+      boxes.map((box) => [...everything, ...box]),
+      [...others, ...wasAllowed],
+    );
+  };
 
-  const wasIsolated = isolated(before.policies, direction);
-  const newlyAllowed = allowed(after, direction, suspectsIn(after)).flatMap((box) =>
-    wasIsolated.map((pods) => [...box, ...pods]),
-  );
+  const wasIsolated = isolated(neighboursIn(before), direction);
   return (
-    search(isolated(suspectsIn(before), direction), () => isolated(after.policies, direction)) ??
-    search(newlyAllowed, () => [])
+    search(isolated(were, direction), isolated(neighboursIn(after), direction)) ??
+    search(
+      allowed(after, direction, are).flatMap((box) => wasIsolated.map((pods) => [...box, ...pods])),
+      [],
+    )
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineObjectType, type FormOfTable } from '../../../estate/object-type.ts';
+import { codeParagraph, shellWord } from '../../../judge/quote.ts';
 import { worstOf } from '../../../report/severity.ts';
 import { assessRelabelling } from '../traffic/assess-policies.ts';
 import { assessLifecycle, type Labels, metadataFields } from './metadata.ts';
@@ -30,7 +31,7 @@ function assessPodSecurity(name: string, before?: string, now?: string): Assessm
     severity: strength(now) < strength(before) ? 'high' : 'medium',
     title: `Namespace ${name}: pod security is now ${now ?? 'unset'}, not ${before ?? 'unset'}`,
     ...(!before && {
-      fix: `The provider hides this label, so applying will not remove it. Put it in the configuration, or run "kubectl label namespace NAME ${ENFORCE}-".`,
+      fix: `The provider hides this label, so applying will not remove it. Put it in the configuration, or remove it by hand:\n\n${codeParagraph(`kubectl label namespace ${shellWord(name)} ${ENFORCE}-`)}`,
     }),
   };
 }

@@ -25,7 +25,7 @@ export type Peer = {
 };
 
 /** No peers means any peer, and no ports any port. A port reads `tcp/443`, `tcp/8000-8100`, `tcp/http` or `tcp`. */
-export type PolicyRule = { peers: readonly Peer[]; ports: readonly string[] };
+type PolicyRule = { peers: readonly Peer[]; ports: readonly string[] };
 
 /** State holds a list of none or one, where the API holds an object. An empty block differs from none: it means "all". */
 function optional<V extends Value>(codec: Codec<V>): Codec<V | null> {
@@ -69,7 +69,12 @@ function policyTypes(item: unknown): unknown {
 
 const fields = {
   ...metadataFields,
-  pod_selector: { as: selector, api: 'spec.podSelector', state: 'spec.0.pod_selector.0', compare: 'always' },
+  pod_selector: {
+    as: optional(selector).transform((given) => given ?? []),
+    api: 'spec.podSelector',
+    state: 'spec.0.pod_selector',
+    compare: 'always',
+  },
   policy_types: { as: setOf(z.enum(['Ingress', 'Egress'])), api: policyTypes, state: 'spec.0.policy_types' },
   ingress: { as: rules('from'), api: 'spec.ingress', state: 'spec.0.ingress', compare: 'always' },
   egress: { as: rules('to'), api: 'spec.egress', state: 'spec.0.egress', compare: 'always' },
