@@ -146,7 +146,8 @@ function planOutcome(
     missing: planned
       .filter(
         ({ address, provider }) =>
-          !addresses.has(address) && (!provider || !target.provider || provider === target.provider),
+          !addresses.has(address) &&
+          (!provider || !target.provider || provider === target.provider.replace(/\[.*/, '')),
       )
       .map((create) => plannedFinding(create, state, context)),
   };
