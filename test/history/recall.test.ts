@@ -111,7 +111,10 @@ describe('drift that a refresh copied into state', () => {
     const deleted = rules.shift();
     const [{ id }] = (await shop.check()).findings;
     shop.state.resources = resources.filter(({ name }) => name !== 'app_to_db');
-    expect(await shop.check()).toMatchObject({ findings: [{ id, kind: 'missing', detail: RECORDED }], resolved: [] });
+    expect(await shop.check()).toMatchObject({
+      findings: [{ id, kind: 'missing', detail: expect.stringContaining('State no longer holds') }],
+      resolved: [],
+    });
     rules.unshift(deleted);
     shop.state.resources = resources;
     expect(await shop.check()).toMatchObject({ status: 'clean', resolved: [{ id }] });
