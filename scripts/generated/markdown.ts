@@ -18,7 +18,7 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
 export async function withBlocks(path: string, blocks: Record<string, string>): Promise<GeneratedFile> {
   let page = await readFile(join(PROJECT, path), 'utf8');
   for (const [name, content] of Object.entries(blocks)) {
-    const block = new RegExp(`(<!-- generated: ${name} -->)[^]*?(<!-- end generated -->)`);
+    const block = new RegExp(`(<!-- generated: ${name} -->).*?(<!-- end generated -->)`, 's');
     if (!block.test(page)) throw new Error(`${path} has no generated block named ${name}`);
     page = page.replace(block, (_, start, end) => `${start}\n${content}\n${end}`);
   }

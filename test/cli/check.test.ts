@@ -72,7 +72,7 @@ describe('driftwall check', () => {
       moreTargets: [{ name: 'proxied', kind: 'nsx-v', url, states: ['./états/*'] }],
     });
     const { code, stdout } = await run();
-    expect([code, stdout]).toEqual([1, expect.stringMatching(/^Incomplete[^]*proxied: .*HTML page[^]*HIGH/)]);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/^Incomplete.*proxied: .*HTML page.*HIGH/s)]);
     expect((await run(['--target', 'shop'])).code).toBe(2);
   });
 
@@ -93,7 +93,7 @@ describe('driftwall check', () => {
     );
     expect([code, stdout]).toEqual([
       2,
-      expect.stringMatching(/^(?![^]*MARKER)[^]*nsx_security_policy_rule.lost was planned, and never made/),
+      expect.stringMatching(/^(?!.*MARKER).*nsx_security_policy_rule.lost was planned, and never made/s),
     ]);
   });
 
