@@ -3,18 +3,25 @@ import { byPosition } from '../drift/pairing.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import { referencesOf } from '../estate/references.ts';
+import { type DescribedRule, describeRules } from '../firewall/describe.ts';
+import type { Part } from '../firewall/model.ts';
 import type { Finding } from '../report/schema.ts';
 import type { JudgeContext } from './context.ts';
 import { digestOf } from './identity.ts';
 
 /** What findings say about live objects, worked out once for each. */
 export class Describer {
+  /** Every firewall rule in words, in evaluation order. */
+  readonly rules: readonly DescribedRule[];
+  readonly #rulesByPart: ReadonlyMap<Part, DescribedRule>;
   readonly #context: JudgeContext;
   readonly #types: Map<string, ObjectType>;
   readonly #positions = new Map<string, Map<string, number>>();
   readonly #digests = new Map<LiveObject, string>();
 
   constructor(context: JudgeContext) {
+    this.rules = describeRules(context.firewall?.translation.model ?? []);
+    this.#rulesByPart = new Map(this.rules.map((described) => [described.rule, described]));
     this.#context = context;
     this.#types = new Map(context.platform.objectTypes.map((type) => [type.name, type]));
   }
@@ -27,6 +34,15 @@ export class Describer {
       object: { type: object.type, id: object.id, name: object.name },
       place: parent && { id: parent.id, name: parent.name, position, of: position && positions?.size },
     };
+  }
+
+  /** What the object says, if it is a firewall rule. */
+  ruleSentence(object: LiveObject): string | undefined {
+    const [part] = this.#context.firewall?.translation.partsOf(object) ?? [];
+    const described = part && this.#rulesByPart.get(part);
+    if (!described) return undefined;
+    const { rule, sources, destinations, services } = described;
+    return `It says: ${rule.action} ${services} from ${sources} to ${destinations}${rule.enabled ? '' : ', but is disabled'}.`;
   }
 
   references(object: LiveObject): LiveObject[] {

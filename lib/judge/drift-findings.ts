@@ -83,6 +83,7 @@ function judgeDrift(
   const flows = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
   const changes = shownChanges(drift);
   const { object, place } = describer.objectAndPlace(subject);
+  const wording = drift.expected ? undefined : describer.ruleSentence(subject);
   const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
   const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
   const lastWriter = live ? live.changedBy : context.removedBy.get(refId(subject));
@@ -100,7 +101,7 @@ function judgeDrift(
     severity,
     target: context.target,
     title: assessment.title ?? titleOf(drift, changes, place?.name),
-    detail: [assessment.detail, trafficNote(drift, traffic, flows)].filter(Boolean).join(' ') || undefined,
+    detail: [wording, assessment.detail, trafficNote(drift, traffic, flows)].filter(Boolean).join(' ') || undefined,
     state: instance?.state,
     address: instance?.address,
     object,

@@ -63,6 +63,7 @@ function worstFirst(a: Finding, b: Finding): number {
   return (
     compareSeverity(a.severity, b.severity) ||
     Number(opensTraffic(b)) - Number(opensTraffic(a)) ||
+    Number(a.cause !== undefined) - Number(b.cause !== undefined) ||
     compareText(a.target, b.target) ||
     compareText(a.title, b.title) ||
     compareText(a.id, b.id)

@@ -9,6 +9,7 @@ import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
 import { Describer } from '../judge/describer.ts';
 import { judgeDrifts } from '../judge/drift-findings.ts';
 import { plannedFinding } from '../judge/plan-findings.ts';
+import { ruleRows } from '../judge/rule-rows.ts';
 import { scrubber, sensitiveValues } from '../judge/sensitive.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
 import { FIREWALL_CHECKS } from '../policy/builtin/index.ts';
@@ -22,7 +23,20 @@ import { emptyResult } from './targets.ts';
 import type { RunContext, TargetResult } from './types.ts';
 
 /** Keys whose values are driftwall's own words, or name a state or resource, so cannot be secrets. */
-const NEVER_SECRET = ['digest', 'kind', 'severity', 'target', 'state', 'address', 'check', 'effect', 'cause', 'type'];
+const NEVER_SECRET = [
+  'digest',
+  'kind',
+  'severity',
+  'target',
+  'state',
+  'address',
+  'check',
+  'effect',
+  'cause',
+  'type',
+  'action',
+  'ownership',
+];
 
 interface Sides {
   live: LiveTarget;
@@ -90,6 +104,7 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
     unchecked: [...groupBy(comparison.unchecked.filter(isGated), ({ type }) => type)]
       .sort(([a], [b]) => compareText(a, b))
       .map(([type, { length: count }]) => ({ target: target.name, type, count })),
+    rules: scrub(ruleRows(context, describer, findings), NEVER_SECRET),
     firewall: translation && redact(translation.model, scrub),
     memory: recalled.memory && redact(recalled.memory, scrub),
     plan: planOutcome(run, target, { ...sides, states: states.filter(({ uri }) => gate.includes(uri)) }, context),

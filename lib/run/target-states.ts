@@ -34,11 +34,8 @@ export async function readBothSides(context: RunContext, target: Target, gate: G
   if (attempt < MOST_ATTEMPTS && !context.deadline?.aborted && changed.some(({ state }) => gate.includes(state))) {
     return readBothSides(context, target, gate, attempt + 1);
   }
-  // A problem that names no known state, such as a failed listing, leaves every state in doubt.
-  const isPattern = ({ state }: StateProblem): boolean =>
-    target.states.some(({ uri }) => uri === state) && !states.some(({ uri }) => uri === state);
   const stale = new Set(changed.map(({ state }) => state));
-  const steady = changed.some(isPattern) ? [] : states.filter(({ uri }) => !stale.has(uri));
+  const steady = states.filter(({ uri }) => !stale.has(uri));
   return { states: steady, problems: [...problems, ...changed], live };
 }
 
