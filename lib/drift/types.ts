@@ -1,5 +1,5 @@
 import type { Edit, Estate } from '../estate/estate.ts';
-import type { Form, LiveObject, ObjectRef, Value } from '../estate/form.ts';
+import type { ChangedBy, Form, LiveObject, ObjectRef, Value } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { Flow } from '../report/schema.ts';
 import type { Severity } from '../report/severity.ts';
@@ -101,8 +101,8 @@ export interface Assessment {
   fix?: string;
   /** Only replacing the resource will mend it, so the fix offers `-replace`. */
   replace?: boolean;
-  /** The platform keeps no record of such a change, so the object's last writer is not to be named for it. */
-  unattributed?: boolean;
+  /** Replaces the object's last writer. `null` when the platform keeps no record of such a change. */
+  changedBy?: ChangedBy | null;
   /** For platforms whose traffic does not go through the firewall model. */
   flows?: Flow[];
 }

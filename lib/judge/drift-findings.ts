@@ -109,7 +109,7 @@ function judgeDrift(
     changes: changes.length > 0 ? changes.map(({ field: _, ...change }) => change) : undefined,
     flows: flows.length > 0 ? flows : undefined,
     cause: cause && idOf(cause, context.target),
-    changedBy: assessment.unattributed ? undefined : lastWriter,
+    changedBy: assessment.changedBy === null ? undefined : (assessment.changedBy ?? lastWriter),
     fix: fixFor(drift, assessment, flows, context),
   };
   if (instance) return { drift, finding, subject, states: [instance.state] };
