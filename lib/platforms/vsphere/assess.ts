@@ -8,6 +8,13 @@ import { nameIn } from './claims.ts';
 /** vCenter's events for a reconfiguration do not cover these, so the last one would blame the wrong person. */
 const WITHOUT_EVENTS = ['tags', 'custom_attributes'];
 
+export const PASS_MOID =
+  'The id of a vsphere_datacenter resource is its name. Pass its moid instead, as in vsphere_datacenter.NAME.moid.';
+
+export function isDatacenterId(text = ''): boolean {
+  return /^(?:datacenter-\d+|ha-datacenter)$/.test(text);
+}
+
 /** What can be said of a change to any entity. Findings hold ids, as state does, so this adds the names. */
 export function assessEntity(drift: Drift, context: AssessmentContext): Assessment {
   if (drift.kind !== 'changed') return {};
@@ -15,7 +22,7 @@ export function assessEntity(drift: Drift, context: AssessmentContext): Assessme
   if (misnamed) return nameForId(misnamed);
   return {
     detail: drift.changes.flatMap((change) => inNames(change, drift, context)).join(' '),
-    unattributed: drift.changes.every(({ field = '' }) => WITHOUT_EVENTS.includes(field)),
+    changedBy: drift.changes.every(({ field = '' }) => WITHOUT_EVENTS.includes(field)) ? null : undefined,
   };
 }
 
@@ -39,18 +46,14 @@ function isNameForId(
 ): boolean {
   const targets = type.fields[field]?.refersTo;
   if (!targets || typeof expected !== 'string' || !expected) return false;
-  return field === 'datacenter_id'
-    ? !/^(?:datacenter-\d+|ha-datacenter)$/.test(expected)
-    : nameIn(estate, targets, actual) === expected;
+  return field === 'datacenter_id' ? !isDatacenterId(expected) : nameIn(estate, targets, actual) === expected;
 }
 
 function nameForId({ attribute, field, expected, actual }: Change): Assessment {
-  const trap =
-    'The id of a vsphere_datacenter resource is its name: pass its moid, as in vsphere_datacenter.NAME.moid.';
   return {
     detail: `State holds the name ${expected} in ${attribute}, where a managed object id (${actual}) belongs. vCenter answers a name as if the object had been deleted.`,
-    fix: field === 'datacenter_id' ? trap : `Set ${attribute} to the object's id, not its name.`,
-    unattributed: true,
+    fix: field === 'datacenter_id' ? PASS_MOID : `Set ${attribute} to the object's id, not its name.`,
+    changedBy: null,
   };
 }
 

@@ -91,6 +91,7 @@ async function askFor(
   paths: PropertyPaths,
   unanswered: InventoryRead['unanswered'],
 ): Promise<ManagedObject[]> {
+  const asked = new Set(pending.keys());
   const found: ManagedObject[] = [];
   const giveUp = (references: Iterable<Reference>, reason: string): void => {
     for (const reference of references) {
@@ -99,14 +100,19 @@ async function askFor(
     }
   };
   const keep = (page: ManagedObject[]): void => {
+    // Read as this call's answer, another's would make all that was asked for look deleted.
+    if (page.some(({ id }) => !asked.has(id)))
+      throw new DriftwallError('vCenter answered with other objects. Run again.');
     for (const entity of page) if (pending.delete(entity.id)) found.push(entity);
   };
 
-  for (let faults = 0; pending.size > 0; faults++) {
-    const omitDeleted = faults >= MOST_PROOFS;
+  for (let calls = 0; pending.size > 0; calls++) {
+    const [omitDeleted, foundBefore] = [calls >= MOST_PROOFS, found.length];
     const objectSet = theseObjects(pending.values());
     try {
       await session.persist(() => retrieve(session, { paths, objectSet, omitDeleted }, keep));
+      // This reply may be short too, so only an empty one settles the rest.
+      if (found.length > foundBefore) continue;
       if (omitDeleted) pending.clear();
       giveUp(pending.values(), `vCenter neither returned it nor said that it is gone. ${GRANT_READ_ONLY}`);
     } catch (error) {

@@ -39,6 +39,7 @@ async function readAll(session: VimSession, account: Account, context: ReadConte
   const managed = instances.filter(({ mode }) => mode === 'managed');
   const inventoryRead = await readInventory(session, PROPERTY_PATHS, managed.flatMap(entitiesNamedBy));
   const { inventory } = inventoryRead;
+  await session.requireLogin();
 
   // A host on its own has neither tags nor a history of events.
   const isVcenter = session.service.about.apiType === 'VirtualCenter';

@@ -44,7 +44,8 @@ export class VimSession {
   /** vCenter hides every property that is newer than the version asked for. */
   readonly #version: Headers;
   #cookie: Headers = {};
-  #loginsLeft = MOST_LOGINS;
+  #logins = 0;
+  #lastLogin: Promise<void> = Promise.resolve();
 
   constructor(http: Sender, service: Service, account: Account) {
     this.service = service;
@@ -53,10 +54,18 @@ export class VimSession {
     this.#version = { SOAPAction: `urn:vim25/${service.about.apiVersion}` };
   }
 
-  async logIn(): Promise<void> {
-    const loginsLeft = this.#loginsLeft - 1;
-    // A login that fails is the last.
-    this.#loginsLeft = 0;
+  logIn(): Promise<void> {
+    this.#logins++;
+    this.#lastLogin = this.#sendLogin();
+    return this.#lastLogin;
+  }
+
+  /** Throws if the latest login failed, so that nothing tries the credentials again. */
+  requireLogin(): Promise<void> {
+    return this.#lastLogin;
+  }
+
+  async #sendLogin(): Promise<void> {
     const { cookies } = await proveLogin(() =>
       soapCall(this.#http, this.#version, {
         method: 'Login',
@@ -69,7 +78,6 @@ export class VimSession {
       throw new DriftwallError('The login set no cookie. Check that any proxy in front of vCenter passes cookies on.');
     }
     this.#cookie = { Cookie: cookies.join('; ') };
-    this.#loginsLeft = loginsLeft;
   }
 
   /** Also destroys the session's views. If it fails, the session idles out, and what was read still stands. */
@@ -83,10 +91,11 @@ export class VimSession {
 
   /** Runs `read` from its start again, in a new session, whenever the session ends under it. One at a time. */
   async persist<T>(read: () => Promise<T>): Promise<T> {
+    await this.requireLogin();
     try {
       return await read();
     } catch (error) {
-      if (!isFault(error, 'NotAuthenticated') || this.#loginsLeft === 0) throw error;
+      if (!isFault(error, 'NotAuthenticated') || this.#logins >= MOST_LOGINS) throw error;
       await this.logIn();
       return this.persist(read);
     }

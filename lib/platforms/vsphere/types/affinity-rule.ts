@@ -50,9 +50,9 @@ export function addAffinityRules(rules: unknown, cluster: LiveObject, { inventor
 const vmByUuid = instanceBy('vsphere_virtual_machine', 'id');
 
 /** A managed VM that is gone, or has a new UUID, is drift of that VM and not of each rule that lists it. */
-function currentUuid(uuid: unknown, context: ClaimContext): unknown {
-  const vm = vmByUuid(uuid, context);
-  return vm ? (locateVm(vm.attributes, context)?.form.uuid ?? []) : uuid;
+function currentUuid(uuid: string, listed: readonly string[], context: ClaimContext): string[] {
+  const vm = listed.includes(uuid.toLowerCase()) ? undefined : vmByUuid(uuid, context);
+  return [vm ? (locateVm(vm.attributes, context)?.form.uuid ?? []) : uuid].flat();
 }
 
 function clusterOf(id: unknown): string {
@@ -64,7 +64,10 @@ export const affinityRuleResources: VsphereResourceType[] = KINDS.map(({ kind, r
   object: affinityRule,
   entityOf: ({ id }) => ({ type: 'ClusterComputeResource', id: clusterOf(id) }),
   claim({ attributes }, context) {
-    const virtual_machine_ids = asList(attributes.virtual_machine_ids).flatMap((uuid) => currentUuid(uuid, context));
+    const listed = context.estate.get(affinityRule, idOf(attributes))?.form.virtual_machine_ids ?? [];
+    const virtual_machine_ids = asList(attributes.virtual_machine_ids).flatMap((uuid) =>
+      currentUuid(textOf(uuid), listed, context),
+    );
     const claim = claimOn(affinityRule, idOf(attributes), { ...attributes, kind, virtual_machine_ids }, context);
     return { ...claim, parent: { type: 'cluster', key: clusterOf(claim.key) } };
   },

@@ -64,18 +64,11 @@ export const distributedPortGroupKind: EntityKind = {
     const uplinks = asList(pick(owner, 'config.uplinkPortgroup')).map(textOf);
     const uplink = isOn(config.uplink) || uplinks.includes(entity.id);
     const policy = portPolicyFacts(config.defaultPortConfig, pick(owner, 'config.defaultPortConfig') ?? {});
-    // What it inherits from an unread switch is unknown, not unset.
-    const isUnknown = (name: string): boolean => !owner?.config && policy[name] === '';
-    const unknown = Object.fromEntries(
-      asList(policy.inherited)
-        .map(String)
-        .filter(isUnknown)
-        .map((name) => [name, undefined]),
-    );
     addEntity(distributedPortGroup, entity, reading, {
-      facts: { ...policy, ...unknown, uplink, distributed_virtual_switch_uuid: uuid },
+      facts: { ...policy, uplink, distributed_virtual_switch_uuid: uuid },
       parent: uuid ? { type: distributedSwitch.name, key: uuid } : undefined,
-      builtIn: uplink || config.backingType === 'nsx',
+      // Without its switch, an uplink port group cannot be told from one made by hand.
+      builtIn: uplink || config.backingType === 'nsx' || !owner?.config,
     });
   },
 };
@@ -125,6 +118,6 @@ function assess(drift: Drift, context: AssessmentContext): Assessment {
         : undefined,
     detail: `${general.detail} ${cause}`.trim(),
     fix: general.fix ?? portPolicyFix(changes, instance.address),
-    unattributed: general.unattributed || inherited.length === changes.length,
+    changedBy: inherited.length === changes.length ? null : general.changedBy,
   };
 }

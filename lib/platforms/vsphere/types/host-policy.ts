@@ -1,5 +1,5 @@
 import type { Claim, ClaimContext } from '../../../drift/types.ts';
-import { listOf, number, optionalFlag, text } from '../../../estate/codecs.ts';
+import { flag, listOf, number, optionalFlag, text } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, type Field, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
 import type { Identity } from '../../../estate/snapshot.ts';
@@ -16,8 +16,13 @@ export const hostPolicyFields = {
   ...Object.fromEntries(
     SECURITY_SETTINGS.map(({ attribute, property }): [string, Field] => [
       attribute,
-      // Flat state leaves out what is inherited.
-      { as: optionalFlag, api: `spec.policy.security.${property}`, compare: 'always', severity: highWhenOn },
+      {
+        as: optionalFlag,
+        api: `spec.policy.security.${property}`,
+        // Flat state leaves out what a port group inherits.
+        state: (state) => state[attribute] ?? ('virtual_switch_name' in state ? null : undefined),
+        severity: highWhenOn,
+      },
     ]),
   ),
   teaming_policy: { as: text, api: `${TEAMING}.policy` },
@@ -25,8 +30,8 @@ export const hostPolicyFields = {
   standby_nics: { as: listOf(text), api: `${TEAMING}.nicOrder.standbyNic` },
   notify_switches: { as: optionalFlag, api: `${TEAMING}.notifySwitches` },
   failback: { as: optionalFlag, api: (raw) => negated(pick(raw, `${TEAMING}.rollingOrder`)) },
-  check_beacon: { as: optionalFlag, api: `${TEAMING}.failureCriteria.checkBeacon` },
-  shaping_enabled: { as: optionalFlag, api: `${SHAPING}.enabled` },
+  check_beacon: { as: flag, api: `${TEAMING}.failureCriteria.checkBeacon` },
+  shaping_enabled: { as: flag, api: `${SHAPING}.enabled` },
   shaping_average_bandwidth: { as: number, api: `${SHAPING}.averageBandwidth` },
   shaping_peak_bandwidth: { as: number, api: `${SHAPING}.peakBandwidth` },
   shaping_burst_size: { as: number, api: `${SHAPING}.burstSize` },

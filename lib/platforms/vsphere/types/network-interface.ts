@@ -63,9 +63,10 @@ export function networkInterfaceClaims(attributes: Attributes, vm: LiveObject, c
 
 function assess({ live, expected, changes }: Drift, { estate }: AssessmentContext): Assessment {
   const [now, before] = [live, expected].map((nic) => nameIn(estate, NETWORKS, nic?.form.network_id) || 'no network');
-  const vm = (live ?? expected)?.parent;
-  const subject = `VM ${vm && estate.at(vm)?.name}`;
-  if (!live) return { title: `${subject} lost its NIC on ${before}` };
+  const parent = (live ?? expected)?.parent;
+  const vm = parent && estate.at(parent);
+  const subject = `VM ${vm?.name}`;
+  if (!live) return { title: `${subject} lost its NIC on ${before}`, changedBy: vm?.changedBy };
   if (!expected) return { title: `${subject} gained a NIC on ${now}`, severity: 'high' };
   if (!changes.some(({ field }) => field === 'network_id')) return {};
   return {

@@ -5,6 +5,7 @@ import { type Attributes, defineObjectType, type ObjectType, pick } from '../../
 import { listSome } from '../../../text.ts';
 import type { ManagedObject } from '../api/collector.ts';
 import { textOf } from '../api/soap.ts';
+import { isDatacenterId, PASS_MOID } from '../assess.ts';
 import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
 import { nameOf, type Reading } from '../entity.ts';
 
@@ -63,8 +64,14 @@ export function permissionsResource(objectTypeOf: (type: string) => ObjectType |
   };
 }
 
-function assess({ kind, live, expected }: Drift): Assessment {
-  if (kind === 'missing') return { title: `The permissions on ${expected?.name} are missing` };
+function assess({ kind, live, expected, instance }: Drift): Assessment {
+  if (kind === 'missing') {
+    const isMisnamed = instance?.attributes.entity_type === 'Datacenter' && !isDatacenterId(expected?.key);
+    const title = `The permissions on ${expected?.name} are missing`;
+    return isMisnamed
+      ? { title, detail: 'Its entity_id is a name, where a managed object id belongs.', fix: PASS_MOID }
+      : { title };
+  }
   const before = new Set(asList(expected?.form.permissions).map(canonical));
   const gained = asList(live?.form.permissions).filter((each) => !before.has(canonical(each)));
   const who = listSome(gained.map((each) => textOf(pick(each, 'user_or_group'))));

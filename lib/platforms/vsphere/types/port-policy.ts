@@ -1,5 +1,5 @@
 import type { Assessment, Change } from '../../../drift/types.ts';
-import { asList, flag, listOf, number, portSet, text, textSet } from '../../../estate/codecs.ts';
+import { asList, flag, isUnset, listOf, number, portSet, text, textSet } from '../../../estate/codecs.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
 import { planCommand } from '../../../judge/fix.ts';
 import { codeParagraph } from '../../../judge/quote.ts';
@@ -32,6 +32,10 @@ function isPrivate(state: Attributes): boolean {
   return Number(state.port_private_secondary_vlan_id) > 0;
 }
 
+function hasVlan(state: Attributes): boolean {
+  return isTrunk(state) || isPrivate(state) || !isUnset(state.vlan_id);
+}
+
 function shaping(prefix: string, policy: string): Record<string, Setting> {
   return {
     [`${prefix}_shaping_enabled`]: { as: flag, policy: `${policy}.enabled` },
@@ -52,12 +56,15 @@ const SETTINGS: Record<string, Setting> = {
   vlan_range: {
     as: portSet,
     ...vlanOfKind('TrunkVlanSpec', (policy) => rangesOf(pick(policy, 'vlanId'), 'start', 'end')),
-    state: (state) => rangesOf(state.vlan_range, 'min_vlan', 'max_vlan'),
+    state: (state) => (hasVlan(state) ? rangesOf(state.vlan_range, 'min_vlan', 'max_vlan') : undefined),
   },
   port_private_secondary_vlan_id: {
     as: number,
     ...vlanOfKind('PvlanSpec', (policy) => pick(policy, 'pvlanId')),
-    state: (state) => (!isTrunk(state) && isPrivate(state) ? state.port_private_secondary_vlan_id : 0),
+    state(state) {
+      if (!hasVlan(state)) return undefined;
+      return !isTrunk(state) && isPrivate(state) ? state.port_private_secondary_vlan_id : 0;
+    },
   },
   ...Object.fromEntries(
     SECURITY_SETTINGS.map(({ attribute, property }): [string, Setting] => [
@@ -101,7 +108,7 @@ export const portPolicyFields = {
   inherited: { as: textSet, compare: 'never' },
 } as const satisfies FieldTable;
 
-/** The values of those fields, from a `defaultPortConfig` and, for a port group, its switch's. */
+/** The values of those fields, from a `defaultPortConfig` and, for a port group, its switch's. One that neither holds is `undefined`. */
 export function portPolicyFacts(own: unknown, switchConfig?: unknown): Attributes {
   const facts: Attributes = {};
   const inherited: string[] = [];
@@ -110,7 +117,7 @@ export function portPolicyFacts(own: unknown, switchConfig?: unknown): Attribute
     const policy = pick(own, path);
     const inherits = policy === undefined || isOn(pick(policy, 'inherited'));
     const value = policy === undefined ? undefined : read(policy);
-    facts[name] = value ?? (inherits && fallback ? fallback[name] : '');
+    facts[name] = value ?? (inherits ? fallback?.[name] : '');
     if (inherits && fallback) inherited.push(name);
   }
 

@@ -1,4 +1,4 @@
-import type { ChildClaims, ClaimContext } from '../../../drift/types.ts';
+import type { Assessment, AssessmentContext, ChildClaims, ClaimContext, Drift } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, number, text } from '../../../estate/codecs.ts';
 import { isRecord, type LiveObject } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
@@ -32,7 +32,7 @@ export const virtualDisk = defineObjectType({
     io_limit: { as: number, api: 'storageIOAllocation.limit', default: -1 },
     unreported,
   },
-  assess: assessEntity,
+  assess,
 });
 
 function gibibytesOf({ capacityInBytes, capacityInKB }: Attributes): number {
@@ -73,4 +73,12 @@ export function diskClaims(attributes: Attributes, vm: LiveObject, context: Clai
     return { ...claim, name: live.name, form: isSameSize ? without(form, ['size']) : form };
   });
   return [{ attribute: 'disk', type: virtualDisk, claims, ordered: false, owns: ({ builtIn }) => !builtIn }];
+}
+
+function assess(drift: Drift, context: AssessmentContext): Assessment {
+  const { live, expected } = drift;
+  if (live && expected) return assessEntity(drift, context);
+  const disk = live ?? expected;
+  const vm = disk?.parent && context.estate.at(disk.parent);
+  return { title: `VM ${vm?.name} ${live ? 'gained' : 'lost'} a disk`, changedBy: vm?.changedBy };
 }
