@@ -2,6 +2,7 @@ import { type Box, box, except, type Packet, within } from './box.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Filter } from './filter.ts';
 import type { Traffic } from './model.ts';
+import { union } from './ranges.ts';
 import type { Goal, Search } from './search.ts';
 import { type End, resolveEnd } from './selectors.ts';
 
@@ -72,8 +73,18 @@ export function sightingsOf(engine: FirewallEngine, { sure, doubtful }: Asked): 
 
 /** Routes are not known, so a gateway has the last word only on traffic that no distributed firewall sees. */
 export function decisive<T extends Sighting>(sightings: readonly T[]): readonly T[] {
-  const distributed = sightings.filter(({ filter }) => filter.firewall.kind === 'distributed');
-  return distributed.length > 0 ? distributed : sightings;
+  const distributed = sightings.filter((one) => one.filter.firewall.kind === 'distributed' && !isBystander(one));
+  const gateways = sightings.filter(({ filter }) => filter.firewall.kind === 'gateway');
+  return [distributed, gateways].find((some) => some.length > 0) ?? sightings;
+}
+
+/** Both ends lie where the platform never applies this firewall, such as on another VDC group's networks. */
+function isBystander({ filter, seen }: Sighting): boolean {
+  const unfiltered = filter.stages[0].clauses
+    .filter(({ kind, part }) => kind === 'no-workload' || (part.part === 'exclusion' && part.builtIn))
+    .flatMap(({ sure }) => sure.map(({ to }) => to));
+  const ends = union(unfiltered);
+  return except([...seen.sure, ...seen.doubtful], [box({ from: ends, to: ends })]).length === 0;
 }
 
 export function findAsked(
