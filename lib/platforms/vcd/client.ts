@@ -15,14 +15,24 @@ const PAGE_SIZE = 128;
 const recordSchema = z.looseObject({ '@name': z.string(), '@href': z.string().refine(uuidIn) });
 export type QueryRecord = z.output<typeof recordSchema>;
 
-const queryPageSchema = z.preprocess(
-  (root) => {
-    const entries = Object.entries(root ?? {});
-    const records = entries.flatMap(([element, value]) => (element.endsWith('Record') ? asList(value) : []));
-    return { total: entries.find(([name]) => name === '@total')?.[1], records };
-  },
-  z.object({ total: z.string().regex(/^\d+$/).transform(Number), records: z.array(recordSchema) }),
-);
+/** The reply must be to this query, or what it lacks would look missing. */
+function queryPageSchema(kind: string): z.ZodType<{ total: number; records: QueryRecord[] }> {
+  const isOfKind = (name: string, suffix = ''): boolean =>
+    name.toLowerCase().endsWith(`${kind}${suffix}`.toLowerCase());
+  return z
+    .looseObject({
+      '@name': z
+        .string()
+        .refine((name) => isOfKind(name))
+        .optional(),
+      '@total': z.string().regex(/^\d+$/),
+    })
+    .transform((root) => ({
+      total: Number(root['@total']),
+      records: Object.entries(root).flatMap(([element, value]) => (isOfKind(element, 'Record') ? asList(value) : [])),
+    }))
+    .pipe(z.object({ total: z.number(), records: z.array(z.unknown().pipe(recordSchema)) }));
+}
 
 export const entitySchema = z.looseObject({ id: z.string().min(1), name: z.string().catch('') });
 export type Entity = z.output<typeof entitySchema>;
@@ -71,7 +81,7 @@ export async function connect({ target, credentials, http: direct }: ReadContext
       const type = (isSystemOrg(org) && ADMIN_QUERIES[kind]) || kind;
       return numberedPages(recordId, async (page) => {
         const reply = await getXml('query', { type, format: 'records', page, pageSize: PAGE_SIZE });
-        const { records, total } = xmlOf(reply, 'QueryResultRecords', queryPageSchema);
+        const { records, total } = xmlOf(reply, 'QueryResultRecords', queryPageSchema(kind));
         return { items: records, total };
       });
     },

@@ -87,6 +87,8 @@ async function addDeployment(
   item: Item,
   owners: readonly ResourceInstance[],
 ): Promise<void> {
+  // A deleted deployment lingers for a while.
+  if (item.deleted === true || item.status === 'DELETE_SUCCESSFUL') return;
   const { id, name } = item;
   const parent = { type: deployment.name, key: id };
   const summaries = summariesSchema.parse(item.resources);

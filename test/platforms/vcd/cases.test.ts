@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { check, driftIn, hasShared, SHARED } from '../../support/check.ts';
+import { answering, linesOf } from '../../support/resources.ts';
 import { API_TOKEN, simulateVcd } from './simulator.ts';
-import { answering, linesOf } from './state.ts';
 
 const read = (file) => readFileSync(`${SHARED}/platforms/vcd/cases/${file}`, 'utf8');
 const ZEROS = '00000000-0000-0000-0000-000000000000';

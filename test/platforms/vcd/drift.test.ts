@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { driftIn } from '../../support/check.ts';
+import { linesOf } from '../../support/resources.ts';
 import { checkVcd, nic, nsxtNetwork, urn, vapp, vm } from './estate.ts';
-import { linesOf } from './state.ts';
 
 const set = Object.assign;
 const scopeOf = (network) => network.Configuration.IpScopes.IpScope;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { check } from '../../support/check.ts';
+import { stateOf } from '../../support/resources.ts';
 import { API_TOKEN, simulateVcd, type VcdEstate } from './simulator.ts';
-import { stateOf } from './state.ts';
 
 /** Hrefs lead to a name that never resolves, so following one would fail the run. */
 const API = 'https://vcd.invalid/api';

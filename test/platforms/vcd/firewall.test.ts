@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { driftIn } from '../../support/check.ts';
+import { answering, linesOf } from '../../support/resources.ts';
 import { checkVcd, legacyRule, nsxtRule, urn, uuid } from './estate.ts';
-import { answering, linesOf } from './state.ts';
 
 const set = Object.assign;
 const OLD = 'changed vcd_firewall_rules.old';

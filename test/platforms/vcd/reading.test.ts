@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { driftIn, serving } from '../../support/check.ts';
+import { answering, linesOf, recording } from '../../support/resources.ts';
 import { checkVcd, freshEstate, nic, nsxtNetwork, recordedNsxtNetwork, served, vapp, vm } from './estate.ts';
 import { API_TOKEN, LOGIN, simulateVcd } from './simulator.ts';
-import { answering, linesOf, recording } from './state.ts';
 
 function withoutNsxt({ live, resources }) {
   Object.assign(live, { edge: undefined, dfwPolicies: undefined, networks: [] });
@@ -79,7 +79,12 @@ describe('absence', () => {
     /dfwPolicies$/,
     /default\/rules/,
   ];
-  const FAULTS = [{ status: 403 }, { body: '{}' }, { body: '<Error message="x"/>' }];
+  const FAULTS = [
+    { status: 403 },
+    { body: '{}' },
+    { body: '<Error message="x"/>' },
+    { body: '<QueryResultRecords name="task" total="0"/>' },
+  ];
 
   it.each(NEEDED.flatMap((pattern) => FAULTS.map((reply) => [pattern, reply])))(
     'is not proved when %s answers %j',

@@ -1,7 +1,7 @@
+import { stateOf } from '../../support/resources.ts';
 import type { Scenario } from '../../support/scenario.ts';
 import { freshEstate, nsxtRule, served, vapp } from './estate.ts';
 import { LOGIN, simulateVcd } from './simulator.ts';
-import { stateOf } from './state.ts';
 
 const SESSIONS = /^\/(?:cloudapi\/1\.0\.0\/sessions(?:\/provider|\/current)?|api\/sessions?|oauth\/.+\/token)$/;
 

@@ -74,7 +74,13 @@ export function simulateVcd(estate: VcdEstate): { simulator: Simulator; endSessi
     const { page, pageSize, values } = pageOf(records, query);
     const element = `${type === asked ? '' : 'Admin'}${RECORDS[type]}`;
     return xml({
-      QueryResultRecords: { '@page': page, '@pageSize': pageSize, '@total': records.length, [element]: values },
+      QueryResultRecords: {
+        '@name': asked,
+        '@page': page,
+        '@pageSize': pageSize,
+        '@total': records.length,
+        [element]: values,
+      },
     });
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { check, hasShared, SHARED } from '../../support/check.ts';
-import { linesOf } from '../vcd/state.ts';
+import { linesOf } from '../../support/resources.ts';
 import { REFRESH_TOKEN, simulateVra } from './simulator.ts';
 
 const read = (file) => JSON.parse(readFileSync(`${SHARED}/platforms/vra/cases/${file}`, 'utf8'));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { linesOf } from '../vcd/state.ts';
+import { linesOf } from '../../support/resources.ts';
 import { checkVra, deployment, PASSWORD } from './estate.ts';
 
 const failed = (details, status = 'FAILED') => ({ name: 'Update', status, details, requestedBy: 'dev' });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { answering, linesOf, recording } from '../vcd/state.ts';
+import { answering, linesOf, recording } from '../../support/resources.ts';
 import { checkVra, deployment, PASSWORD, recordedDeployment } from './estate.ts';
 
 describe('drift', () => {
@@ -50,6 +50,7 @@ describe('drift', () => {
   it.each([
     ['missing vra_deployment.db', ({ live }) => live.deployments.pop()],
     ['missing vra_blueprint.server', ({ live }) => live.blueprints.pop()],
+    ['missing vra_deployment.web', ({ web }) => Object.assign(web, { status: 'DELETE_SUCCESSFUL' })],
     ['unmanaged by-hand', ({ live }) => live.deployments.push(deployment('by-hand'))],
     ['changed vra_deployment.web owner', ({ web }) => Object.assign(web, { ownedBy: 'dev' })],
     [

@@ -1,5 +1,5 @@
 import { check } from '../../support/check.ts';
-import { stateOf } from '../vcd/state.ts';
+import { stateOf } from '../../support/resources.ts';
 import { REFRESH_TOKEN, simulateVra } from './simulator.ts';
 
 export const PASSWORD = 'marker-Input/pa55 word';

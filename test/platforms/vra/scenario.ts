@@ -1,5 +1,5 @@
+import { stateOf } from '../../support/resources.ts';
 import type { Scenario } from '../../support/scenario.ts';
-import { stateOf } from '../vcd/state.ts';
 import { deployment, freshEstate } from './estate.ts';
 import { REFRESH_TOKEN, simulateVra } from './simulator.ts';
 

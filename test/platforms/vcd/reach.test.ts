@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { configSchema } from '../../../lib/config/schema.ts';
+import { FirewallEngine } from '../../../lib/firewall/engine.ts';
+import { reach } from '../../../lib/firewall/reach.ts';
+import { parseEnd, parseService } from '../../../lib/firewall/selectors.ts';
+import { readFirewall } from '../../../lib/run/read-target.ts';
+import { serving, targetFor } from '../../support/check.ts';
+import { freshEstate, served } from './estate.ts';
+import { LOGIN, simulateVcd } from './simulator.ts';
+
+it.each([
+  ['vm:web-01', 'group:db', 'tcp/5432', 'partly'],
+  ['10.10.0.11', 'vm:db-01', 'tcp/5432', 'allow'],
+  ['10.10.0.11', 'vm:db-01', 'tcp/22', 'deny'],
+  ['group:partners', '10.10.0.11', 'tcp/443', 'allow'],
+  // Outside the VDC group, the edge gateways decide.
+  ['203.0.113.7', 'vm:wiki', 'tcp/22', 'deny'],
+])('answers from %s to %s on %s with %s, without any state', async (from, to, service, verdict) => {
+  const { url } = await serving(simulateVcd(served(freshEstate().live)).simulator);
+  const config = { ...configSchema.parse({ targets: [targetFor('vcd', url, LOGIN, { org: 'acme' })] }), folder: '.' };
+  const model = await readFirewall({ config, environment: LOGIN, now: () => new Date() }, config.targets[0]);
+  const selection = { from: parseEnd(from), to: parseEnd(to), service: parseService(service) };
+  expect(reach(new FirewallEngine(model, config), selection).verdict).toBe(verdict);
+});
