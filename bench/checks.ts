@@ -1,0 +1,96 @@
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { Agent } from 'node:https';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { PROJECT } from '../scripts/bundle.ts';
+import { startCluster } from '../test/real/support/kubernetes.ts';
+import { kubernetesEstate } from './estates/kubernetes.ts';
+import { startVcsim, vsphereState } from './estates/vsphere.ts';
+import { forwardingTo, remembering, serveManager } from './manager.ts';
+import { measureNode, timed, type Usage } from './measure.ts';
+
+export interface Figures extends Usage {
+  requests: number;
+  bytes: number;
+  floor?: Usage;
+  /** The wall time of `terraform plan -refresh-only`. */
+  plan?: number;
+}
+
+const RUNS = 5;
+const runsFor = (size: number) => (size > 5000 ? 3 : RUNS);
+
+async function inFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'driftwall-bench-'));
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+}
+
+/** Runs the built command line with every default check. A run that found drift or skipped resources does not count. */
+async function measureCheck(cwd: string, target: object, env: object, size: number, runs: number): Promise<Usage> {
+  await writeFile(join(cwd, 'driftwall.yaml'), stringify({ targets: [target] }));
+  const args = [join(PROJECT, 'dist/bin/driftwall.js'), 'check', '--format', 'json'];
+  return measureNode(args, { cwd, env }, runs, (output) => {
+    const { problems, findings, targets } = JSON.parse(output);
+    const wrong = [...problems, ...findings.filter(({ kind }) => kind === 'missing' || kind === 'changed')];
+    if (wrong.length > 0 || targets[0].checked < size)
+      throw new Error(`Not a clean run: ${JSON.stringify([targets, wrong[0]])}`);
+  });
+}
+
+async function measureServed(
+  kind: string,
+  { states, simulator, credentials },
+  size: number,
+  withFloor: boolean,
+): Promise<Figures> {
+  const manager = await serveManager(simulator);
+  return inFolder(async (cwd) => {
+    await Promise.all(
+      states.map((state, index) => writeFile(join(cwd, `${index}.tfstate`), JSON.stringify(state, null, 2))),
+    );
+    const env = Object.fromEntries(Object.keys(credentials).map((field) => [field, field]));
+    const target = { name: kind, kind, url: manager.url, credentials: { env }, states: ['./*.tfstate'] };
+    await measureCheck(cwd, { ...target, timeout: 600 }, credentials, size, 1);
+    const { requests, bytes } = manager.takeTraffic();
+    const usage = await measureCheck(cwd, target, credentials, size, runsFor(size));
+    await writeFile(join(cwd, 'requests.json'), JSON.stringify({ url: manager.url, requests }));
+    const floor = withFloor
+      ? await measureNode([join(import.meta.dirname, 'floor.mjs')], { cwd, env: {} }, runsFor(size))
+      : undefined;
+    return { ...usage, requests: requests.length, bytes, floor };
+  }).finally(manager.close);
+}
+
+export async function simulated(kind: 'nsx-t' | 'nsx-v', size: number, states = 1): Promise<Figures> {
+  const estate = (await import(`./estates/${kind}.ts`)).generate(size, states);
+  return measureServed(kind, { ...estate, simulator: remembering(estate.simulator) }, size, true);
+}
+
+export async function vsphere(vms: number): Promise<Figures> {
+  const vcsim = await startVcsim({ vms });
+  const measure = async () => {
+    const estate = {
+      states: [await vsphereState(vcsim)],
+      simulator: forwardingTo(vcsim.url),
+      credentials: vcsim.credentials,
+    };
+    return measureServed('vsphere', estate, vms, false);
+  };
+  return measure().finally(vcsim.close);
+}
+
+/** Both programs talk straight to the real API server. One further run goes through a relay, to be counted. */
+export async function kubernetes(size: number, withPlan: boolean): Promise<Figures> {
+  const cluster = await startCluster();
+  return inFolder(async (folder) => {
+    const { target, environment, plan } = await kubernetesEstate(cluster, folder, size);
+    const relay = await serveManager(forwardingTo(cluster.url, new Agent({ ca: await readFile(cluster.ca) })));
+    await measureCheck(folder, { ...target, url: relay.url }, environment, size, 1).finally(relay.close);
+    const { requests, bytes } = relay.takeTraffic();
+    const usage = await measureCheck(folder, target, environment, size, runsFor(size));
+    const planned = withPlan ? await timed(plan.file, plan.args, plan) : undefined;
+    if (planned && !planned.output.includes('No changes')) throw new Error('Terraform did not accept the state.');
+    return { ...usage, requests: requests.length, bytes, plan: planned?.wall };
+  }).finally(cluster.stop);
+}
