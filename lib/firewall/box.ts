@@ -53,6 +53,7 @@ export function common(a: Box, b: Box): Box {
 /** What is left of `whole`, as at most four boxes that share no packet. */
 export function without(whole: Box, hole: Box): Box[] {
   if (!meets(whole, hole)) return [whole];
+  if (covers(hole, whole)) return [];
   const pieces: Box[] = [];
   let core = whole;
   for (const side of SIDES) {
@@ -74,14 +75,17 @@ export function except(boxes: readonly Box[], holes: readonly Box[]): readonly B
   return holes.reduce<readonly Box[]>((left, hole) => left.flatMap((one) => without(one, hole)), boxes);
 }
 
-/** The candidate that takes most out of `whole`; of equals, the first. */
+/** The candidate that covers most sides of `whole`, then most of its packets; of equals, the first. */
 export function largestIn<T extends { box: Box }>(whole: Box, candidates: readonly T[]): T | undefined {
-  if (candidates.length <= 1) return candidates[0];
-  const covering = candidates.find((candidate) => covers(candidate.box, whole));
-  if (covering) return covering;
-  const volumes = candidates.map((candidate) => {
-    const shared = common(whole, candidate.box);
-    return SIDES.reduce((volume, side) => volume * sizeOf(shared[side]), 1);
-  });
-  return candidates[volumes.indexOf(volumes.reduce((a, b) => Math.max(a, b)))];
+  const sides = ({ box }: T): number => SIDES.filter((side) => contains(box[side], whole[side])).length;
+  const packets = ({ box }: T): number =>
+    SIDES.reduce((volume, side) => volume * sizeOf(intersect(whole[side], box[side])), 1);
+  return highest(highest(candidates, sides), packets)[0];
+}
+
+function highest<T>(items: readonly T[], scoreOf: (item: T) => number): readonly T[] {
+  if (items.length <= 1) return items;
+  const scores = items.map(scoreOf);
+  const top = scores.reduce((a, b) => Math.max(a, b));
+  return items.filter((_, at) => scores[at] === top);
 }

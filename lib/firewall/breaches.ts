@@ -33,13 +33,14 @@ export function breachesOf(
 ): { breaches: Breach[]; undecided: boolean } {
   const { firewall, stages } = sighting.filter;
   const breaches = new Map<string, Breach>();
+  const isSuspect = ({ action, kind }: Clause): boolean => action === unwanted && kind !== 'no-workload';
   let undecided = false;
   for (const [stage, asked] of suspectsFor(sighting, unwanted)) {
     const others = unwanted === 'allow' ? stages.filter((one) => one !== stage).map((one) => ending(one, 'allow')) : [];
-    const nearby = [...asked.sure, ...asked.doubtful].flatMap((region) => stage.meeting(region));
+    const nearby = [...asked.sure, ...asked.doubtful].flatMap((region) => stage.meeting(region, isSuspect));
     for (const decider of unique(nearby.map(({ clause }) => clause)).sort(compareClauses)) {
       const known = breaches.get(decider.key);
-      if (decider.action !== unwanted || decider.kind === 'no-workload' || known?.isCertain) continue;
+      if (known?.isCertain) continue;
       const search = engine.newSearch();
       const found = findAsked(search, narrowed(asked, decider.maybe), [decidedBy(stage, decider), ...others]);
       undecided ||= search.undecided;

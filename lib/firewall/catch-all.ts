@@ -3,7 +3,7 @@ import { type Clause, compareClauses, ruleOf } from './clause.ts';
 import type { Search } from './search.ts';
 import type { Stage } from './stage.ts';
 
-function isOwnAllow(clause: Clause): boolean {
+export function isOwnAllow(clause: Clause): boolean {
   return clause.kind === 'rule' && clause.action === 'allow' && !ruleOf(clause)?.role;
 }
 

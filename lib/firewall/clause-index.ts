@@ -5,7 +5,7 @@ import { type Ranges, rank } from './ranges.ts';
 
 const MOST_BUCKETS = 1024;
 /** A set that reaches into more buckets than this rules out too little to be worth looking up. */
-const MOST_BUCKETS_TO_READ = 64;
+const MOST_BUCKETS_TO_READ = 256;
 /** Fewer clauses than this are quicker to scan. */
 const FEWEST_TO_INDEX = 16;
 
@@ -16,9 +16,11 @@ class Axis {
   readonly #rows: Int32Array;
 
   constructor(sets: readonly Ranges[]) {
-    const samples = unique(unique(sets).flatMap((set) => [...set.slice(0, 4), ...set.slice(-2)]));
-    const stride = Math.ceil(samples.length / MOST_BUCKETS);
-    this.#cuts = samples.sort((a, b) => (a < b ? -1 : 1)).filter((_, at) => at % stride === 0);
+    const distinct = unique(sets);
+    const stride = Math.ceil(distinct.length / MOST_BUCKETS);
+    // Cutting where the sets themselves have boundaries puts the most buckets where the most sets are.
+    const samples = distinct.filter((_, at) => at % stride === 0).map((set, at) => set[at % set.length] as bigint);
+    this.#cuts = unique(samples).sort((a, b) => (a < b ? -1 : 1));
     const words = Math.ceil(sets.length / 32);
     const rows = new Int32Array((this.#cuts.length + 2) * words);
     // Each box flips its bit where a run of buckets starts and ends; one pass then carries the flips down the rows.
@@ -94,8 +96,8 @@ export class ClauseIndex {
     return this.#inAll(from.at(packet.from), to.at(packet.to), service.at(packet.service), test);
   }
 
-  meeting(region: Box): Match[] {
-    const test = ({ box }: Match): boolean => meets(box, region);
+  meeting(region: Box, isWanted: (clause: Clause) => boolean): Match[] {
+    const test = ({ clause, box }: Match): boolean => isWanted(clause) && meets(box, region);
     if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
     const { from, to, service } = this.#axes;
     return this.#inAll(from.near(region.from), to.near(region.to), service.near(region.service), test);

@@ -102,7 +102,13 @@ export class EndpointLine {
     return familyOfKey(key) === 4 ? formatAddress(4, key) : formatAddress(6, key - FIRST_IPV6_KEY);
   }
 
-  /** The same machine: traffic that stays within it meets no firewall. */
+  /** Traffic that stays within a machine meets no firewall. */
+  areOneMachine(a: bigint, b: bigint): boolean {
+    const [one, other] = [this.hostAt(a), this.hostAt(b)];
+    return one || other ? a === b || one?.owners === other?.owners : (a - b) % KEYS === 0n;
+  }
+
+  /** Every point that is one machine with this one. */
   selfOf(point: bigint): Ranges {
     const host = this.hostAt(point);
     if (host) return host.shared ? span(point) : this.ofWorkloads(host.owners.map(({ id }) => id)).sure;

@@ -1,7 +1,7 @@
 import { cached } from '../collections.ts';
 import type { Family } from './addresses.ts';
 import { type Box, box, type Packet, within } from './box.ts';
-import { allowsCovering } from './catch-all.ts';
+import { allowsCovering, isOwnAllow } from './catch-all.ts';
 import { type Clause, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
@@ -79,8 +79,7 @@ class Exposure {
     for (const region of this.#traffic([this.#strangers()], EVERYTHING, TCP_AND_UDP)) {
       const probe = this.#engine.newSearch().sample(region) as Packet;
       const doors = this.#stage
-        .meeting(box({ from: span(probe.from), to: region.to, service: span(probe.service) }))
-        .filter(({ clause }) => clause.kind === 'rule' && clause.action === 'allow' && !ruleOf(clause)?.role)
+        .meeting(box({ from: span(probe.from), to: region.to, service: span(probe.service) }), isOwnAllow)
         .flatMap(({ clause }) => clause.sure.map(({ to }) => intersect(to, region.to)));
       for (const [point] of line.hostsIn(intersect(this.#hosts, union(doors))))
         this.#cover({ ...region, to: span(point) });

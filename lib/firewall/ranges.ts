@@ -54,10 +54,17 @@ function reaches(set: Ranges, other: Ranges, side: number): boolean {
   return false;
 }
 
+/** A quick test that spares copying a large set. */
+function liesInOneRun(set: Ranges, other: Ranges): boolean {
+  const passed = other.length > 0 ? rank(other, set[0] as bigint) : 0;
+  return passed % 2 === INSIDE && (set.at(-1) as bigint) <= (other[passed] as bigint);
+}
+
 export function intersect(a: Ranges, b: Ranges): Ranges {
   if (a === b || b === EVERYTHING) return a;
   if (a === EVERYTHING) return b;
-  return a.length < b.length ? clip(a, b, INSIDE) : clip(b, a, INSIDE);
+  const [small, large] = a.length < b.length ? [a, b] : [b, a];
+  return liesInOneRun(large, small) ? large : clip(small, large, INSIDE);
 }
 
 export function subtract(a: Ranges, b: Ranges): Ranges {
@@ -69,15 +76,29 @@ export function complement(set: Ranges): Ranges {
   return subtract(EVERYTHING, set);
 }
 
+function merge(a: Ranges, b: Ranges): Ranges {
+  const merged: bigint[] = [];
+  for (let inA = 0, inB = 0; inA < a.length || inB < b.length; ) {
+    const isNextInA = inB === b.length || (inA < a.length && (a[inA] as bigint) < (b[inB] as bigint));
+    const start = (isNextInA ? a[inA++] : b[inB++]) as bigint;
+    const end = (isNextInA ? a[inA++] : b[inB++]) as bigint;
+    const reached = merged.at(-1);
+    if (reached === undefined || reached < start) merged.push(start, end);
+    else if (reached < end) merged[merged.length - 1] = end;
+  }
+  return merged;
+}
+
 export function union(sets: readonly Ranges[]): Ranges {
   if (sets.length <= 1) return sets[0] ?? NOTHING;
   const half = sets.length >>> 1;
   const [a, b] = [union(sets.slice(0, half)), union(sets.slice(half))];
   if (a.length === 0 || b.length === 0) return a.length === 0 ? b : a;
-  return complement(subtract(complement(a), b));
+  return merge(a, b);
 }
 
 export function overlaps(a: Ranges, b: Ranges): boolean {
+  if (a === EVERYTHING || b === EVERYTHING) return a.length > 0 && b.length > 0;
   return a.length < b.length ? reaches(a, b, INSIDE) : reaches(b, a, INSIDE);
 }
 

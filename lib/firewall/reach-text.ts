@@ -67,6 +67,8 @@ export function reachText({
     firewalls.length > 0
       ? 'This is the firewall as configured; no packet was sent.'
       : 'No firewall of this target sees that traffic.';
-  const paragraphs = [[`${VERDICTS[verdict]}: ${from} → ${to} on ${service}`], ...sections, [ending]];
+  const blocking = firewalls.filter((one) => one.kind === 'gateway' && one.verdict === 'deny' && verdict !== 'deny');
+  const caveat = blocking.length > 0 ? `, unless it crosses ${blocking.map(({ name }) => name).join(' or ')}` : '';
+  const paragraphs = [[`${VERDICTS[verdict]}: ${from} → ${to} on ${service}${caveat}`], ...sections, [ending]];
   return `${paragraphs.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
 }

@@ -96,10 +96,12 @@ export class Search {
     if (!isFilled(region)) return undefined;
     const line = this.#line;
     let from = line.pick(region.from);
-    let to = line.pick(subtract(region.to, line.selfOf(from as bigint)));
-    if (to === undefined) {
-      to = line.pick(region.to) as bigint;
-      from = line.pick(subtract(region.from, line.selfOf(to)));
+    let to = line.pick(region.to);
+    if (from === undefined || to === undefined) return undefined;
+    if (line.areOneMachine(from, to)) {
+      const other = line.pick(subtract(region.to, line.selfOf(from)));
+      if (other === undefined) from = line.pick(subtract(region.from, line.selfOf(to)));
+      else to = other;
     }
     if (from === undefined) return undefined;
     return { from, to, service: pickService(region.service), sourcePort: pickSourcePort(region.sourcePort) };
@@ -128,8 +130,7 @@ export class Search {
     if (largest) return largest.box;
     // The packet stops in a category that others jump out of, so keep clear of those jumps.
     let hole = stops.reduce((shared, { box }) => common(shared, box), region);
-    for (const jump of stage.meeting(hole)) {
-      if (!stops.every(({ clause }) => mayJumpOver(clause, jump.clause))) continue;
+    for (const jump of stage.meeting(hole, (other) => stops.every(({ clause }) => mayJumpOver(clause, other)))) {
       hole = without(hole, jump.box).find((piece) => holds(piece, packet)) as Box;
     }
     return hole;
@@ -140,7 +141,7 @@ export class Search {
 function choose({ region, through }: Task, at: number, { stage, accepts }: Goal, reading: Reading): Task[] {
   const [stop] = stopsOf(reading);
   const stopped = common(region, stop.box);
-  const nearby = stage.meeting(stopped);
+  const nearby = stage.meeting(stopped, (clause) => clause.action === 'jump' || accepts(clause));
   const mayJump = nearby.some(({ clause }) => mayJumpOver(stop.clause, clause));
   const better = nearby.filter(({ clause }) => accepts(clause) && (mayJump || !precedes(stop.clause, clause)));
   return [
@@ -151,8 +152,7 @@ function choose({ region, through }: Task, at: number, { stage, accepts }: Goal,
 
 function chooseSure({ region, through }: Task, at: number, { stage, accepts }: Goal): Task[] {
   return stage
-    .meeting(region)
-    .filter(({ clause }) => accepts(clause) && !clause.conditions)
+    .meeting(region, (clause) => accepts(clause) && !clause.conditions)
     .flatMap(({ clause }) =>
       clause.sure
         .filter((box) => meets(box, region))

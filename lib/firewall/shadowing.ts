@@ -80,15 +80,14 @@ export function tiesIn(engine: FirewallEngine, filter: Filter): { ties: Tie[]; u
   const ranks = groupBy(seatsIn(engine, filter), ({ rule }) => rule.order.slice(0, 2).join());
   for (const { stage, traffic, clause, rule } of [...ranks.values()].filter(hasTies).flat()) {
     const search = engine.newSearch();
+    const isRival = (other: Clause): boolean =>
+      other.action !== clause.action && compareClauses(clause, other) < 0 && !precedes(clause, other);
     for (const region of within(traffic, clause.maybe)) {
-      for (const { clause: other, box } of stage.meeting(region)) {
-        const rival = ruleOf(other);
-        if (!rival || other.action === clause.action || compareClauses(clause, other) > 0 || precedes(clause, other))
-          continue;
-        const pair = JSON.stringify([rule.policy, rival.policy]);
-        const goals = [decidedBy(stage, clause), decidedBy(stage, other)];
-        const packet = ties.has(pair) ? undefined : search.find([common(region, box)], goals);
-        if (packet) ties.set(pair, { rules: [rule, rival], packet });
+      for (const { clause: other, box } of stage.meeting(region, isRival)) {
+        const pair = JSON.stringify([clause.policy, other.policy]);
+        if (ties.has(pair)) continue;
+        const packet = search.find([common(region, box)], [decidedBy(stage, clause), decidedBy(stage, other)]);
+        if (packet) ties.set(pair, { rules: [rule, other.part as Rule], packet });
       }
     }
     undecided ||= search.undecided;

@@ -91,8 +91,8 @@ export class Stage {
       .filter(({ action }) => action !== 'jump');
   }
 
-  meeting(region: Box): Match[] {
-    return this.#find((index) => index.meeting(region));
+  meeting(region: Box, isWanted: (clause: Clause) => boolean): Match[] {
+    return this.#find((index) => index.meeting(region, isWanted));
   }
 
   #find(ask: (index: ClauseIndex) => Match[]): Match[] {

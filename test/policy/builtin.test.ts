@@ -1,0 +1,325 @@
+import { describe, expect, it } from 'vitest';
+import { FIREWALL_CHECKS } from '../../lib/policy/builtin/index.ts';
+import {
+  amended,
+  brief,
+  defaultRule,
+  ends,
+  exclusion,
+  firewall,
+  gateway,
+  group,
+  lacking,
+  outcomesOf,
+  policy,
+  rule,
+  SHOP,
+  shop,
+  vm,
+} from '../firewall/parts.ts';
+
+const run = (id, model, options) =>
+  outcomesOf(
+    FIREWALL_CHECKS.find((check) => check.id === id),
+    model,
+    options,
+  );
+const EVERYONE = ['db-01', 'spare', 'web-01', 'web-02'];
+const onEdge = { firewall: 'edge' };
+
+describe('the firewall checks', () => {
+  it.each(FIREWALL_CHECKS)('$id is quiet about a sound firewall, and where there is none', (check) => {
+    const plumbing = rule('dhcp', 1, 'allow any any udp/67-68', { role: 'plumbing' });
+    const layer2 = rule('layer-2', 1, 'allow any any any', { role: 'default', ethernet: true });
+    expect(outcomesOf(check, shop(plumbing, layer2))).toEqual([]);
+    expect([...check.run({})]).toEqual([]);
+  });
+
+  it.each(['deny-by-default', 'firewall-bypass', 'shadowed-rule', 'ambiguous-order'])(
+    '%s is a problem, not a pass, when its budget runs out',
+    (id) => {
+      const model = shop(exclusion('db-01'), rule('tied', 20, 'deny web db any'));
+      expect(run(id, model, { steps: 0 })).toContainEqual(
+        expect.objectContaining({ problem: expect.stringContaining('Could not decide') }),
+      );
+    },
+  );
+});
+
+describe('deny-by-default', () => {
+  const gaps = (model) =>
+    run('deny-by-default', model).map(({ subject, workloads, flows }) => [subject.key, workloads, brief(flows[0])]);
+
+  it.each([
+    [
+      'a default that allows',
+      shop(defaultRule('allow'), rule('fence', 90, 'deny any web,db any')),
+      ['default', ['spare'], 'allowed 203.0.113.7 > spare tcp/22 by default'],
+    ],
+    ['no default at all', lacking(SHOP, 'default'), ['dfw', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22']],
+    [
+      'a default narrowed by applied-to',
+      shop(defaultRule('deny', { appliesTo: ends('db') })),
+      ['default', ['spare', 'web-01', 'web-02'], 'allowed 203.0.113.7 > web-01 tcp/22'],
+    ],
+    [
+      'a default for IPv4 only',
+      shop(defaultRule('deny', { family: 4 })),
+      ['default', EVERYONE, 'allowed 2001:db8::7 > web-01 tcp/22'],
+    ],
+    [
+      'a default for incoming traffic only',
+      shop(defaultRule('deny', { direction: 'in' })),
+      ['default', EVERYONE, 'allowed web-01 > 203.0.113.7 tcp/22'],
+    ],
+    [
+      'a rule that allows everything',
+      shop(rule('all', 90, 'allow any any any')),
+      ['all', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by all'],
+    ],
+    [
+      'an allow-all below a blocklist',
+      shop(rule('ssh', 80, 'deny any any tcp/22'), rule('all', 90, 'allow any db any')),
+      ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/443 by all'],
+    ],
+    [
+      'an allow-all split by address',
+      shop(rule('low', 80, 'allow 0.0.0.0/1 db any'), rule('high', 90, 'allow 128.0.0.0/1 db any')),
+      ['low', ['db-01'], 'allowed 1.0.0.1 > db-01 tcp/22 by low'],
+    ],
+    [
+      'an allow-all split by service',
+      shop(rule('tcp', 80, 'allow any any tcp/1-65535'), rule('udp', 90, 'allow any any udp')),
+      ['tcp', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by tcp'],
+    ],
+    [
+      'an allow-all on a schedule',
+      shop(rule('all', 90, 'allow any db any', { conditions: ['schedule nights'] })),
+      ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by all?'],
+    ],
+    [
+      "a policy's own default",
+      shop(rule('rest', 99, 'allow any any any', { role: 'policy-default', appliesTo: ends('db') })),
+      ['rest', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by rest'],
+    ],
+    [
+      'a firewall with no workloads yet',
+      [firewall(), defaultRule('allow')],
+      ['default', undefined, 'allowed 203.0.113.7 > 10.0.0.1 tcp/22 by default'],
+    ],
+    [
+      'an allow-all with no workloads yet',
+      [firewall(), rule('all', 1, 'allow any any any'), defaultRule('deny')],
+      ['all', undefined, 'allowed 203.0.113.7 > 10.0.0.1 tcp/22 by all'],
+    ],
+    [
+      'a network of workloads that are not listed',
+      [firewall({ unlistedWorkloads: true }), rule('all', 1, 'allow any 10.0.7.0/24 any'), defaultRule('deny')],
+      ['all', undefined, 'allowed 203.0.113.7 > 10.0.7.1 tcp/22 by all'],
+    ],
+    [
+      'a gateway, whatever the distributed firewall does',
+      shop(gateway('edge'), defaultRule('allow', onEdge)),
+      ['default', undefined, 'allowed 203.0.113.7 > web-01 tcp/22 by default'],
+    ],
+  ])('gives one finding for %s', (_, model, expected) => {
+    expect(gaps(model)).toEqual([expected]);
+  });
+
+  it.each([
+    ['half of an allow-all', shop(rule('low', 80, 'allow 0.0.0.0/1 db any'))],
+    ['everything within the estate', shop(rule('inside', 80, 'allow 10.0.0.0/8 db any'))],
+    ['a rule that lets servers out', shop(rule('out', 80, 'allow web any any'))],
+    [
+      'an allow-all that a deny hides',
+      shop(rule('none', 80, 'deny any any any'), rule('all', 90, 'allow any any any')),
+    ],
+    [
+      'a default that nothing reaches',
+      shop(defaultRule('allow'), rule('a', 80, 'deny web any any'), rule('b', 90, 'deny !web any any')),
+    ],
+    ['a layer-2 allow-all', shop(rule('all', 1, 'allow any any any', { ethernet: true }))],
+    ['a firewall that is off, which is a bypass', shop(firewall({ enabled: false }), defaultRule('allow'))],
+    [
+      'a gateway that lets only insiders out',
+      [gateway('edge'), rule('out', 1, 'allow 10.0.0.0/8 any any', onEdge), defaultRule('deny', onEdge)],
+    ],
+  ])('is quiet about %s', (_, model) => {
+    expect(gaps(model)).toEqual([]);
+  });
+
+  it("names the rules of a split, involves their owners, and takes the platform's fix for a default", () => {
+    const [split] = run(
+      'deny-by-default',
+      shop(rule('tcp', 80, 'allow any db tcp'), rule('udp', 90, 'allow any db udp')),
+    );
+    expect(split).toMatchObject({
+      severity: 'high',
+      title: 'No deny by default: rules tcp and udp together allow all traffic',
+    });
+    expect(split.involves.map(({ key }) => key)).toEqual(['tcp', 'main', 'db', 'udp']);
+    expect(run('deny-by-default', shop(defaultRule('allow')))).toMatchObject([{ fix: 'End dfw with a deny.' }]);
+  });
+});
+
+describe('firewall-bypass', () => {
+  const bypasses = (model, managed) =>
+    run('firewall-bypass', model, { managed }).map(({ severity, title, flows }) => [
+      severity,
+      title,
+      ...flows.map(brief),
+    ]);
+  const off = gateway('edge', { enabled: false });
+
+  it.each([
+    [
+      'a protected VM that is excluded',
+      shop(exclusion('db-01')),
+      [],
+      [['critical', 'db-01 is excluded from the firewall', 'allowed 203.0.113.7 > db-01 tcp/22']],
+    ],
+    [
+      'one that Terraform excludes',
+      shop(exclusion('db-01')),
+      ['db-01'],
+      [['high', 'db-01 is excluded from the firewall', 'allowed 203.0.113.7 > db-01 tcp/22']],
+    ],
+    [
+      'a group that is excluded',
+      shop(exclusion('x', { workloads: [], groups: ['web'] })),
+      [],
+      [['critical', 'web-01 and web-02 are excluded from the firewall', 'allowed 203.0.113.7 > web-01 tcp/22']],
+    ],
+    [
+      'a VM that only the default protects',
+      shop(exclusion('spare')),
+      [],
+      [['critical', 'spare is excluded from the firewall', 'allowed 203.0.113.7 > spare tcp/22']],
+    ],
+    ['such a VM that Terraform excludes', shop(exclusion('spare')), ['spare'], []],
+    ["the platform's own exclusion", shop(exclusion('db-01', { builtIn: true })), [], []],
+    ['a VM to which nothing would be denied', shop(exclusion('spare'), defaultRule('allow')), [], []],
+    [
+      'a firewall that is off',
+      shop(firewall({ enabled: false })),
+      [],
+      [['critical', 'The distributed firewall is off', 'allowed 203.0.113.7 > web-01 tcp/22']],
+    ],
+    [
+      'a gateway firewall that is off',
+      [off, rule('keep', 1, 'deny 10.0.3.0/24 any any', onEdge)],
+      [],
+      [['critical', 'The firewall of gateway edge is off', 'allowed 10.0.3.1 > 203.0.113.7 tcp/22']],
+    ],
+    ['a gateway that only routes', [off, defaultRule('allow', onEdge)], [], []],
+  ])('judges %s', (_, model, managed, expected) => {
+    expect(bypasses(model, managed)).toEqual(expected);
+  });
+});
+
+describe('shadowed-rule', () => {
+  const shadows = (model) =>
+    run('shadowed-rule', model).map(({ subject, severity, evidence }) => [subject.key, severity, evidence]);
+  const early = { order: [2, 1, 5] };
+
+  it.each([
+    ['a deny hidden by an allow', shop(rule('late', 30, 'deny 8.8.8.8 web tcp/443')), [['late', 'high', ['https']]]],
+    ['an allow hidden by a deny', shop(rule('wall', 15, 'deny any db any')), [['sql', 'medium', ['wall']]]],
+    [
+      'a rule that repeats another',
+      shop(rule('again', 30, 'allow 10.0.1.11 db tcp/5432')),
+      [['again', 'low', ['sql']]],
+    ],
+    [
+      'a rule that two hide together',
+      shop(rule('a', 1, 'deny 10.0.1.11 db any'), rule('b', 2, 'deny 10.0.1.12 db any')),
+      [['sql', 'medium', ['a', 'b']]],
+    ],
+    ['a rule whose workload is excluded', shop(exclusion('db-01'), exclusion('web-01'), exclusion('web-02')), []],
+    [
+      'a rule below one with a condition',
+      shop(rule('wall', 1, 'deny any db any', { conditions: ['schedule nights'] })),
+      [],
+    ],
+    [
+      'a rule that a jump leads to',
+      shop(rule('skip', 0, 'jump web db any', { order: [2, 1, 1] }), rule('wall', 0, 'deny any db any', early)),
+      [],
+    ],
+    [
+      "a rule that tomorrow's VM would reach",
+      shop(
+        group('all', EVERYONE),
+        rule('a', 70, 'deny any all any'),
+        rule('b', 71, 'deny all any any'),
+        rule('c', 72, 'deny any any any'),
+      ),
+      [],
+    ],
+    ['the default rule', shop(rule('none', 90, 'deny any any any')), []],
+  ])('judges %s', (_, model, expected) => {
+    expect(shadows(model)).toEqual(expected);
+  });
+});
+
+describe('dead-rule', () => {
+  const empty = shop(group('nobody', []), group('far', [], { addresses: ['8.8.8.8'] }));
+
+  it.each([
+    ['an empty source', rule('r', 1, 'allow nobody db any'), ['Rule r matches nothing: its source is empty']],
+    [
+      'a scope without workloads',
+      rule('r', 1, 'deny any any any', { appliesTo: ends('far') }),
+      ['Rule r matches nothing: its applied-to is empty'],
+    ],
+    ['a negated empty group', rule('r', 1, 'allow !nobody db any'), []],
+    ['a group that could not be read', rule('r', 1, 'allow unread db any'), []],
+    ['a rule that is disabled', rule('r', 1, 'allow nobody db any', { enabled: false }), []],
+  ])('judges %s', (_, added, expected) => {
+    expect(run('dead-rule', amended(empty, added)).map(({ title }) => title)).toEqual(expected);
+  });
+
+  it('leaves the rules of an unbound policy to empty-policy', () => {
+    const model = amended(empty, policy('main', { appliesTo: { groups: [] } }), rule('r', 1, 'allow nobody db any'));
+    expect(run('dead-rule', model)).toEqual([]);
+    expect(run('empty-policy', model)).toMatchObject([{ title: 'Policy main is bound to no group' }]);
+  });
+});
+
+describe('empty-policy', () => {
+  it('gives one finding for both faults, and a worse one when Terraform applied the policy', () => {
+    const model = shop(policy('a', { appliesTo: {} }), policy('b'), policy('own', { builtIn: true }));
+    expect(run('empty-policy', model, { managed: ['a'] })).toMatchObject([
+      { severity: 'medium', title: 'Policy a has no rules and is bound to no group' },
+      { severity: 'low', title: 'Policy b has no rules' },
+    ]);
+  });
+});
+
+describe('ambiguous-order', () => {
+  const other = (id, text) => rule(id, 1, text, { policy: 'other' });
+
+  it.each([
+    [
+      'two policies with one number',
+      [other('x', 'deny any db any'), other('y', 'deny any web any')],
+      ['Policies main and other have no defined order, and disagree'],
+    ],
+    [
+      'two rules with one number',
+      [rule('wall', 20, 'deny any db any')],
+      ['Rules sql and wall of policy main have no defined order, and disagree'],
+    ],
+    ['tied rules that agree', [other('x', 'allow any db any')], []],
+    ['tied rules that share no packet', [other('x', 'deny any db udp')], []],
+    [
+      'tied rules that an earlier one hides',
+      [other('x', 'deny any db any'), rule('top', 1, 'deny any db any', { order: [1, 1, 1] })],
+      [],
+    ],
+  ])('judges %s', (_, added, expected) => {
+    expect(run('ambiguous-order', shop(policy('other'), vm('idle'), ...added)).map(({ title }) => title)).toEqual(
+      expected,
+    );
+  });
+});
