@@ -5,6 +5,7 @@ import type { TargetResult } from '../run/types.ts';
 import { daysAfter } from '../waivers/dates.ts';
 import type { Entry, History } from './formats.ts';
 import { replacedIds, settleMemories } from './memory.ts';
+import { isOvertaken } from './overtaken.ts';
 import type { Sight } from './sight.ts';
 
 const RUNS_KEPT = 200;
@@ -70,17 +71,16 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   const resolved = new Map(history.resolved.map((entry) => [entry.id, entry]));
   const unseen = new Map(open);
 
-  // A run that started later may have finished first. What it saw stands.
   for (const finding of report.findings) {
     const previous = open.get(finding.id);
     unseen.delete(finding.id);
-    if (isAfter(previous?.lastSeen ?? resolved.get(finding.id)?.resolvedAt, at)) continue;
+    if (isOvertaken(report.run, previous?.lastSeen ?? resolved.get(finding.id)?.resolvedAt)) continue;
     resolved.delete(finding.id);
     open.set(finding.id, previous ? continued(previous, finding, number, observed) : begun(finding, number, observed));
   }
   const replaced = replacedIds(results);
   for (const entry of unseen.values()) {
-    const isGone = sight.wouldSee(entry) && !isAfter(entry.lastSeen, at);
+    const isGone = sight.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
     if (isGone && !replaced.has(entry.id)) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
     if (isGone || !isWithin(UNSEEN_DAYS, entry.lastSeen, at)) open.delete(entry.id);
   }
@@ -134,10 +134,6 @@ function withPoint(trend: History['trend'], { run, findings, problems }: Report)
   ]);
   const point = { run: run.id, at: run.startedAt, problems: problems.length, findings: Object.fromEntries(counts) };
   return [...trend, point].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).slice(-TREND_RUNS);
-}
-
-function isAfter(time: string | undefined, other: string): boolean {
-  return time !== undefined && Date.parse(time) > Date.parse(other);
 }
 
 function isWithin(days: number, earlier: string, time: string): boolean {

@@ -72,7 +72,10 @@ export class Archive {
     };
     const isStored = await this.#attempt(write);
     if (!this.#observed.sight.isWhole) return;
-    const isCopied = await this.#attempt(() => storeLatest(store, { report: this.report, rules: this.#rules }));
+    const { finishedAt } = this.#observed.report.run;
+    const isCopied = await this.#attempt(() =>
+      storeLatest(store, { report: this.report, rules: this.#rules }, finishedAt),
+    );
     // The stored report must show the new problem too.
     if (isStored && !isCopied) await this.#attempt(write);
   }

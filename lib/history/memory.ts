@@ -3,6 +3,7 @@ import type { Finding } from '../report/schema.ts';
 import type { TargetResult } from '../run/types.ts';
 import type { Observed } from './advance.ts';
 import type { History, RememberedDeny, RememberedDrift } from './formats.ts';
+import { isOvertaken } from './overtaken.ts';
 
 /** Ends the fix of every finding that is held from memory. */
 export const HOW_TO_ACCEPT =
@@ -28,7 +29,7 @@ export function settleMemories(
   const reported = new Map(hasWaivers ? findings.map((finding) => [finding.id, finding]) : []);
   for (const { target, memory } of results) {
     const { name } = target;
-    if (!memory || Date.parse(memories.get(name)?.at ?? '') > Date.parse(run.startedAt)) continue;
+    if (!memory || isOvertaken(run, memories.get(name)?.at)) continue;
     memories.set(name, {
       target: name,
       at: run.startedAt,

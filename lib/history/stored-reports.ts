@@ -4,6 +4,7 @@ import type { RunResult } from '../run/types.ts';
 import type { Store } from '../storage/store.ts';
 import { parseReport } from './formats.ts';
 import { latestKey, reportKey } from './layout.ts';
+import { isOvertaken } from './overtaken.ts';
 
 /** Stored beside the JSON, for people. A digest links to the first. */
 const READABLE_FORMATS: readonly Parameters<typeof render>[0][] = [];
@@ -26,14 +27,14 @@ export async function storeReport(store: Store, result: RunResult): Promise<void
   }
 }
 
-/** Copies the report to a fixed place, unless that of a later run is there. */
-export async function storeLatest(store: Store, result: RunResult): Promise<void> {
+/** Copies the report to a fixed place, unless that of a later run is there. `finishedAt` is this attempt's. */
+export async function storeLatest(store: Store, result: RunResult, finishedAt: string): Promise<void> {
   const key = latestKey('json');
   const json = await render('json', result);
   let isLatest = true;
   await store.update(key, (bytes) => {
     const current = bytes && parseReport(bytes, store.locate(key));
-    isLatest = !current || Date.parse(current.run.startedAt) <= Date.parse(result.report.run.startedAt);
+    isLatest = !isOvertaken({ ...result.report.run, finishedAt }, current?.run.startedAt);
     return isLatest ? json : undefined;
   });
   for (const format of isLatest ? READABLE_FORMATS : [])

@@ -159,10 +159,20 @@ describe('history', () => {
     const { run, read } = await project();
     await run([result('east', [b])], { id: 'first', now: night(1) });
     await run([result('east', [a])], { id: 'later', now: night(3) });
-    expect(resolvedIds(await run([result('east', [b])], { id: 'slow', now: night(2) }))).toEqual([]);
+    expect(
+      resolvedIds(await run([result('east', [b])], { id: 'slow', startedAt: night(2).toISOString(), now: night(3) })),
+    ).toEqual([]);
     expect(JSON.parse(await read('reports/latest.json')).run.id).toBe('later');
     const next = await run([result('east', [a])], { id: 'next', now: night(4) });
     expect([labels(next), resolvedIds(next)]).toEqual([{ aa: 'ongoing' }, []]);
+  });
+
+  test('a run whose clock was years ahead does not freeze the history', async () => {
+    const { run, read } = await project();
+    await run([result('east', [a, b])], { id: 'wrong-clock', now: night(1000) });
+    const report = await run([result('east', [{ ...a, digest: 'd2' }])]);
+    expect([labels(report), resolvedIds(report)]).toEqual([{ aa: 'altered' }, ['bb']]);
+    expect(JSON.parse(await read('reports/latest.json'))).toEqual(report);
   });
 
   test.each([
