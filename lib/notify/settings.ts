@@ -47,7 +47,7 @@ export const notifySettingsSchema = z.strictObject({
   severity: word(SEVERITIES).optional().describe('The least severity that is news. Default: low'),
 });
 
-export type NotifySettings = z.output<typeof notifySettingsSchema>;
+type NotifySettings = z.output<typeof notifySettingsSchema>;
 export type SecretSource = z.output<typeof secretSourceSchema>;
 
 /** Every secret that sending a digest reads. */
