@@ -1,8 +1,19 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import * as pageAssets from '../lib/report/formats/html/assets.ts';
 
 export const PROJECT = resolve(import.meta.dirname, '..');
+
+/** The web page's style and script are files beside the source, which a bundle must carry in itself. */
+const INLINE_PAGE_ASSETS: Plugin = {
+  name: 'inline-page-assets',
+  setup: (build) =>
+    build.onLoad({ filter: /[\\/]html[\\/]assets\.ts$/ }, () => ({
+      contents: JSON.stringify({ ...pageAssets }),
+      loader: 'json',
+    })),
+};
 
 const SHARED: BuildOptions = {
   absWorkingDir: PROJECT,
@@ -14,6 +25,7 @@ const SHARED: BuildOptions = {
   minifyWhitespace: true,
   minifySyntax: true,
   logLevel: 'warning',
+  plugins: [INLINE_PAGE_ASSETS],
 };
 
 /** Splitting keeps `await import()` lazy. Bundled CommonJS libraries need a `require` for Node's own modules. */

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { describeError } from '../errors.ts';
-import { type Format, render } from '../report/formats/index.ts';
+import { render } from '../report/formats/index.ts';
 import { formatOption, type PrintOptions, printResult, writeReport } from './options.ts';
 
 const HTML_REPORT = './driftwall-demo.html';
@@ -15,7 +15,7 @@ export const demoCommand = new Command('demo')
     // Findings are what the demo is for.
     process.exitCode = Number(result.report.status === 'incomplete');
     try {
-      await writeReport(HTML_REPORT, await render('html' as Format, result));
+      await writeReport(HTML_REPORT, await render('html', result));
       process.stderr.write(`The same report as a web page: ${HTML_REPORT}\n`);
     } catch (error) {
       // A folder that cannot be written to is no reason for the demo to fail.

@@ -1,4 +1,4 @@
-import { render } from '../report/formats/index.ts';
+import { type Format, render } from '../report/formats/index.ts';
 import type { Report } from '../report/schema.ts';
 import type { RunResult } from '../run/types.ts';
 import type { Store } from '../storage/store.ts';
@@ -7,7 +7,7 @@ import { latestKey, reportKey } from './layout.ts';
 import { isOvertaken } from './overtaken.ts';
 
 /** Stored beside the JSON, for people. A digest links to the first. */
-const READABLE_FORMATS: readonly Parameters<typeof render>[0][] = [];
+const READABLE_FORMATS: readonly Format[] = ['html'];
 
 export async function storedReport(store: Store, runId: string): Promise<Report | undefined> {
   const key = reportKey(runId, 'json');

@@ -11,6 +11,11 @@ type Renderer = (result: RunResult, options: RenderOptions) => Promise<string>;
 const RENDERERS = {
   text: async ({ report }, options) => (await import('./text.ts')).renderText(report, options),
   json: async ({ report }) => `${JSON.stringify(report, null, 2)}\n`,
+  html: async ({ report }) => (await import('./html/index.ts')).renderHtml(report),
+  markdown: async ({ report }) => (await import('./markdown.ts')).renderMarkdown(report),
+  sarif: async ({ report }) => (await import('./sarif.ts')).renderSarif(report),
+  csv: async ({ report }) => (await import('./csv.ts')).renderFindingsCsv(report),
+  rules: async (result) => (await import('./csv.ts')).renderRulesCsv(result),
 } satisfies Record<string, Renderer>;
 
 export type Format = keyof typeof RENDERERS;

@@ -1,0 +1,71 @@
+import { isRecord } from '../../../estate/form.ts';
+import { valueText } from '../../phrases.ts';
+import type { Finding } from '../../schema.ts';
+import { type Content, html, type Markup } from './markup.ts';
+
+/** In a longer list, only the items that differ are shown. */
+const MOST_SHARED_ITEMS = 8;
+
+type Pick = (text: string) => Markup;
+
+/** Expected beside actual, with what one has and the other lacks picked out. */
+export function differenceTable(changes: NonNullable<Finding['changes']>): Markup {
+  const rows = changes.map(
+    ({ attribute, expected, actual }) => html`
+      <tr><th colspan="2" scope="colgroup">${attribute} </th></tr>
+      <tr>
+        <td>${side(expected, actual, (text) => html`<del>${text}</del>`)} </td>
+        <td>${side(actual, expected, (text) => html`<ins>${text}</ins>`)} </td>
+      </tr>`,
+  );
+  return html`
+    <table class="difference">
+      <thead><tr><th scope="col">Expected </th><th scope="col">Actual </th></tr></thead>
+      <tbody>${rows}</tbody>
+    </table>`;
+}
+
+function side(value: unknown, other: unknown, pick: Pick): Content {
+  if (typeof value === 'string' && typeof other === 'string' && value.trim()) return textSide(value, other, pick);
+  const lines = linesOf(value);
+  const otherLines = linesOf(other);
+  const [own, others] = [new Set(lines), new Set(otherLines)];
+  const isReordered = lines.every((line) => others.has(line)) && otherLines.every((line) => own.has(line));
+  const differs = (line: string, index: number): boolean =>
+    isReordered ? otherLines[index] !== line : !others.has(line);
+  const shared = lines.filter((line, index) => !differs(line, index)).length;
+  const isLong = shared > MOST_SHARED_ITEMS;
+  return [
+    lines.map((line, index) =>
+      differs(line, index) ? html`<div>${pick(line)} </div>` : !isLong && html`<div>${line} </div>`,
+    ),
+    isLong && html`<small>${shared} unchanged</small>`,
+  ];
+}
+
+function linesOf(value: unknown): string[] {
+  if (Array.isArray(value) && value.length > 0) return value.map(itemText);
+  const fields = isRecord(value) ? Object.entries(value) : [];
+  return fields.length > 0 ? fields.map(([name, field]) => `${name}: ${itemText(field)}`) : [itemText(value)];
+}
+
+function itemText(value: unknown): string {
+  return typeof value === 'string' && value.trim() ? value : valueText(value);
+}
+
+/** Picks out the words between the start and the end that the two texts share. */
+function textSide(text: string, other: string, pick: Pick): Content {
+  const [words, otherWords] = [wordsOf(text), wordsOf(other)];
+  const start = sharedLength(words, otherWords);
+  const end = words.length - sharedLength(words.slice(start).reverse(), otherWords.slice(start).reverse());
+  return [words.slice(0, start), end > start && pick(words.slice(start, end).join('')), words.slice(end)];
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{N}]+|./gsu) ?? [];
+}
+
+function sharedLength(words: readonly string[], others: readonly string[]): number {
+  const index = words.findIndex((word, at) => word !== others[at]);
+  return index < 0 ? words.length : index;
+}
