@@ -20,6 +20,8 @@ export const environment: EnvironmentNames = {
 /** What a manager, or a proxy in front of it, answers when it offers no sessions. */
 const NO_SESSIONS = [404, 405, 501];
 
+class NoSessionError extends DriftwallError {}
+
 const pageSchema = z
   .object({
     results: z.custom<unknown[]>(Array.isArray).optional(),
@@ -46,7 +48,7 @@ export class NsxClient {
     try {
       return await NsxClient.#withSession(http, username, password);
     } catch (error) {
-      if (!hasStatus(error, ...NO_SESSIONS)) throw error;
+      if (!hasStatus(error, ...NO_SESSIONS) && !(error instanceof NoSessionError)) throw error;
       return NsxClient.#withHeaders(http, { Authorization: basicAuthorization(username, password) });
     }
   }
@@ -112,7 +114,7 @@ async function createSession(http: Sender, username: string, password: string): 
   });
   const token = headers['x-xsrf-token'];
   if (cookies.length > 0 && token) return { Cookie: cookies.join('; '), 'X-XSRF-TOKEN': token };
-  throw new DriftwallError(
+  throw new NoSessionError(
     'POST /api/session/create answered without a session. Check the url, and any proxy or login page in front of the manager.',
   );
 }

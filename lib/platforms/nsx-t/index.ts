@@ -4,6 +4,7 @@ import { environment } from './client.ts';
 import { firewall } from './firewall/index.ts';
 import { read } from './read/index.ts';
 import { contextProfile, contextProfileResource } from './types/context-profile.ts';
+import { deleted } from './types/deleted.ts';
 import { dhcpRelay, dhcpRelayResource } from './types/dhcp-relay.ts';
 import { exclusion, exclusionResource } from './types/exclusion.ts';
 import { gatewayResources, tier0Gateway, tier1Gateway } from './types/gateway.ts';
@@ -41,6 +42,7 @@ const objectTypes: ObjectType[] = [
   distributedFirewall,
   floodProtectionProfile,
   reportedMembers,
+  deleted,
   space,
 ];
 

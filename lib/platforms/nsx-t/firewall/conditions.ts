@@ -69,6 +69,9 @@ function textsOf({ form }: LiveObject, key: string): string[] {
   return texts.map((text) => text.toLowerCase());
 }
 
+/** Each further look-up ties the group to more objects, any of which an undo would make it translate again for. */
+const FEW_ENOUGH = 64;
+
 const indexes = new Map<string, Index>();
 
 /** A short list that holds every object that meets the condition, where an index can give one. */
@@ -88,9 +91,11 @@ export function meeting(memberType: string, clause: readonly Condition[], estate
   const type = TYPES[memberType];
   const conditions = clause.filter(({ member_type }) => member_type === memberType);
   if (!type || conditions.length === 0) return undefined;
-  const [fewest = estate.all(type)] = conditions
-    .map((condition) => candidatesFor(type, condition, estate))
-    .filter((candidates) => candidates !== undefined)
-    .sort((a, b) => a.length - b.length);
-  return fewest.filter((object) => conditions.every((condition) => meets(object, condition, estate)));
+  let fewest: readonly LiveObject[] | undefined;
+  for (const condition of conditions) {
+    const candidates = candidatesFor(type, condition, estate);
+    if (candidates && candidates.length < (fewest?.length ?? Number.POSITIVE_INFINITY)) fewest = candidates;
+    if (fewest && fewest.length <= FEW_ENOUGH) break;
+  }
+  return (fewest ?? estate.all(type)).filter((object) => conditions.every((each) => meets(object, each, estate)));
 }

@@ -8,21 +8,33 @@ import { idOf, parentOf } from '../paths.ts';
 import { tier0Gateway, tier1Gateway } from '../types/gateway.ts';
 import { natRule } from '../types/nat-rule.ts';
 import { segment } from '../types/segment.ts';
+import { staticRoute } from '../types/static-route.ts';
 import { subnetsOf } from './membership.ts';
 
 const segmentsByGateway = indexOn(segment, ({ form }) => [form.connectivity_path]);
 const tier1sByTier0 = indexOn(tier1Gateway, ({ form }) => [form.tier0_path]);
 
-/** The networks behind a gateway, and the outside addresses that it translates to them. */
+/** A gateway's segments, what it routes through them, and the outside addresses that it translates to them. */
 function behind(gateway: LiveObject, estate: Estate): string[] {
+  const subnets = estate.find(segmentsByGateway, gateway.key).flatMap(subnetsOf);
+  const routed = estate
+    .children(staticRoute, gateway)
+    .filter(({ form }) => !form.network.endsWith('/0') && form.next_hop.some((hop) => isIn(hop.ip_address, subnets)))
+    .map(({ form }) => form.network);
   const published = estate
     .children(natRule, gateway)
     .flatMap(({ form }) => (form.action === 'DNAT' && form.enabled ? form.destination_networks : []));
-  return [
-    ...estate.find(segmentsByGateway, gateway.key).flatMap(subnetsOf),
-    ...estate.find(tier1sByTier0, gateway.key).flatMap((tier1) => behind(tier1, estate)),
-    ...published.filter(parseAddressRange),
-  ];
+  const linked = gateway.type === tier0Gateway.name ? estate.find(tier1sByTier0, gateway.key) : [];
+  return [...subnets, ...routed, ...published, ...linked.flatMap((tier1) => behind(tier1, estate))].filter(
+    parseAddressRange,
+  );
+}
+
+function isIn(address: string, subnets: readonly string[]): boolean {
+  const host = parseAddressRange(address);
+  return subnets
+    .map(parseAddressRange)
+    .some((net) => host && net?.family === host.family && net.first <= host.first && host.last <= net.last);
 }
 
 function firewallOf(gateway: LiveObject, estate: Estate): Firewall {

@@ -1,6 +1,7 @@
 import type { Firewall } from '../../../firewall/model.ts';
 import { codeParagraph, hclString } from '../../../judge/quote.ts';
 import { type FirewallTranslation, translator } from '../../platform.ts';
+import { deleted } from '../types/deleted.ts';
 import { exclusion } from '../types/exclusion.ts';
 import { gatewayPolicy, securityPolicy } from '../types/policy.ts';
 import { firewallRule } from '../types/rule.ts';
@@ -25,6 +26,9 @@ export const firewall: FirewallTranslation = {
     ruleTranslator,
     ...groupTranslators,
     serviceTranslator,
+    translator(deleted, ({ key: id, name, form: { type } }, estate) =>
+      estate.at({ type, key: id }) ? [] : { part: type === 'group' ? 'group' : 'service', id, name },
+    ),
   ],
   needs: [distributedFirewall, securityPolicy, gatewayPolicy, firewallRule, exclusion],
   denyByDefaultFix: (firewall) => (firewall.kind === 'gateway' ? denyOnGateway(firewall) : DENY_ON_WORKLOADS),

@@ -22,7 +22,8 @@ export const AFTER_ALL = 2 ** 32;
 
 /** The distributed firewall's own last policy in a space, for layer 2 or layer 3. */
 export function isDefaultSection({ key, form }: LiveObject<PolicyForm>): boolean {
-  return /default-layer[23]-section$/.test(idOf(key)) || (form.is_default && key.includes('/security-policies/'));
+  const isAtFoot = form.is_default && ['Application', 'Ethernet'].includes(form.category);
+  return isAtFoot || /default-layer[23]-section$/.test(idOf(key));
 }
 
 export function orderOf(policy: LiveObject<PolicyForm>, rule: number): Rule['order'] {

@@ -9,6 +9,7 @@ import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '..
 import { floodProtectionProfile } from '../types/profiles.ts';
 import { segmentPort } from '../types/segment-port.ts';
 import { space } from '../types/settings.ts';
+import { addDeleted } from './deleted.ts';
 import { Details } from './details.ts';
 import { identityOf } from './identity.ts';
 import { addVms, readInventory, readProjectVms } from './inventory.ts';
@@ -72,6 +73,7 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   addExclusions([global.excludeList ?? [], local.excludeList ?? []].flat(), estate, context);
   await askAboutGroups(client, estate, snapshot);
   addStrayTags(estate, context);
+  addDeleted(estate, context);
   // Neither the tree nor parallel reads keep an order, and a report must not depend on one.
   snapshot.objects.sort((a, b) => compareText(a.key, b.key));
 }
@@ -102,7 +104,8 @@ async function readSpace(path: string, client: NsxClient, snapshot: Snapshot, de
 /** However the tree fails, the lists either give the same objects or say what is wrong. */
 async function readConfiguration(path: string, client: NsxClient, snapshot: Snapshot): Promise<Node[]> {
   const nodes = await readTree(client, path, [...CONFIGURATION.keys()]).catch(() => []);
-  return nodes.some(({ kind }) => kind === 'Domain') ? nodes : new ListReader(client, snapshot, path).read();
+  const isWhole = nodes.some(({ kind }) => kind === 'Domain' || path !== LOCAL);
+  return isWhole ? nodes : new ListReader(client, snapshot, path).read();
 }
 
 function addNode(type: ObjectType | undefined, path: string | undefined, raw: Attributes, snapshot: Snapshot): void {

@@ -1,7 +1,7 @@
 import { asList } from '../../../estate/codecs.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { ifThere, type NsxClient } from '../client.ts';
-import { LOCAL, policyUrl } from '../paths.ts';
+import { GLOBAL, LOCAL, policyUrl } from '../paths.ts';
 import { CONFIGURATION, typesOf } from './kinds.ts';
 import { COLLECTIONS, type Kind, type Node, nodesOf } from './nodes.ts';
 
@@ -35,8 +35,10 @@ export class ListReader {
   async read(): Promise<Node[]> {
     const space = this.#space;
     const domains = await this.#list('Domain', space);
-    // A manager without projects or federation has no such space.
-    if (space !== LOCAL && !domains?.length) return [];
+    if (!domains && space !== LOCAL) return [];
+    // A manager outside a federation has no global space. A project has its domain even if it does not list it.
+    if (domains?.length === 0 && space === GLOBAL) return [];
+    if (domains?.length === 0) domains.push(`${space}/domains/default`);
     await Promise.all([
       ...(domains ?? []).map((domain) => this.#readDomain(domain)),
       ...(['Service', 'PolicyContextProfile', 'Segment', 'DhcpRelayConfig'] as const).map((kind) =>
