@@ -21,7 +21,7 @@ const ALGORITHMS: Record<string, string> = {
 
 const IP_ETHER_TYPES = [0x0800, 0x86dd];
 
-export interface EntryTraffic extends Required<ServiceList> {
+interface EntryTraffic extends Required<ServiceList> {
   /** False when an entry matches traffic that the model cannot describe. */
   isWhole: boolean;
 }
