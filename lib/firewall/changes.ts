@@ -1,8 +1,9 @@
+import { unique } from '../collections.ts';
 import { type Box, covers, except } from './box.ts';
 import type { Catalog } from './catalog.ts';
-import { type Clause, clausesAt, compareClauses, compareOrder } from './clause.ts';
+import { type Clause, clausesAt, compareClauses, compareOrder, keysOf } from './clause.ts';
 import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
-import type { Firewall, ModelPatch } from './model.ts';
+import type { Firewall, ModelPatch, Part } from './model.ts';
 import type { Stage } from './stage.ts';
 
 /** A clause that one of two filters has, and the other lacks or has in another form. */
@@ -41,23 +42,24 @@ export function matchAlike(a: Clause, b: Clause): boolean {
 /** Where `clause` may act as its `twin` in the other filter does not. */
 function regionOf(clause: Clause, twin: Clause | undefined): readonly Box[] {
   if (twin?.action !== clause.action || compareOrder(clause, twin) !== 0) return clause.maybe;
-  if (matchAlike(clause, twin)) return [];
+  if (!sameUnknowns(clause, twin)) return clause.maybe;
   // With doubts on two sides, one side can change without moving either bound.
-  if (!sameUnknowns(clause, twin) || clause.doubts.length > 1) return clause.maybe;
+  if (clause.doubts.length > 1) return matchAlike(clause, twin) ? [] : clause.maybe;
   const surely = clause.doubts.length > 0 ? except(clause.sure, twin.sure) : [];
   return [...surely, ...except(clause.maybe, twin.maybe)];
 }
 
+/** `filter`, and what it becomes when the parts `before` give way to the parts `after`. */
 function compare(
   filter: Filter,
   before: readonly FilterPart[],
   after: readonly FilterPart[],
-  live: Catalog,
   undone: Catalog,
 ): Comparison {
+  const keys = unique(before.flatMap(keysOf));
   const changes: Change[] = [];
   const stages = filter.stages.map((stage, at) => {
-    const removed = clausesAt(stage.place, before, live).flatMap(({ key }) => stage.clause(key) ?? []);
+    const removed = keys.flatMap((key) => stage.clause(key) ?? []);
     const added = clausesAt(stage.place, after, undone);
     const patched = stage.patched(removed, added);
     const note = (side: Change['side'], clause: Clause, other: Stage): void => {
@@ -72,8 +74,12 @@ function compare(
   return { firewall: filter.firewall, zones: filter.zones, live: filter.stages, undone: stages, changes };
 }
 
-function identify({ part, id }: FilterPart): string {
-  return `${part} ${id}`;
+function identityOf(part: Part): string {
+  return `${part.part} ${part.id} ${'firewall' in part ? part.firewall : ''}`;
+}
+
+function firewallAmong(parts: readonly FilterPart[]): Firewall | undefined {
+  return parts.find((part) => part.part === 'firewall');
 }
 
 /** Each firewall that a patch touches, before and after. It costs as much as the rules that the patch reaches. */
@@ -83,24 +89,21 @@ export function comparisonsFor(
   filterOf: (id: string) => Filter | undefined,
 ): Comparison[] {
   const { catalog: undone, affected } = live.patched(patch);
-  const [removed, added, reached] = [patch.removed, patch.added, affected].map(filterParts);
-  const ids = new Set([removed, added, reached].flatMap((parts) => [...(parts?.keys() ?? [])]));
-  return [...ids].sort().flatMap((id) => {
-    const gone = removed?.get(id) ?? [];
-    const goneNames = new Set(gone.map(identify));
-    const kept = (reached?.get(id) ?? []).filter((part) => !goneNames.has(identify(part)));
-    const before = [...gone, ...kept];
-    const after = [...(added?.get(id) ?? []), ...kept];
-    let filter = filterOf(id);
-    const undoneFirewall = after.find((part) => part.part === 'firewall');
-    if (undoneFirewall ? filter : !goneNames.has(`firewall ${id}`))
-      return filter ? compare(filter, before, after, live, undone) : [];
-    // Only one side has the firewall. Nothing crosses an absent gateway; an absent distributed firewall is as one that is off.
-    const firewall = filter?.firewall ?? undoneFirewall;
-    if (firewall?.kind !== 'distributed') return [];
-    const off = { ...firewall, enabled: false };
-    (filter ? after : before).push(off);
-    filter ??= buildFilter(off, [off], live);
-    return compare(filter, before, after, live, undone);
-  });
+  const gone = new Set(patch.removed.map(identityOf));
+  const kept = affected.filter((part) => !gone.has(identityOf(part)));
+  const befores = filterParts([...patch.removed, ...kept]);
+  const afters = filterParts([...patch.added, ...kept]);
+
+  return unique([...befores.keys(), ...afters.keys()])
+    .sort()
+    .flatMap((id) => {
+      const [filter, before = [], after = []] = [filterOf(id), befores.get(id), afters.get(id)];
+      if (filter && (firewallAmong(after) || !firewallAmong(before))) return compare(filter, before, after, undone);
+      // Only one side has it. Nothing crosses an absent gateway, but an absent distributed firewall is as one that is off.
+      const firewall = filter?.firewall ?? firewallAmong(after);
+      if (firewall?.kind !== 'distributed') return [];
+      const off = { ...firewall, enabled: false };
+      if (filter) return compare(filter, before, [...after, off], undone);
+      return compare(buildFilter(off, [off], live), [off], after, undone);
+    });
 }

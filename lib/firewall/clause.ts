@@ -40,6 +40,17 @@ const ORDERS = {
   unmatched: [Number.MAX_SAFE_INTEGER, 0, 0],
 } as const;
 
+function keyOf(kind: Clause['kind'], { id }: Clause['part']): string {
+  return `${kind} ${id}`;
+}
+
+const KINDS = { rule: ['rule'], exclusion: ['excluded'], firewall: ['no-workload', 'off', 'unmatched'] } as const;
+
+/** The keys of all the clauses that a part can give. */
+export function keysOf(part: Clause['part']): string[] {
+  return KINDS[part.part].map((kind) => keyOf(kind, part));
+}
+
 export function ruleOf({ part }: Clause): Rule | undefined {
   return part.part === 'rule' ? part : undefined;
 }
@@ -69,7 +80,7 @@ function at({ point }: Place, ends: Ranges): Box[] {
 }
 
 function passage(kind: keyof typeof ORDERS, part: Clause['part'], boxes: readonly Box[]): Clause {
-  const key = `${kind} ${part.id}`;
+  const key = keyOf(kind, part);
   const order = ORDERS[kind];
   return { key, kind, part, action: 'allow', order, policy: '', maybe: boxes, sure: boxes, conditions: '', doubts: [] };
 }
@@ -113,7 +124,7 @@ function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
   );
   const maybe = boxes('maybe');
   const clause: Clause = {
-    key: `rule ${rule.id}`,
+    key: keyOf('rule', rule),
     kind: 'rule',
     part: rule,
     action: rule.action,

@@ -2,7 +2,7 @@ import { groupBy } from '../collections.ts';
 import type { Flow } from '../report/schema.ts';
 import { type Box, within } from './box.ts';
 import { type Change, type Comparison, matchAlike } from './changes.ts';
-import type { Clause } from './clause.ts';
+import { type Clause, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
 import { verdictOn } from './filter.ts';
@@ -18,7 +18,8 @@ export interface Effect {
   undecided: boolean;
 }
 
-type Shift = 'opened' | 'closed';
+const VERDICTS = { opened: { live: 'allow', undone: 'deny' }, closed: { live: 'deny', undone: 'allow' } } as const;
+type Shift = keyof typeof VERDICTS;
 
 /** `inbound` is opened from outside. */
 const KINDS = ['inbound', 'opened', 'closed'] as const;
@@ -57,20 +58,24 @@ function isConsistent(clause: Clause, own: Stage, rival: Clause, other: Stage): 
 }
 
 /** What a packet must do for this change to open or close it, if the change can. */
-function goalsFor({ live, undone }: Comparison, { side, at, clause }: Change, shift: Shift): Goal[] | undefined {
-  const [allowing, denying] = shift === 'opened' ? [live, undone] : [undone, live];
-  const [action, opposite] =
-    (side === 'live') === (shift === 'opened') ? (['allow', 'deny'] as const) : (['deny', 'allow'] as const);
+function goalsFor(comparison: Comparison, { side, at, clause }: Change, shift: Shift): Goal[] | undefined {
+  const otherSide = side === 'live' ? 'undone' : 'live';
+  const action = VERDICTS[shift][side];
+  const opposite = VERDICTS[shift][otherSide];
   if (clause.action === opposite) return undefined;
-  const [own, other] = (action === 'allow' ? [allowing[at], denying[at]] : [denying[at], allowing[at]]) as [
-    Stage,
-    Stage,
-  ];
+  const own = comparison[side][at] as Stage;
+  const other = comparison[otherSide][at] as Stage;
+  // A workload that leaves a deny's group falls to the platform's DHCP rules, as every other does. That opens nothing.
+  const isPlumbing = (rival: Clause): boolean =>
+    shift === 'opened' && rival.action === 'allow' && ruleOf(rival)?.role === 'plumbing';
+  const isRival = (rival: Clause): boolean =>
+    rival.action === opposite && !isPlumbing(rival) && isConsistent(clause, own, rival, other);
+  const elsewhere = comparison[action === 'allow' ? side : otherSide].filter((_, index) => index !== at);
   return [
     decidedBy(own, clause),
     ...(clause.action === 'jump' ? [ending(own, action)] : []),
-    { stage: other, accepts: (rival) => rival.action === opposite && isConsistent(clause, own, rival, other) },
-    ...allowing.filter((_, index) => index !== at).map((stage) => ending(stage, 'allow')),
+    { stage: other, accepts: isRival },
+    ...elsewhere.map((stage) => ending(stage, 'allow')),
   ];
 }
 
@@ -81,7 +86,7 @@ function exampleIn(
   search: Search,
 ): Example | undefined {
   const { firewall, live, undone } = comparison;
-  const [now, before] = shift === 'opened' ? ['allow', 'deny'] : ['deny', 'allow'];
+  const { live: now, undone: before } = VERDICTS[shift];
   let doubtful: Example | undefined;
   for (const change of changes) {
     const goals = goalsFor(comparison, change, shift);

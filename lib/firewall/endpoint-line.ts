@@ -39,6 +39,8 @@ export class EndpointLine {
   readonly #firstBare: bigint;
   readonly #placesOf = new Map<string, number[]>();
   readonly #parsed = new Map<string, Ranges | undefined>();
+  /** The hosts whose workload and address are both known. */
+  readonly #named: Ranges;
   readonly #familiar: readonly Ranges[];
 
   constructor(workloads: readonly Workload[], internalRanges: readonly string[]) {
@@ -56,13 +58,14 @@ export class EndpointLine {
       union([this.#all([all]), this.#at([...hosts.keys()].filter((place) => hosts[place]?.family === family))]);
     this.family = { 4: inFamily(4, '0.0.0.0/0'), 6: inFamily(6, '::/0') };
     this.addressed = span(0, addressed.length - 1);
+    this.#named = this.#at([...addressed.keys()].filter((place) => !hosts[place]?.shared));
     this.listed = span(0, hosts.length - latent.length - 1);
     this.latent = span(hosts.length - latent.length, hosts.length - 1);
     const free = KEYS - BigInt(this.#takenKeys.length);
     this.bare = span(this.#firstBare, this.#firstBare + free - 1n);
     const internal = this.#all(internalRanges);
     this.outside = subtract(this.bare, internal);
-    this.unlisted = subtract(internal, span(0, this.#firstBare + KEYS - 1n));
+    this.unlisted = subtract(this.#all([...internalRanges, 'fc00::/7']), span(0, this.#firstBare + KEYS - 1n));
     this.routable = this.#all(['1.0.0.0-126.255.255.255', '128.0.0.0-223.255.255.255', '2000::/3', 'fc00::/7']);
     const documentation = this.#all(['203.0.113.7-203.0.113.254', '2001:db8::7-2001:db8::ffff']);
     this.#familiar = [intersect(documentation, this.outside), internal, this.routable];
@@ -118,7 +121,8 @@ export class EndpointLine {
 
   /** The member that a person would most likely recognise. */
   pick(set: Ranges): bigint | undefined {
-    if (set[0] === undefined || set[0] < this.#firstBare) return set[0];
+    if (set[0] === undefined) return undefined;
+    if (set[0] < this.#firstBare) return this.hostAt(set[0])?.shared ? prefer(set, [this.#named])[0] : set[0];
     const [start, end] = prefer(set, this.#familiar) as [bigint, bigint];
     const mayNameNetwork = this.#freeKeyAt(start) % 2n === 0n;
     return mayNameNetwork && start + 1n < end ? start + 1n : start;

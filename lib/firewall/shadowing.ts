@@ -2,6 +2,7 @@ import { groupBy, unique } from '../collections.ts';
 import { type Box, common, type Packet, within } from './box.ts';
 import { type Clause, compareClauses, precedes, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
+import type { Example } from './example.ts';
 import { type Filter, withoutBypasses } from './filter.ts';
 import type { Rule } from './model.ts';
 import { union } from './ranges.ts';
@@ -21,7 +22,8 @@ export interface Shadow {
 /** Two rules with no defined order that would decide one packet differently. */
 export interface Tie {
   rules: readonly [Rule, Rule];
-  packet: Packet;
+  /** A packet that one of them may deny. Absent when neither denies, or the firewall does not filter it. */
+  example?: Example;
 }
 
 interface Seat {
@@ -64,6 +66,12 @@ export function* shadowsIn(engine: FirewallEngine, filter: Filter): Generator<Sh
   }
 }
 
+function denial({ firewall, stages }: Filter, packet: Packet, clauses: readonly Clause[]): Example | undefined {
+  const deciders = stages.flatMap((stage) => stage.decidersOf(packet));
+  const decider = clauses.find((clause) => clause.action === 'deny' && deciders.includes(clause));
+  return decider && { packet, firewall, decider, isCertain: false };
+}
+
 /** For seats whose policies share a number. */
 function hasTies(seats: readonly Seat[]): boolean {
   const rules = unique(seats.map(({ rule }) => rule));
@@ -87,7 +95,8 @@ export function tiesIn(engine: FirewallEngine, filter: Filter): { ties: Tie[]; u
         const pair = JSON.stringify([clause.policy, other.policy]);
         if (ties.has(pair)) continue;
         const packet = search.find([common(region, box)], [decidedBy(stage, clause), decidedBy(stage, other)]);
-        if (packet) ties.set(pair, { rules: [rule, other.part as Rule], packet });
+        if (packet)
+          ties.set(pair, { rules: [rule, other.part as Rule], example: denial(filter, packet, [clause, other]) });
       }
     }
     undecided ||= search.undecided;

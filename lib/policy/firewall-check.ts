@@ -35,6 +35,10 @@ export function originsOf(parts: readonly (Part | undefined)[]): ObjectRef[] {
   return unique(parts.flatMap((part) => part?.origin ?? []));
 }
 
+export function policyNameOf(engine: FirewallEngine, { policy }: Rule): string {
+  return engine.catalog.find('policy', policy)?.name ?? policy;
+}
+
 export function namesOf(parts: Iterable<Workload | Rule>): string[] {
   return unique([...parts].map(({ name }) => name)).sort(compareText);
 }

@@ -162,6 +162,15 @@ describe('the effect of a drift', () => {
     expect(flows).toMatchObject([{ service: 'udp/53', sourcePort: 53 }]);
   });
 
+  it("does not call the platform's own DHCP rule an opening", () => {
+    const dhcp = rule('dhcp', 1, 'allow any any udp/67-68', { role: 'plumbing', order: [9, 0, 1] });
+    const fenced = shop(dhcp, rule('fence', 90, 'deny any web any'));
+    expect(effectOf(lacking(fenced, 'fence'), fenced).flows).toEqual([]);
+    expect(effectOf(fenced, lacking(fenced, 'fence')).flows.map(brief)).toEqual([
+      'closed web-01 > web-02 udp/67 by fence',
+    ]);
+  });
+
   it('follows a VM that has moved to another address', () => {
     const { flows } = effectOf(shop(vm('db-01', '10.0.3.99')), SHOP);
     expect(flows.map(({ effect, to }) => [effect, to.ip])).toEqual([

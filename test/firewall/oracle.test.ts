@@ -107,7 +107,7 @@ describe.skipIf(!hasShared)('the outside oracle (skipped without the shared fold
       .slice(2)
       .map((line) => line.split('|').map((cell) => cell.trim()));
     const vms = input.virtual_machines.map((one) => one.display_name);
-    const names = [...new Set([...vms, ...rows.flatMap(([from, to]) => [from, to])])];
+    const names = [...new Set([...vms, ...rows.flatMap((row) => row.slice(0, 2))])];
     const endOf = (text) => parseEnd(vms.includes(text) ? `vm:${text}` : text);
     const pairs = names
       .flatMap((from) => names.map((to) => [from, to]))

@@ -199,7 +199,11 @@ describe('the engine agrees with a plain first-match evaluator on', { timeout: 6
         return [
           packet,
           ...others.flatMap(({ id }) =>
-            [packet.from, packet.to].map((from) => ({ ...packet, from, to: { owners: [id], isWorkload: true } })),
+            [packet.from, packet.to].map((from) => ({
+              ...packet,
+              from,
+              to: { owners: [id], isWorkload: true, isLatent: true },
+            })),
           ),
         ];
       });
@@ -214,11 +218,15 @@ describe('the engine agrees with a plain first-match evaluator on', { timeout: 6
               verdictOf(bare, firewall(), packet) !== 'deny' &&
               decidersOf(bare, firewall(), packet)[0].includes(cause),
           )
-          .flatMap(({ to }) => to.owners);
+          .map(({ to }) => to);
+        const present = exposed.filter(({ isLatent }) => !isLatent);
         const gap = gaps.find(
           (one) => one.direction === 'in' && (cause ? one.cause.part === cause : one.cause.kind === 'unmatched'),
         );
-        expect(new Set([...(gap?.workloads ?? [])].map(({ id }) => id))).toEqual(new Set(exposed));
+        const found = [...(gap?.workloads ?? []), ...(gap?.latent ?? [])].map(({ id }) => id);
+        expect(new Set(found)).toEqual(
+          new Set((present.length > 0 ? present : exposed).flatMap(({ owners }) => owners)),
+        );
       }
       for (const { example } of gaps) {
         const flow = engine.flowOf('allowed', example);

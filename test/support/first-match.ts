@@ -9,12 +9,12 @@ const all = (answers) => not(some(answers.map(not)));
 
 const familyOf = (ip) => (ip.includes(':') ? 6 : 4);
 const bytesOf = (ip) => Buffer.from(ipaddr.parse(ip).toByteArray());
-const known = new Map();
+const spanned = new Map();
 
 export function isWithin(ip, range) {
   const key = `${ip} ${range}`;
-  if (!known.has(key)) known.set(key, ip !== undefined && familyOf(ip) === familyOf(range) && spans(range, ip));
-  return known.get(key);
+  if (!spanned.has(key)) spanned.set(key, ip !== undefined && familyOf(ip) === familyOf(range) && spans(range, ip));
+  return spanned.get(key);
 }
 
 function spans(range, ip) {
@@ -25,8 +25,20 @@ function spans(range, ip) {
 
 const find = (model, kind, id) => model.find((part) => part.part === kind && part.id === id);
 
+/** Property tests ask about the same few ends thousands of times. */
+function remembered(test) {
+  const answers = new WeakMap();
+  const under = (map, key) => map.get(key) ?? map.set(key, new Map()).get(key);
+  return (model, list, end) => {
+    const known = under(under(answers, model), list);
+    return known.has(end) ? known.get(end) : known.set(end, test(model, list, end)).get(end);
+  };
+}
+
+const isAmong = remembered(isListed);
+
 /** `end` is `{ ip, owners, isWorkload }`, where `owners` are the ids of the workloads that it may be. */
-function isAmong(model, list, end, seen = []) {
+function isListed(model, list, end, seen = []) {
   if (list === 'any') return true;
   const { groups = [], workloads = [], addresses = [] } = list;
   const named = end.owners.filter((id) => workloads.includes(id));
@@ -37,9 +49,9 @@ function isAmong(model, list, end, seen = []) {
     ...groups.map((id) => {
       const group = find(model, 'group', id);
       if (!group) return undefined;
-      const isListed = !seen.includes(id) && isAmong(model, group, end, [...seen, id]);
-      if (group.bound === 'at-least') return some([isListed, undefined]);
-      return group.bound === 'at-most' ? all([isListed, undefined]) : isListed;
+      const isMember = !seen.includes(id) && isListed(model, group, end, [...seen, id]);
+      if (group.bound === 'at-least') return some([isMember, undefined]);
+      return group.bound === 'at-most' ? all([isMember, undefined]) : isMember;
     }),
   ]);
   return list.negated ? not(answer) : answer;

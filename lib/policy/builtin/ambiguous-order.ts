@@ -1,37 +1,36 @@
-import type { Rule } from '../../firewall/model.ts';
-import { tiesIn } from '../../firewall/shadowing.ts';
-import { firewallCheck, objectsBehind, outOfBudget } from '../firewall-check.ts';
+import type { FirewallEngine } from '../../firewall/engine.ts';
+import { type Tie, tiesIn } from '../../firewall/shadowing.ts';
+import type { Violation } from '../check.ts';
+import { firewallCheck, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
+
+function violationOf(engine: FirewallEngine, { rules, example }: Tie): Violation {
+  const [one, other] = rules;
+  const isWithinPolicy = one.policy === other.policy;
+  const tied = isWithinPolicy
+    ? `Rules ${one.name} and ${other.name} of policy ${policyNameOf(engine, one)}`
+    : `Policies ${policyNameOf(engine, one)} and ${policyNameOf(engine, other)}`;
+  return {
+    subject: engine.catalog.find('policy', one.policy)?.origin ?? one.origin,
+    key: `${one.firewall} ${other.policy}`,
+    involves: objectsBehind(engine, rules),
+    severity: 'medium',
+    title: `${tied} have no defined order, and disagree`,
+    detail: `Either ${one.name} (${one.action}) or ${other.name} (${other.action}) may come first.`,
+    fix: `Give the two ${isWithinPolicy ? 'rules' : 'policies'} different sequence numbers.`,
+    flows: example && [engine.flowOf('denied', example)],
+    evidence: rules.map(({ name }) => name),
+  };
+}
 
 export const ambiguousOrder = firewallCheck(
   'ambiguous-order',
   'Two rules have no defined order, and would decide the same packet differently.',
   function* (engine) {
     for (const filter of engine.filters) {
-      const { firewall } = filter;
+      const { name, origin } = filter.firewall;
       const { ties, undecided } = tiesIn(engine, filter);
-      for (const { rules, packet } of ties) {
-        const [one, other] = rules;
-        const policyOf = ({ policy }: Rule) => engine.catalog.find('policy', policy);
-        const [first, second] = rules.map((rule) => policyOf(rule)?.name ?? rule.policy);
-        const isWithin = one.policy === other.policy;
-        const decider = filter.stages
-          .flatMap((stage) => stage.decidersOf(packet))
-          .find(({ part, action }) => action === 'allow' && (part === one || part === other));
-        yield {
-          subject: policyOf(one)?.origin ?? one.origin,
-          key: `${firewall.id} ${policyOf(other)?.origin?.key ?? other.policy}`,
-          involves: objectsBehind(engine, rules),
-          severity: 'medium',
-          title: isWithin
-            ? `Rules ${one.name} and ${other.name} of policy ${first} have no defined order, and disagree`
-            : `Policies ${first} and ${second} have no defined order, and disagree`,
-          detail: `Either ${one.name} (${one.action}) or ${other.name} (${other.action}) may come first.`,
-          fix: `Give the two ${isWithin ? 'rules' : 'policies'} different sequence numbers.`,
-          flows: [engine.flowOf(decider ? 'allowed' : 'denied', { packet, firewall, decider, isCertain: false })],
-          evidence: rules.map(({ name }) => name),
-        };
-      }
-      if (undecided) yield outOfBudget(`whether the order of the rules of ${firewall.name} matters`, firewall.origin);
+      for (const tie of ties) yield violationOf(engine, tie);
+      if (undecided) yield outOfBudget(`whether the order of the rules of ${name} matters`, origin);
     }
   },
 );

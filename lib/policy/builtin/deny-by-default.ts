@@ -1,60 +1,67 @@
 import { ruleOf } from '../../firewall/clause.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
-import { type Gap, gapsIn } from '../../firewall/gaps.ts';
+import type { Gap } from '../../firewall/exposure.ts';
+import { gapsIn } from '../../firewall/gaps.ts';
 import type { Firewall, Rule } from '../../firewall/model.ts';
+import type { Severity } from '../../report/severity.ts';
 import { listSome } from '../../text.ts';
 import type { CheckContext, Violation } from '../check.ts';
-import { about, firewallCheck, namesOf, objectsBehind, outOfBudget } from '../firewall-check.ts';
+import { about, firewallCheck, namesOf, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
 
 function causeOf(engine: FirewallEngine, gap: Gap, rules: readonly Rule[]): string {
   const [rule] = rules;
   const traffic = `${gap.direction === 'out' ? 'outgoing ' : ''}${gap.families.has(4) ? '' : 'IPv6 '}traffic`;
   if (!rule) return `no rule denies other ${traffic}`;
   if (rule.role === 'default') return `the default rule allows ${traffic} that no other rule matches`;
-  if (rule.role)
-    return `policy ${engine.catalog.find('policy', rule.policy)?.name ?? rule.name} allows ${traffic} that its rules do not match`;
+  if (rule.role) return `policy ${policyNameOf(engine, rule)} allows ${traffic} that its rules do not match`;
   if (rules.length > 1) return `rules ${listSome(namesOf(rules))} together allow all ${traffic}`;
   return `rule ${rule.name} ${gap.example.isCertain ? 'allows' : 'may allow'} all ${traffic}`;
 }
 
-function detailOf(
-  { kind, unlistedWorkloads }: Firewall,
-  { families, direction }: Gap,
-  workloads: readonly string[],
-): string {
-  const way = direction === 'in' ? 'reach' : 'leave';
-  const others = unlistedWorkloads ? 'workloads that the platform does not list' : 'any workload that is added';
-  const exposed = kind === 'gateway' ? 'the networks behind it' : listSome(workloads, 5) || others;
-  const ipv6 = families.has(4) ? '' : ' IPv4 is not affected, but a guest can give itself an IPv6 address.';
-  return `Traffic that no rule asks for can ${way} ${exposed}.${ipv6}`;
+function detailOf({ kind, unlistedWorkloads }: Firewall, gap: Gap, workloads: readonly string[]): string {
+  const others = unlistedWorkloads ? 'workloads that are in no group' : 'new workloads';
+  const exposed = [
+    listSome(workloads, 5),
+    gap.isOpenToOthers && (kind === 'gateway' ? 'the networks behind it' : others),
+  ];
+  const who = exposed.filter(Boolean).join(', as well as ');
+  const isLatent = gap.workloads.size === 0 && gap.latent.size > 0;
+  const note = isLatent ? ' Those named have no such address yet, but a guest can give itself one.' : '';
+  return `Traffic that no rule asks for can ${gap.direction === 'in' ? 'reach' : 'leave'} ${who}.${note}`;
 }
 
-function violationOf(engine: FirewallEngine, { platform }: CheckContext, firewall: Firewall, gap: Gap): Violation {
-  const rules = [...gap.clauses].flatMap((clause) => ruleOf(clause) ?? []);
+function fixOf({ platform }: CheckContext, firewall: Firewall, rules: readonly Rule[]): string {
   const [rule] = rules;
-  const fallback = engine
-    .partsOf('rule')
-    .find((one) => one.firewall === firewall.id && one.role === 'default' && !one.ethernet);
-  const workloads = namesOf(gap.workloads);
-  const isGateway = firewall.kind === 'gateway';
-  const isBackedUp =
-    isGateway && engine.partsOf('firewall').some(({ kind, enabled }) => kind === 'distributed' && enabled);
-  const where = isGateway ? ` on gateway ${firewall.name}` : '';
-  const narrow = `Narrow ${listSome(namesOf(rules))} to the sources and services that are needed, or remove it.`;
-  const ownDefault = 'Make the policy deny what its rules do not match, or take its own default away.';
+  if (rule?.role === 'policy-default')
+    return 'Make the policy deny what its rules do not match, or remove its own default.';
+  if (rule && !rule.role) return `Narrow ${listSome(namesOf(rules))} to the sources and services that are needed.`;
+  return platform.firewall?.denyByDefaultFix(firewall) ?? 'End the rules with one that denies everything.';
+}
+
+/** An open gateway matters less when each workload behind it has a firewall of its own. */
+function severityOf(engine: FirewallEngine, firewall: Firewall, { direction, example }: Gap): Severity {
+  const guardsWorkloads = ({ kind, enabled }: Firewall): boolean => kind === 'distributed' && enabled;
+  const isBackedUp = firewall.kind === 'gateway' && engine.partsOf('firewall').some(guardsWorkloads);
+  return direction === 'in' && example.isCertain && !isBackedUp ? 'high' : 'medium';
+}
+
+/** Traffic that no rule matches is laid to the default rule that should have matched it. */
+function aboutUnmatched(engine: FirewallEngine, firewall: Firewall): Pick<Violation, 'subject' | 'key'> {
+  const isDefault = (rule: Rule): boolean => rule.firewall === firewall.id && rule.role === 'default' && !rule.ethernet;
+  return { subject: (engine.partsOf('rule').find(isDefault) ?? firewall).origin, key: `${firewall.id} unmatched` };
+}
+
+function violationOf(engine: FirewallEngine, context: CheckContext, firewall: Firewall, gap: Gap): Violation {
+  const rules = [...gap.clauses].flatMap((clause) => ruleOf(clause) ?? []);
+  const workloads = namesOf(gap.workloads.size > 0 ? gap.workloads : gap.latent);
+  const where = firewall.kind === 'gateway' ? ` on gateway ${firewall.name}` : '';
   return {
-    ...about(rule ?? fallback ?? firewall),
-    ...(!rule && { key: `${firewall.id} unmatched` }),
+    ...(rules[0] ? about(rules[0]) : aboutUnmatched(engine, firewall)),
     involves: objectsBehind(engine, rules),
-    severity: gap.direction === 'in' && gap.example.isCertain && !isBackedUp ? 'high' : 'medium',
+    severity: severityOf(engine, firewall, gap),
     title: `No deny by default${where}: ${causeOf(engine, gap, rules)}`,
     detail: detailOf(firewall, gap, workloads),
-    fix:
-      rule?.role === 'policy-default'
-        ? ownDefault
-        : rule && !rule.role
-          ? narrow
-          : (platform.firewall?.denyByDefaultFix(firewall) ?? 'End the rules with one that denies everything.'),
+    fix: fixOf(context, firewall, rules),
     flows: [engine.flowOf('allowed', gap.example)],
     ...(workloads.length > 0 && { workloads }),
     evidence: { workloads, direction: gap.direction, families: [...gap.families].sort() },

@@ -1,21 +1,34 @@
-import { type Box, box, within } from '../../firewall/box.ts';
+import { box, within } from '../../firewall/box.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import { type Filter, ipStages, verdictOn, withoutBypasses } from '../../firewall/filter.ts';
-import type { Exclusion, Rule } from '../../firewall/model.ts';
-import { overlaps, type Ranges } from '../../firewall/ranges.ts';
+import type { Endpoints, Exclusion, Rule } from '../../firewall/model.ts';
+import { NOTHING, overlaps, type Ranges, union } from '../../firewall/ranges.ts';
 import { ending } from '../../firewall/search.ts';
 import type { Flow } from '../../report/schema.ts';
 import { listSome } from '../../text.ts';
 import type { CheckContext, Undecided, Violation } from '../check.ts';
 import { about, firewallCheck, namesOf, objectsBehind, outOfBudget } from '../firewall-check.ts';
 
+/** A firewall that is off, or excludes some workloads. */
+interface Bypassed {
+  filter: Filter;
+  /** As it would be without its bypasses. */
+  enforced: Filter;
+  rules: readonly Rule[];
+  /** Whom each rule singles out, as opposed to covering everyone. */
+  guards: readonly { rule: Rule; guarded: Ranges }[];
+}
+
 /** A packet to or from `ends` that gets through, and that the rules would have denied. */
-function missedPacket(engine: FirewallEngine, filter: Filter, ends?: Ranges): { flows: Flow[]; undecided: boolean } {
+function missedPacket(
+  engine: FirewallEngine,
+  { filter, enforced }: Bypassed,
+  ends?: Ranges,
+): { flows: Flow[]; undecided: boolean } {
   const { firewall, zones, stages } = filter;
-  const enforced = withoutBypasses(filter);
   const search = engine.newSearch();
   for (const stage of ipStages(enforced)) {
-    const own: Box = box(stage.place.point === 'out' ? { from: ends } : { to: ends });
+    const own = box(stage.place.point === 'out' ? { from: ends } : { to: ends });
     const goals = [ending(stage, 'deny'), ...stages.map((one) => ending(one, 'allow'))];
     const packet = search.findBest(within([...zones.fromOutside, ...zones.others], [own]), goals);
     if (!packet) continue;
@@ -25,14 +38,14 @@ function missedPacket(engine: FirewallEngine, filter: Filter, ends?: Ranges): { 
   return { flows: [], undecided: search.undecided };
 }
 
-function* switchedOff(engine: FirewallEngine, filter: Filter): Generator<Violation | Undecided> {
-  const { firewall } = filter;
-  const { flows, undecided } = missedPacket(engine, filter);
+function* switchedOff(engine: FirewallEngine, bypassed: Bypassed): Generator<Violation | Undecided> {
+  const { firewall } = bypassed.filter;
+  const { flows, undecided } = missedPacket(engine, bypassed);
   const isGateway = firewall.kind === 'gateway';
   if (undecided) yield outOfBudget(`what ${firewall.name} would deny if it were on`, firewall.origin);
   // Many gateways only route, and switching off a firewall that would deny nothing loses nothing.
   if (isGateway && flows.length === 0) return;
-  const rules = engine.partsOf('rule').filter((rule) => rule.firewall === firewall.id && rule.enabled && !rule.role);
+  const rules = bypassed.rules.filter(({ role }) => !role);
   yield {
     ...about(firewall),
     involves: objectsBehind(engine, rules),
@@ -44,30 +57,25 @@ function* switchedOff(engine: FirewallEngine, filter: Filter): Generator<Violati
   };
 }
 
-/** The rules written to guard these workloads, as opposed to those that cover everyone. */
-function guardsOf(engine: FirewallEngine, { firewall }: Exclusion, excluded: Ranges): Rule[] {
-  const names = (list: Rule['appliesTo']): boolean =>
-    list !== 'any' &&
-    !list.negated &&
-    !!(list.groups?.length || list.workloads?.length) &&
-    overlaps(engine.catalog.endpoints(list).sure, excluded);
-  return engine
-    .partsOf('rule')
-    .filter((rule) => rule.firewall === firewall && rule.enabled && rule.role !== 'plumbing')
-    .filter((rule) => names(rule.destinations) || names(rule.appliesTo));
+function guardsIn({ catalog }: FirewallEngine, rules: readonly Rule[]): Bypassed['guards'] {
+  const named = (list: Endpoints): Ranges =>
+    list === 'any' || list.negated
+      ? NOTHING
+      : catalog.endpoints({ groups: list.groups, workloads: list.workloads }).sure;
+  return rules.map((rule) => ({ rule, guarded: union([named(rule.destinations), named(rule.appliesTo)]) }));
 }
 
 function* excluded(
   engine: FirewallEngine,
   context: CheckContext,
-  filter: Filter,
+  bypassed: Bypassed,
   exclusion: Exclusion,
 ): Generator<Violation | Undecided> {
   const { sure, maybe } = engine.catalog.endpoints(exclusion);
-  const guards = guardsOf(engine, exclusion, sure);
+  const guards = bypassed.guards.filter(({ guarded }) => overlaps(guarded, sure)).map(({ rule }) => rule);
   const isDeclared = exclusion.origin !== undefined && context.ownersOf(exclusion.origin).length > 0;
   if (guards.length === 0 && (isDeclared || !context.hasAllStates)) return;
-  const { flows, undecided } = missedPacket(engine, filter, maybe);
+  const { flows, undecided } = missedPacket(engine, bypassed, maybe);
   if (undecided) yield outOfBudget(`what excluding ${exclusion.name} lets through`, exclusion.origin);
   if (flows.length === 0) return;
   const workloads = namesOf([...engine.catalog.line.hostsIn(sure)].flatMap(([, { owners }]) => owners));
@@ -93,11 +101,15 @@ export const firewallBypass = firewallCheck(
   'A firewall is off, or a workload that its rules protect is excluded from it.',
   function* (engine, context) {
     for (const filter of engine.filters) {
-      if (!filter.firewall.enabled) yield* switchedOff(engine, filter);
-      for (const exclusion of engine.partsOf('exclusion')) {
-        if (exclusion.firewall === filter.firewall.id && !exclusion.builtIn)
-          yield* excluded(engine, context, filter, exclusion);
-      }
+      const { id, enabled } = filter.firewall;
+      const exclusions = engine.partsOf('exclusion').filter(({ firewall, builtIn }) => firewall === id && !builtIn);
+      if (enabled && exclusions.length === 0) continue;
+      const rules = engine
+        .partsOf('rule')
+        .filter((rule) => rule.firewall === id && rule.enabled && rule.role !== 'plumbing');
+      const bypassed = { filter, enforced: withoutBypasses(filter), rules, guards: guardsIn(engine, rules) };
+      if (!enabled) yield* switchedOff(engine, bypassed);
+      for (const exclusion of exclusions) yield* excluded(engine, context, bypassed, exclusion);
     }
   },
 );

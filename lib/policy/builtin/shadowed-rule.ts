@@ -2,7 +2,7 @@ import type { Rule } from '../../firewall/model.ts';
 import { shadowsIn } from '../../firewall/shadowing.ts';
 import { listSome } from '../../text.ts';
 import type { Violation } from '../check.ts';
-import { about, firewallCheck, namesOf, objectsBehind, outOfBudget } from '../firewall-check.ts';
+import { about, firewallCheck, namesOf, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
 
 function judge({ name, action }: Rule, hiders: readonly Rule[]): Pick<Violation, 'severity' | 'title' | 'fix'> {
   const against = listSome(namesOf(hiders.filter((hider) => hider.action !== action)));
@@ -28,10 +28,7 @@ export const shadowedRule = firewallCheck(
           yield outOfBudget(`whether earlier rules hide rule ${rule.name}`, rule.origin);
           continue;
         }
-        const described = hiders.map(
-          ({ name, action, policy }) =>
-            `${name} (${action}, in ${engine.catalog.find('policy', policy)?.name ?? policy})`,
-        );
+        const described = hiders.map((hider) => `${hider.name} (${hider.action}, in ${policyNameOf(engine, hider)})`);
         yield {
           ...about(rule),
           ...judge(rule, hiders),
