@@ -17,7 +17,7 @@ import { createCode } from './code.ts';
 import { loadDeployableConfig } from './deployable-config.ts';
 import { createLambda } from './lambda.ts';
 import { allowNetworkInterfaces, joinNetwork } from './network.ts';
-import { Permissions } from './permissions.ts';
+import { estimateArnLength, Permissions } from './permissions.ts';
 import { createSchedule, watchStates } from './triggers.ts';
 import { createWorkflow } from './workflow.ts';
 
@@ -52,6 +52,7 @@ export class Driftwall extends Construct {
     if (network.vpc && config.network) {
       throw new DriftwallError(`The construct has a "vpc", and ${file} has a "network". Remove one of them.`);
     }
+    estimateArnLength(this, config);
     const bucket = createBucket(this, config.keepDays);
     const topic = new Topic(this, 'Topic', { displayName: config.stack.name, enforceSSL: true });
     for (const address of unique(config.notify?.email ?? [])) topic.addSubscription(new EmailSubscription(address));

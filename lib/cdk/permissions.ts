@@ -3,6 +3,7 @@ import { type IGrantable, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import type { Construct } from 'constructs';
 import { groupBy, unique } from '../collections.ts';
 import type { Config, StateSource } from '../config/schema.ts';
 import { HISTORY_KEY } from '../history/layout.ts';
@@ -12,11 +13,25 @@ import { parseS3Uri, s3Scope, statePattern } from '../state/uri.ts';
 import { s3Arn, secretArn, tableArn } from './arns.ts';
 
 /** CDK moves statements that overflow a role's policy into further policies, but never splits one. */
-const MOST_PER_STATEMENT = 20;
+const MOST_PER_STATEMENT = 10;
+
+const LONGEST_ARN_FRAME = 'arn:aws-us-gov:secretsmanager:us-gov-east-1:123456789012:secret:-??????'.length;
 
 const THROUGH_A_SERVICE = { Null: { 'kms:ViaService': 'false' } };
 
 type Place = { bucket: string; key: string };
+
+/** CDK takes every ARN for 150 characters, which would spread 200 targets over more policies than a role may have. */
+export function estimateArnLength(scope: Construct, { targets }: Config): void {
+  const names = targets.flatMap(({ credentials, states }) => [
+    credentials?.secret ?? '',
+    ...states.map((source) => Object.values(s3Scope(source) ?? {}).join('/')),
+  ]);
+  scope.node.setContext(
+    '@aws-cdk/aws-iam.arnSizeEstimate',
+    LONGEST_ARN_FRAME + Math.max(...names.map(({ length }) => length)),
+  );
+}
 
 /** What each function may do: no more than the configuration makes it need. */
 export class Permissions {

@@ -6,7 +6,7 @@ function awsId(prefix: string): z.ZodString {
   return z
     .string()
     .trim()
-    .regex(new RegExp(`^${prefix}-[\\da-f]+$`), `expected an id such as ${prefix}-0a1b2c3d`);
+    .regex(new RegExp(`^${prefix}-(?:[\\da-f]{8}|[\\da-f]{17})$`), `expected an id such as ${prefix}-0a1b2c3d`);
 }
 
 function isTimeZone(timeZone: string): boolean {

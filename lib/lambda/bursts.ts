@@ -74,7 +74,11 @@ export async function settleBurst(deployment: Deployment, id: string): Promise<n
   const targets = config.targets.filter(({ name }) => burst.targets.includes(name));
   const untilQuiet = Math.ceil(settleSeconds - secondsSince(burst.lastWrittenAt));
   if (isPatient && untilQuiet > 0) return untilQuiet;
-  if (isPatient && (await isAnyLocked(deployment, targets))) return Math.max(settleSeconds, LEAST_LOCK_POLL_SECONDS);
+  const locked = isPatient ? await lockedStates(deployment, targets) : [];
+  if (locked.length > 0) {
+    log('INFO', 'Waiting for a lock', { runId: id, states: locked });
+    return Math.max(settleSeconds, LEAST_LOCK_POLL_SECONDS);
+  }
 
   // The ask goes first, so that this step finds it if it is run again after the burst has closed.
   await work.ask(id).write({ targets: targets.map(({ name }) => name) });
@@ -87,11 +91,11 @@ export async function settleBurst(deployment: Deployment, id: string): Promise<n
 }
 
 /** Any lock of a target would leave its run incomplete. One that cannot be seen is left for the scan to report. */
-async function isAnyLocked({ config, environment }: Deployment, targets: readonly Target[]): Promise<boolean> {
+async function lockedStates({ config, environment }: Deployment, targets: readonly Target[]): Promise<string[]> {
   const surroundings = { folder: config.folder, environment };
   const sources = new Map(targets.flatMap(({ states }) => states.map((source) => [JSON.stringify(source), source])));
   const origins = await openSources([...sources.values()], surroundings);
   const { candidates } = await listSources(origins, surroundings);
   for (const { store } of origins) store.close?.();
-  return [...candidates.values()].some(({ lock }) => lock !== undefined);
+  return [...candidates.values()].filter(({ lock }) => lock !== undefined).map(({ uri }) => uri);
 }

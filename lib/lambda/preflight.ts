@@ -1,8 +1,10 @@
+import { loadPolicies } from '../policy/load.ts';
 import { loadWaivers } from '../waivers/index.ts';
 import { readShippedConfig } from './deployment.ts';
 
 /** Loads the shipped files as a run will, so that a bad one fails the synth and not the night. */
 export async function checkShippedFiles(codeFolder: string): Promise<void> {
   const config = await readShippedConfig(codeFolder);
+  await loadPolicies(config);
   if (!/^s3:/i.test(config.waivers ?? '')) await loadWaivers(config);
 }
