@@ -39,16 +39,22 @@ function fixOf({ platform }: CheckContext, firewall: Firewall, rules: readonly R
 }
 
 /** An open gateway matters less when each workload behind it has a firewall of its own. */
-function severityOf(engine: FirewallEngine, firewall: Firewall, { direction, example }: Gap): Severity {
+function isBackedUp(engine: FirewallEngine, firewall: Firewall): boolean {
   const guardsWorkloads = ({ kind, enabled }: Firewall): boolean => kind === 'distributed' && enabled;
-  const isBackedUp = firewall.kind === 'gateway' && engine.partsOf('firewall').some(guardsWorkloads);
-  return direction === 'in' && example.isCertain && !isBackedUp ? 'high' : 'medium';
+  return firewall.kind === 'gateway' && engine.partsOf('firewall').some(guardsWorkloads);
+}
+
+function severityOf(engine: FirewallEngine, firewall: Firewall, { direction, example }: Gap): Severity {
+  return direction === 'in' && example.isCertain && !isBackedUp(engine, firewall) ? 'high' : 'medium';
+}
+
+function defaultRuleOf(engine: FirewallEngine, { id }: Firewall): Rule | undefined {
+  return engine.partsOf('rule').find((rule) => rule.firewall === id && rule.role === 'default' && !rule.ethernet);
 }
 
 /** Traffic that no rule matches is laid to the default rule that should have matched it. */
 function aboutUnmatched(engine: FirewallEngine, firewall: Firewall): Pick<Violation, 'subject' | 'key'> {
-  const isDefault = (rule: Rule): boolean => rule.firewall === firewall.id && rule.role === 'default' && !rule.ethernet;
-  return { subject: (engine.partsOf('rule').find(isDefault) ?? firewall).origin, key: `${firewall.id} unmatched` };
+  return { subject: (defaultRuleOf(engine, firewall) ?? firewall).origin, key: `${firewall.id} unmatched` };
 }
 
 function violationOf(engine: FirewallEngine, context: CheckContext, firewall: Firewall, gap: Gap): Violation {
@@ -75,7 +81,11 @@ export const denyByDefault = firewallCheck(
     for (const filter of engine.filters) {
       const { firewall } = filter;
       const { gaps, undecided } = gapsIn(engine, filter);
-      for (const gap of gaps) yield violationOf(engine, context, firewall, gap);
+      for (const gap of gaps) {
+        // A gateway that has no default rule at all leaves that choice to the workloads' own firewall.
+        const hasNoDefault = !ruleOf(gap.cause) && !defaultRuleOf(engine, firewall);
+        if (!(hasNoDefault && isBackedUp(engine, firewall))) yield violationOf(engine, context, firewall, gap);
+      }
       if (undecided) yield outOfBudget(`whether ${firewall.name} denies by default`, firewall.origin);
     }
   },

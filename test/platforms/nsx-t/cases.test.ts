@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hasShared, SHARED } from '../../support/check.ts';
-import { brief, briefDrift, flowsOf, isTree, Shop, withoutTree } from './shop.ts';
+import { brief, flowsOf, isTree, Shop, withoutTree } from './shop.ts';
 
 const FOLDER = join(SHARED, 'platforms/nsx-t/cases/shop');
 const read = (name) => JSON.parse(readFileSync(join(FOLDER, name), 'utf8'));
@@ -88,7 +88,12 @@ describe.skipIf(!hasShared)('the reference cases (skipped without the shared fol
       const file = isTree(request) && !hasTree ? undefined : (routes[pathname + search] ?? routes[pathname]);
       return file ? { body: JSON.stringify(read(`live/${file}`)) } : { status: 404 };
     });
-    expect(report).toMatchObject({ problems: [], warnings: [], unchecked: [], targets: [{ checked: 25 }] });
-    expect(briefDrift(report)).toEqual([]);
+    expect(report).toMatchObject({
+      status: 'clean',
+      findings: [],
+      warnings: [],
+      unchecked: [],
+      targets: [{ checked: 25 }],
+    });
   });
 });

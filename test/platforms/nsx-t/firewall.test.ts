@@ -238,6 +238,18 @@ test.each([
   expect(finding.flows[0].gateway).toBe('shop');
 });
 
+test('a gateway is held to deny by default once it has a default rule', async () => {
+  expect((await new Shop().check()).findings).toEqual([]);
+  const report = await reportAfter((shop) => {
+    const foot = shop.put('GatewayPolicy', `${DOMAIN}/gateway-policies/foot`, {
+      category: 'Default',
+      is_default: true,
+    });
+    shop.putRule(foot, 'default_rule', 2 ** 31 - 1, { is_default: true, scope: [GATEWAY] });
+  });
+  expect(report.findings).toMatchObject([{ check: 'deny-by-default', fix: expect.stringContaining(`["${GATEWAY}"]`) }]);
+});
+
 describe('a project', () => {
   const PROJECT = '/orgs/default/projects/dev';
   const POLICY = `${PROJECT}/infra/domains/default/security-policies/own`;
