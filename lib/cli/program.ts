@@ -7,6 +7,7 @@ import { checkCommand } from './check.ts';
 import { demoCommand } from './demo.ts';
 import { initCommand } from './init.ts';
 import { invokeCommand } from './invoke.ts';
+import { policyCommand } from './policy.ts';
 import { reachCommand } from './reach.ts';
 
 const EXIT_CODES = `
@@ -22,6 +23,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(checkCommand)
     .addCommand(invokeCommand)
     .addCommand(reachCommand)
+    .addCommand(policyCommand)
     .addCommand(baselineCommand);
 
   // A reader that stops early, such as `head`, must not change the verdict.

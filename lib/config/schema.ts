@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { parseAddressRange } from '../firewall/addresses.ts';
 import { notifySettingsSchema } from '../notify/settings.ts';
 import { PLATFORM_KINDS } from '../platforms/kinds.ts';
+import { PACK_NAMES } from '../policy/packs/pack.ts';
 import { stackSettingsSchema } from './stack.ts';
 import { oneOrMore, urlFault, word } from './values.ts';
 
@@ -114,6 +115,7 @@ export const configSchema = z.strictObject({
         context.addIssue({ code: 'custom', path: [index, 'name'], message: 'two targets have this name' });
     }),
   policies: oneOrMore(filled).default([]).describe('Policy files, or folders of them'),
+  packs: oneOrMore(word(PACK_NAMES)).default([]).describe('Compliance packs to assess'),
   waivers: filled.optional().describe('A file, or s3://bucket/key'),
   internal: oneOrMore(filled.refine(parseAddressRange, 'expected an address, a CIDR or first-last'))
     .default(PRIVATE_RANGES)

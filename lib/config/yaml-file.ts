@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { DriftwallError, errorCode } from '../errors.ts';
 import { decodeText } from '../text.ts';
@@ -56,6 +56,12 @@ export function parseYaml<T>(
     prettyErrors: false,
     logLevel: 'error',
   });
+  const tagged = firstTagged(document);
+  if (tagged !== undefined) {
+    throw new DriftwallError(
+      `${file}:${lineCounter.linePos(tagged).line}: Put quotes around a value that starts with "!".`,
+    );
+  }
   const [syntaxError] = document.errors;
   if (syntaxError) {
     const message = syntaxError.code === 'MULTIPLE_DOCS' ? 'The file must hold one YAML document' : syntaxError.message;
@@ -71,6 +77,17 @@ export function parseYaml<T>(
     throw new DriftwallError(faults.slice(0, MOST_FAULTS_SHOWN).join('\n'));
   }
   return { value: result.data, lineOf, fault: (path, message) => new DriftwallError(describe(path, message)) };
+}
+
+/** YAML takes a leading `!` for a tag and drops it, which would turn `!a && b` into `b`. */
+function firstTagged(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Node(_, { tag, range }) {
+      if (tag?.startsWith('!')) offset ??= range?.[0];
+    },
+  });
+  return offset;
 }
 
 function toValue(document: Document, file: string): unknown {

@@ -24,7 +24,7 @@ function describeEndpoints(list: Endpoints, nameOf: NameOf): string {
   return `${negated ? 'all but ' : ''}${listed([...names, ...addresses])}`;
 }
 
-function describeTraffic({ protocol, ports, sourcePorts, icmpType, icmpCode }: Traffic): string {
+export function describeTraffic({ protocol, ports, sourcePorts, icmpType, icmpCode }: Traffic): string {
   const name = protocol === 'any' ? protocol : protocolName(protocol);
   const type = icmpType ?? (icmpCode === undefined ? undefined : 'any');
   const details = [ports?.map(formatPortRange).join(','), type, icmpCode].filter((detail) => detail !== undefined);

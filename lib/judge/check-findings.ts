@@ -1,6 +1,6 @@
 import { describeError } from '../errors.ts';
 import { refId } from '../estate/form.ts';
-import type { Check, CheckContext, Violation } from '../policy/check.ts';
+import type { Check, CheckContext, Undecided, Violation } from '../policy/check.ts';
 import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
 import { digestOf, findingId } from './identity.ts';
@@ -32,17 +32,18 @@ export function judgeChecks(
     try {
       for (const outcome of check.run(checkContext)) {
         if (!('problem' in outcome)) judged.push(judgeViolation(check, outcome, context, describer));
-        else
-          problems.push({
-            message: outcome.problem,
-            states: outcome.subject && statesOwning([outcome.subject], context),
-          });
+        else problems.push(judgeUndecided(outcome, context));
       }
     } catch (error) {
       problems.push({ message: `The check ${check.id} could not finish: ${describeError(error)}` });
     }
   }
   return { judged, problems };
+}
+
+function judgeUndecided({ problem, subject, involves }: Undecided, context: JudgeContext): JudgeProblem {
+  const objects = subject ? [subject, ...(involves ?? [])] : involves;
+  return { message: problem, states: objects && statesOwning(objects, context) };
 }
 
 function judgeViolation(check: Check, violation: Violation, context: JudgeContext, describer: Describer): Judged {

@@ -1,4 +1,5 @@
-import { loadPolicies } from '../policy/load.ts';
+import { loadPolicies, loadPolicies } from '../policy/load.ts';
+import { parseS3Uri } from '../state/uri.ts';
 import { loadWaivers } from '../waivers/index.ts';
 import { readShippedConfig } from './deployment.ts';
 
@@ -6,5 +7,6 @@ import { readShippedConfig } from './deployment.ts';
 export async function checkShippedFiles(codeFolder: string): Promise<void> {
   const config = await readShippedConfig(codeFolder);
   await loadPolicies(config);
-  if (!/^s3:/i.test(config.waivers ?? '')) await loadWaivers(config);
+  await loadPolicies(config);
+  if (!parseS3Uri(config.waivers ?? '')) await loadWaivers(config);
 }

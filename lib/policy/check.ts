@@ -44,6 +44,8 @@ export interface Violation {
 export interface Undecided {
   problem: string;
   subject?: ObjectRef;
+  /** With `subject`, the objects whose owners' `--state` gates it fails. With neither, it fails every gate. */
+  involves?: readonly ObjectRef[];
 }
 
 /** A pure judgement of a live estate. */

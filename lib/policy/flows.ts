@@ -4,6 +4,7 @@ import { DriftwallError } from '../errors.ts';
 import { type Breach, breachesOf } from '../firewall/breaches.ts';
 import { ruleOf } from '../firewall/clause.ts';
 import type { FirewallEngine } from '../firewall/engine.ts';
+import type { Part } from '../firewall/model.ts';
 import {
   askAbout,
   betweenAddresses,
@@ -54,12 +55,18 @@ function selectionOf({ from, to, service }: FlowPolicy['except'][number]): Selec
   };
 }
 
-/** Whether the groups and VMs that `from` and `to` name exist in this firewall's model. */
+/** What each of `from` and `to` matches, if it names a group or VM. */
+function namedEnds({ from, to }: FlowPolicy, engine: FirewallEngine): Part[][] {
+  return [from, to]
+    .map(parseEnd)
+    .flatMap((end) => (end?.kind === 'group' || end?.kind === 'vm' ? [partsNamed(engine, end.kind, end.name)] : []));
+}
+
+/** Whether the groups and VMs that `from` and `to` name exist here or, if they name none, a firewall sees the traffic. */
 export function flowApplies(entry: FlowPolicy, engine: FirewallEngine): boolean {
-  const { from, to } = selectionOf(entry);
-  return [from, to].every(
-    (end) => (end?.kind !== 'group' && end?.kind !== 'vm') || partsNamed(engine, end.kind, end.name).length > 0,
-  );
+  const ends = namedEnds(entry, engine);
+  if (ends.length > 0) return ends.every((parts) => parts.length > 0);
+  return sightingsOf(engine, askAbout(engine, selectionOf(entry))).length > 0;
 }
 
 function blame(entry: FlowPolicy, { decider: { kind, part }, isCertain }: Breach): { cause: string; fix: string } {
@@ -80,9 +87,7 @@ function violationOf(entry: FlowPolicy, engine: FirewallEngine, breach: Breach):
   const { cause, fix } = blame(entry, breach);
   const rule = ruleOf(breach.decider);
   const { subject, key } = about(breach.decider.part);
-  const ends = [from, to]
-    .map(parseEnd)
-    .flatMap((end) => (end?.kind === 'group' || end?.kind === 'vm' ? partsNamed(engine, end.kind, end.name) : []));
+  const ends = namedEnds(entry, engine).flat();
   const flow = engine.flowOf(expect === 'deny' ? 'allowed' : 'denied', breach);
   const demand = `${from} must ${expect === 'deny' ? 'not ' : ''}reach ${to} on ${service.join(', ').replace(/^any$/i, 'any service')}`;
   return {
@@ -114,7 +119,7 @@ function judgesOf(entry: FlowPolicy, engine: FirewallEngine): readonly Sighting[
   );
 }
 
-function* prove(entry: FlowPolicy, engine: FirewallEngine): Generator<Violation | Undecided> {
+export function* prove(entry: FlowPolicy, engine: FirewallEngine): Generator<Violation | Undecided> {
   try {
     for (const sighting of judgesOf(entry, engine)) {
       const { breaches, undecided } = breachesOf(engine, sighting, entry.expect === 'deny' ? 'allow' : 'deny');
@@ -123,7 +128,8 @@ function* prove(entry: FlowPolicy, engine: FirewallEngine): Generator<Violation 
     }
   } catch (error) {
     if (!(error instanceof DriftwallError)) throw error;
-    yield { problem: `Flow ${entry.id} could not be proved. ${error.message}` };
+    const involves = originsOf(namedEnds(entry, engine).flat());
+    yield { problem: `Flow ${entry.id} could not be proved. ${error.message}`, involves };
   }
 }
 

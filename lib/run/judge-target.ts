@@ -4,7 +4,6 @@ import { type Comparison, compare } from '../drift/compare.ts';
 import { FirewallEngine } from '../firewall/engine.ts';
 import { recall } from '../history/recall.ts';
 import { redact } from '../history/redact.ts';
-import { judgeChecks } from '../judge/check-findings.ts';
 import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
 import { Describer } from '../judge/describer.ts';
 import { judgeDrifts } from '../judge/drift-findings.ts';
@@ -12,7 +11,8 @@ import { plannedFinding } from '../judge/plan-findings.ts';
 import { ruleRows } from '../judge/rule-rows.ts';
 import { scrubber, sensitiveValues } from '../judge/sensitive.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
-import { FIREWALL_CHECKS } from '../policy/builtin/index.ts';
+import { judgePolicies } from '../policy/judge.ts';
+import { loadPolicies } from '../policy/load.ts';
 import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
 import { compareText, listSome } from '../text.ts';
 import { loadWaivers, waiverFor } from '../waivers/index.ts';
@@ -64,7 +64,7 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
   const waivers = await loadWaivers(run.config).catch(() => []);
   const describer = new Describer(context);
   const drifts = judgeDrifts(context, describer, (finding) => waiverFor(finding, waivers, run.now()) !== undefined);
-  const checks = judgeChecks([...FIREWALL_CHECKS, ...(live.platform.checks ?? [])], context, describer);
+  const checks = judgePolicies(await loadPolicies(run.config), context, describer);
   const uncompared = new Set(compareProblems.flatMap((problem) => problem.states ?? []));
   const recalled = await recall(run, target, {
     ...live,
@@ -87,6 +87,7 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
   }
   const scrub = scrubber(instances.flatMap(sensitiveValues));
   const findings = [...drifts.judged, ...held, ...checks.judged].filter((judged) => gate.involves(judged.states));
+  const controls = checks.assess(findings);
   const isGated = ({ state }: ResourceInstance): boolean => gate.includes(state);
   const checked = comparison.resources.filter(({ instance, isAllRead }) => isAllRead && isGated(instance)).length;
   return {
@@ -104,6 +105,9 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
     unchecked: [...groupBy(comparison.unchecked.filter(isGated), ({ type }) => type)]
       .sort(([a], [b]) => compareText(a, b))
       .map(([type, { length: count }]) => ({ target: target.name, type, count })),
+    // A gate sees too few findings to speak for a control.
+    controls: gate.isNarrowed ? [] : scrub(controls, ['target', 'pack', 'id', 'title', 'status']),
+    policiesApplied: checks.applied,
     rules: scrub(ruleRows(context, describer, findings), NEVER_SECRET),
     firewall: translation && redact(translation.model, scrub),
     memory: recalled.memory && redact(recalled.memory, scrub),

@@ -1,6 +1,7 @@
 import { unique } from '../collections.ts';
-import { digestOf } from '../judge/identity.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
+import { loadPolicies } from '../policy/load.ts';
+import { unappliedEntries, withUnreadControls } from '../policy/review.ts';
 import type { Finding, Problem } from '../report/schema.ts';
 import { stateUri } from '../state/uri.ts';
 import { listSome } from '../text.ts';
@@ -14,10 +15,13 @@ export interface Review {
 
 /** Settles what no single target can know. */
 export async function reviewResults(context: RunContext, results: readonly TargetResult[]): Promise<Review> {
+  const policies = await loadPolicies(context.config);
+  const isGate = !!context.request.states?.length;
+  const unapplied = isGate ? [] : unappliedEntries(policies, context.config, results);
   return {
-    results: withPlannedFindings(results),
-    problems: [...unknownStates(context, results), ...unplacedCreates(context)],
-    policyHash: digestOf(context.config.policies),
+    results: withPlannedFindings(isGate ? results : results.map((result) => withUnreadControls(policies, result))),
+    problems: [...unknownStates(context, results), ...unplacedCreates(context), ...unapplied],
+    policyHash: policies.hash,
   };
 }
 

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { loadPolicies } from '../policy/load.ts';
 import { checkTarget } from './check-target.ts';
 import { finishRun } from './finish-run.ts';
 import { selectTargets } from './targets.ts';
@@ -10,6 +11,7 @@ const TARGETS_AT_ONCE = 4;
 /** The whole job in this process. The stack runs the same two steps in separate functions. */
 export async function runCheck(context: RunContext): Promise<RunResult> {
   const targets = selectTargets(context.config, context.request);
+  await loadPolicies(context.config);
   const limit = pLimit(TARGETS_AT_ONCE);
   const results = await Promise.all(targets.map((target) => limit(() => checkTarget(context, target))));
   return finishRun(context, results);

@@ -1,0 +1,83 @@
+import { append } from '../../collections.ts';
+import { refId } from '../../estate/form.ts';
+import { capitalize, listSome } from '../../text.ts';
+import type { Undecided, Violation } from '../check.ts';
+import type { CheckEntry } from '../schema.ts';
+import type { Placement } from '../views/index.ts';
+import type { Scene, Subject, View } from '../views/view.ts';
+import { Condition, ExpressionFault, type Verdict } from './condition.ts';
+import { OverBudget } from './evaluation.ts';
+
+/** A check in CEL, a user's or a pack's. */
+export class CelCheck {
+  readonly entry: CheckEntry;
+  /** The kinds of object, of those offered, that have all that it reads. */
+  readonly placements: Placement[] = [];
+  readonly #condition: Condition;
+
+  /** Throws an `ExpressionFault` unless it fits at least one of `candidates`. */
+  constructor(entry: CheckEntry, candidates: readonly Placement[]) {
+    this.entry = entry;
+    this.#condition = new Condition(entry);
+    const faults: unknown[] = [];
+    for (const candidate of candidates) {
+      try {
+        this.#condition.mustFit(candidate);
+        this.placements.push(candidate);
+      } catch (fault) {
+        faults.push(fault);
+      }
+    }
+    if (this.placements.length === 0) throw faults[0];
+  }
+
+  *run(view: View, scene: Scene, subjects = view.subjects(scene)): Generator<Violation | Undecided> {
+    const violations = new Map<string, Violation>();
+    const faults = new Map<string, Subject[]>();
+    for (const subject of subjects) {
+      try {
+        const verdict = this.#condition.verdictOn(subject, view, scene);
+        if (verdict === 'passes') continue;
+        const { subject: object, key } = subject.about;
+        const id = `${object && refId(object)} ${key}`;
+        if (verdict === 'fails' || !violations.has(id)) violations.set(id, this.#violation(subject, view, verdict));
+      } catch (error) {
+        if (!(error instanceof ExpressionFault)) throw error;
+        if (error.cause instanceof OverBudget) {
+          yield { problem: this.#problem([subject], view, `"${error.key}": ${error.message}`) };
+          break;
+        }
+        append(faults, `"${error.key}": ${error.message}`, subject);
+      }
+    }
+    yield* violations.values();
+    for (const [fault, failed] of faults) {
+      const involves = failed.flatMap(({ about }) => about.subject ?? []);
+      yield { problem: this.#problem(failed, view, fault), involves };
+    }
+  }
+
+  #problem(subjects: readonly Subject[], { noun }: View, fault: string): string {
+    return `Check ${this.entry.id} could not judge ${noun} ${listSome(subjects.map(({ name }) => name))}. In ${fault}`;
+  }
+
+  #violation({ name, about }: Subject, { noun }: View, verdict: Verdict): Violation {
+    const { id, where, require, severity, message, fix } = this.entry;
+    const [what, isCertain] = [`${noun} ${name}`, verdict === 'fails'];
+    const demand = `${id} requires ${oneLine(require)}${where ? ` where ${oneLine(where)}` : ''}.`;
+    return {
+      ...about,
+      severity,
+      title: message
+        ? `${message.replace(/\.$/, '')}: ${what}${isCertain ? '' : ' may not comply'}`
+        : `${capitalize(what)} ${isCertain ? 'fails' : 'may fail'} ${id}`,
+      detail: `Check ${demand}${isCertain ? '' : ' The answer depends on members or services that cannot be known.'}`,
+      fix: fix ?? `Change ${what} so that it meets the check. If it is meant to be so, waive this finding.`,
+      evidence: isCertain,
+    };
+  }
+}
+
+function oneLine(expression: string): string {
+  return expression.replace(/\s+/g, ' ');
+}

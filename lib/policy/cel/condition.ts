@@ -1,0 +1,68 @@
+import { DriftwallError } from '../../errors.ts';
+import type { CheckEntry } from '../schema.ts';
+import type { Placement } from '../views/index.ts';
+import type { Scene, Subject, View } from '../views/view.ts';
+import { Evaluation } from './evaluation.ts';
+import { inspect } from './inspect.ts';
+import { type Program, programOf } from './program.ts';
+import { parseExpression, type Syntax } from './syntax.ts';
+
+/** Every guess at this many unknowns is tried. With more, the subject may fail. */
+const MOST_DOUBTS = 8;
+
+type Key = 'where' | 'require';
+
+export type Verdict = 'passes' | 'fails' | 'may-fail';
+
+/** A fault in one of a check's two expressions. */
+export class ExpressionFault extends DriftwallError {
+  readonly key: Key;
+
+  constructor(key: Key, cause: DriftwallError) {
+    super(cause.message, { cause });
+    this.key = key;
+  }
+}
+
+function within<T>(key: Key, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof DriftwallError ? new ExpressionFault(key, error) : error;
+  }
+}
+
+/** A check's `where` and `require`. Each method, and the constructor, throws an `ExpressionFault`. */
+export class Condition {
+  readonly #syntax: Record<Key, Syntax>;
+  readonly #programs: Partial<Record<Key, Program>> = {};
+
+  constructor({ where = 'true', require }: Pick<CheckEntry, 'where' | 'require'>) {
+    this.#syntax = {
+      where: within('where', () => parseExpression(where)),
+      require: within('require', () => parseExpression(require)),
+    };
+  }
+
+  mustFit(placement: Placement): void {
+    for (const key of ['where', 'require'] as const) within(key, () => inspect(this.#syntax[key].root, placement));
+  }
+
+  /** A subject passes only if it does however its unknowns turn out. */
+  verdictOn(subject: Subject, view: View, scene: Scene, guesses: readonly boolean[] = []): Verdict {
+    const evaluation = new Evaluation(subject, scene, guesses);
+    const passes = !this.#holds('where', evaluation, view) || this.#holds('require', evaluation, view);
+    if (evaluation.doubts.length <= guesses.length) return passes ? 'passes' : 'fails';
+    if (guesses.length >= MOST_DOUBTS) return 'may-fail';
+    const ifSo = this.verdictOn(subject, view, scene, [...guesses, true]);
+    return ifSo !== 'may-fail' && ifSo === this.verdictOn(subject, view, scene, [...guesses, false])
+      ? ifSo
+      : 'may-fail';
+  }
+
+  #holds(key: Key, evaluation: Evaluation, view: View): boolean {
+    this.#programs[key] ??= programOf(this.#syntax[key]);
+    const program = this.#programs[key];
+    return within(key, () => program(evaluation, view));
+  }
+}

@@ -1,0 +1,192 @@
+import type { Severity } from '../../report/severity.ts';
+import type { PackCheck } from './pack.ts';
+
+export const DISTRIBUTED = ['distributed-switch', 'distributed-port-group'];
+export const STANDARD = ['host-switch', 'host-port-group'];
+
+/** FTP, Telnet, TFTP, POP3, IMAP and the r-commands. */
+const CLEAR_TEXT = ['tcp/21,23,110,143,512-514', 'udp/69'];
+
+const FLOOD_LIMITS = [
+  'tcp_half_open_conn_limit',
+  'udp_active_flow_limit',
+  'icmp_active_flow_limit',
+  'other_active_conn_limit',
+];
+
+const OVERRIDES = [
+  'security_policy',
+  'vlan',
+  'traffic_filter',
+  'shaping',
+  'uplink_teaming',
+  'netflow',
+  'vendor_config',
+];
+
+/** No VM can join an uplink port group, so it is left out. */
+function rejects(id: string, field: string, setting: string, onStandard: Severity): PackCheck[] {
+  const check = {
+    id,
+    require: `!object.${field}`,
+    severity: 'medium',
+    message: `${setting} are accepted`,
+    fix: `Set "${setting}" to Reject in its security policy, or in that of the switch that it inherits from.`,
+  } as const;
+  return [
+    { ...check, on: ['distributed-switch'] },
+    { ...check, on: ['distributed-port-group'], where: '!object.uplink' },
+    { ...check, on: STANDARD, severity: onStandard },
+  ];
+}
+
+/** For what is no fault if the site has authorised it. */
+function toAuthorise(check: Omit<PackCheck, 'severity' | 'fix'>): PackCheck {
+  return { ...check, severity: 'info', fix: "Confirm that the site's documentation authorises it, or remove it." };
+}
+
+const TRUNKS = { id: 'vlan-trunk', require: '!object.trunk', message: 'VLAN tags reach the guest' };
+
+export const PACK_CHECKS: readonly PackCheck[] = [
+  {
+    id: 'default-rule-allows',
+    on: ['firewall-rule'],
+    where: 'rule.is_default && !rule.layer2 && !rule.on_gateway',
+    require: 'rule.action == "deny"',
+    severity: 'medium',
+    message: 'The default layer 3 rule allows',
+    fix: 'Allow what must pass with rules of its own, then make the default rule drop or reject.',
+  },
+  {
+    id: 'unlogged-rule',
+    on: ['firewall-rule'],
+    where: '!(rule.layer2 && rule.is_default)',
+    require: 'rule.logged',
+    severity: 'low',
+    message: 'Logging is off',
+    fix: 'Switch logging on for the rule.',
+  },
+  {
+    id: 'unjustified-rule',
+    on: ['firewall-rule'],
+    where: 'rule.enabled && rule.action == "allow" && !rule.built_in',
+    require: 'rule.description.trim() != ""',
+    severity: 'info',
+    message: 'No reason is recorded for allowed traffic',
+    fix: "Record the business need in the rule's description.",
+  },
+  {
+    id: 'clear-text-service',
+    on: ['firewall-rule'],
+    where: 'rule.enabled && rule.action == "allow" && !rule.built_in',
+    require: CLEAR_TEXT.map((service) => `!rule.matchesService("${service}")`).join(' && '),
+    severity: 'medium',
+    message: 'FTP, Telnet, TFTP, POP3, IMAP or an r-command is allowed',
+    fix: 'Narrow the services of the rule. If one is needed, document how its risk is reduced, and waive this finding.',
+  },
+  {
+    id: 'no-context-profile',
+    on: ['firewall-rule'],
+    where: 'rule.enabled && rule.action == "allow" && !rule.built_in && !rule.on_gateway && !rule.layer2',
+    require: 'rule.conditions.exists(each, each.startsWith("context profile"))',
+    severity: 'info',
+    message: 'Traffic is allowed by port alone',
+    fix: 'Add a context profile to the rule, if there is one for its application.',
+  },
+  toAuthorise({
+    id: 'time-window',
+    on: ['security-policy'],
+    require: 'policy.scheduler_path == ""',
+    message: 'Rules apply only at certain times',
+  }),
+  {
+    id: 'no-spoofguard',
+    on: ['segment'],
+    needs: 'spoofguard_enforced',
+    require: 'segment.spoofguard_enforced',
+    severity: 'medium',
+    message: 'SpoofGuard does not enforce port bindings',
+    fix: 'Give the segment a SpoofGuard profile with port bindings switched on.',
+  },
+  {
+    id: 'weak-ip-discovery',
+    on: ['segment'],
+    needs: 'ip_discovery',
+    require: `[segment.ip_discovery].all(it,
+      it.trust_on_first_use && it.duplicate_ip_detection && it.arp_snooping && it.arp_binding_limit == 1 &&
+      !it.dhcp_snooping && !it.dhcp_snooping_v6 && !it.vmware_tools && !it.vmware_tools_v6)`,
+    severity: 'high',
+    message: 'IP discovery lets a guest claim other addresses',
+    fix: 'Give the segment an IP discovery profile with trust on first use, duplicate detection and ARP snooping (limit 1) on, and with DHCP snooping and VMware Tools off.',
+  },
+  {
+    id: 'no-flood-protection',
+    on: ['tier0-gateway', 'tier1-gateway'],
+    needs: 'flood_protection',
+    require: `gateway.flood_protection.exists(path, [lookUp("flood-protection-profile", path)].all(it,
+      ${FLOOD_LIMITS.map((limit) => `it.${limit} != null`).join(' && ')}))`,
+    severity: 'high',
+    message: 'Floods are not limited',
+    fix: 'Bind a flood protection profile to the gateway, with its TCP, UDP, ICMP and other limits all set.',
+  },
+  ...rejects('forged-transmits', 'effective_forged_transmits', 'Forged transmits', 'medium'),
+  ...rejects('mac-changes', 'effective_mac_changes', 'MAC address changes', 'high'),
+  toAuthorise({ ...TRUNKS, on: ['distributed-port-group'], where: '!object.uplink' }),
+  toAuthorise({ ...TRUNKS, on: ['host-port-group'] }),
+  {
+    id: 'switch-health-check',
+    on: ['distributed-switch'],
+    require: '!object.health_check_enabled',
+    severity: 'medium',
+    message: 'The health check is on',
+    fix: 'Switch off both health checks of the switch, except while troubleshooting.',
+  },
+  toAuthorise({
+    id: 'netflow-collector',
+    on: ['distributed-switch'],
+    require: 'object.netflow_collector_ip_address == ""',
+    message: 'Flow records go to a collector',
+  }),
+  toAuthorise({ id: 'port-mirroring', on: ['port-mirror'], require: 'false', message: 'Traffic can be mirrored' }),
+  {
+    id: 'link-discovery',
+    on: ['distributed-switch'],
+    require: 'object.link_discovery_operation == "none"',
+    severity: 'low',
+    message: 'CDP or LLDP is on',
+    fix: 'Set link_discovery_operation = "none" on the switch.',
+  },
+  {
+    id: 'port-overrides',
+    on: ['distributed-port-group'],
+    require: OVERRIDES.map((setting) => `!object.${setting}_override_allowed`).join(' && '),
+    severity: 'medium',
+    message: 'A port can override its group',
+    fix: 'Switch off every port policy override of the port group, except that for blocking ports.',
+  },
+  {
+    id: 'no-reset-at-disconnect',
+    on: ['distributed-port-group'],
+    require: 'object.port_config_reset_at_disconnect',
+    severity: 'medium',
+    message: 'A port keeps its settings when a VM leaves it',
+    fix: 'Set port_config_reset_at_disconnect = true on the port group.',
+  },
+  {
+    id: 'open-host-firewall',
+    on: ['host'],
+    needs: 'firewall_blocks_incoming',
+    require: 'host.firewall_blocks_incoming && host.firewall_blocks_outgoing == true',
+    severity: 'medium',
+    message: 'The host firewall does not block by default',
+    fix: 'Run "esxcli network firewall set --default-action false --enabled true" on the host.',
+  },
+  {
+    id: 'dvfilter-access',
+    on: ['virtual-machine'],
+    require: 'vm.dvfilter_keys.size() == 0',
+    severity: 'low',
+    message: 'A network filter can read the traffic',
+    fix: 'Remove the ethernetN.filterN.name settings of the VM, unless a security product needs them.',
+  },
+];

@@ -1,0 +1,45 @@
+import { cached } from '../../collections.ts';
+import type { Bounds } from '../../firewall/catalog.ts';
+import { describeRules } from '../../firewall/describe.ts';
+import type { Ranges } from '../../firewall/ranges.ts';
+import { type End, parseEnd, resolveEnd } from '../../firewall/selectors.ts';
+import { RULE_FIELDS, RULE_METHODS, type RuleInScene } from './rule-fields.ts';
+import type { Scene, Subject, View } from './view.ts';
+
+const subjectsByScene = new WeakMap<Scene, Subject[]>();
+
+function subjectOf(seen: RuleInScene): Subject {
+  const { name, origin, role, id } = seen.rule;
+  return {
+    name,
+    // One platform rule on several gateways is one fault.
+    about: { subject: origin, key: origin ? role : id },
+    read: (member, argument) =>
+      argument === undefined ? RULE_FIELDS.get(member)?.read(seen) : RULE_METHODS.get(member)?.ask(seen, argument),
+  };
+}
+
+function subjectsIn(scene: Scene): Subject[] {
+  const { firewall: engine } = scene;
+  if (!engine) return [];
+  const gateways = new Set(engine.partsOf('firewall').flatMap(({ kind, id }) => (kind === 'gateway' ? id : [])));
+  const ends = new Map<string, Bounds<Ranges>>();
+  const resolve = (end: string): Bounds<Ranges> => cached(ends, end, () => resolveEnd(engine, parseEnd(end) as End));
+  return describeRules(engine.model).map((described) =>
+    subjectOf({ ...described, scene, engine, resolve, isOnGateway: gateways.has(described.rule.firewall) }),
+  );
+}
+
+/** The rules of every platform's firewall, in one vocabulary. */
+export const RULE_VIEW: View = {
+  name: 'firewall-rule',
+  noun: 'rule',
+  variables: ['rule', 'object', 'firewall_rule'],
+  fields: RULE_FIELDS,
+  methods: RULE_METHODS,
+  subjects(scene) {
+    const subjects = subjectsByScene.get(scene) ?? subjectsIn(scene);
+    subjectsByScene.set(scene, subjects);
+    return subjects;
+  },
+};

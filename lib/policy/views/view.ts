@@ -1,0 +1,59 @@
+import type { Estate } from '../../estate/estate.ts';
+import type { ObjectRef, Value } from '../../estate/form.ts';
+import type { ObjectType } from '../../estate/object-type.ts';
+import type { FirewallEngine } from '../../firewall/engine.ts';
+
+/** What checks look at: one target, or the example of a policy test. */
+export interface Scene {
+  estate: Estate;
+  types: readonly ObjectType[];
+  firewall?: FirewallEngine;
+  /** Nothing when an unread state may manage it. */
+  isManaged(object: ObjectRef): boolean | undefined;
+}
+
+/** The answer to a question that depends on something unknown, such as a group's members. */
+export const MAYBE = Symbol('maybe');
+
+/** One thing that a check judges. */
+export interface Subject {
+  name: string;
+  /** The object that a finding is about, and which of its parts. */
+  about: { subject?: ObjectRef; key?: string };
+  /** A field's value, or a method's answer. Nothing when it could not be read. */
+  read(name: string, argument?: string): Value | typeof MAYBE | undefined;
+}
+
+export interface ViewField {
+  /** A value of the field's type, or `null` where that varies. */
+  sample: Value;
+  /** All the values that it can have. */
+  values?: readonly string[];
+  secret?: boolean;
+}
+
+export interface ViewMethod {
+  /** The forms that its one argument takes. */
+  takes: string;
+  accepts(argument: string): boolean;
+}
+
+/** How one kind of object appears to a check. */
+export interface View {
+  /** What a check's `on` says. */
+  name: string;
+  noun: string;
+  /** Each of these stands for the object in an expression. */
+  variables: readonly string[];
+  fields: ReadonlyMap<string, ViewField>;
+  methods: ReadonlyMap<string, ViewMethod>;
+  subjects(scene: Scene): Subject[];
+}
+
+/** Such as "a list", for messages about a value of the wrong type. */
+export function kindOf(value: unknown): string {
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'object') return 'a map';
+  if (typeof value === 'boolean') return 'true or false';
+  return typeof value === 'string' ? 'text' : 'a number';
+}
