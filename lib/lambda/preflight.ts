@@ -1,4 +1,4 @@
-import { loadPolicies, loadPolicies } from '../policy/load.ts';
+import { loadPolicies } from '../policy/load.ts';
 import { parseS3Uri } from '../state/uri.ts';
 import { loadWaivers } from '../waivers/index.ts';
 import { readShippedConfig } from './deployment.ts';
@@ -6,7 +6,6 @@ import { readShippedConfig } from './deployment.ts';
 /** Loads the shipped files as a run will, so that a bad one fails the synth and not the night. */
 export async function checkShippedFiles(codeFolder: string): Promise<void> {
   const config = await readShippedConfig(codeFolder);
-  await loadPolicies(config);
   await loadPolicies(config);
   if (!parseS3Uri(config.waivers ?? '')) await loadWaivers(config);
 }
