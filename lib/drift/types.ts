@@ -50,6 +50,8 @@ export interface ResourceType {
   object: ObjectType;
   /** No claims: this instance is of a kind that driftwall does not compare. A throw makes it a problem. */
   claim(instance: ResourceInstance, context: ClaimContext): Claim | readonly Claim[];
+  /** The usual reason why an apply fails to make one, for a planned resource that no state holds. */
+  creationTrap?: string;
   /** The id with which the provider imports this object as this type, if it can. */
   importId?(object: LiveObject, estate: Estate): string | undefined;
 }

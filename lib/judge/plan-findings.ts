@@ -12,7 +12,8 @@ export function plannedFinding(
   context: JudgeContext,
 ): Finding {
   const { target, platform, estate, comparison } = context;
-  const objectType = platform.resourceTypes.find(({ names }) => names.includes(type))?.object;
+  const { object: objectType, creationTrap = '' } =
+    platform.resourceTypes.find(({ names }) => names.includes(type)) ?? {};
   const namesake = (objectType ? estate.all(objectType) : []).find(
     (live) => live.name === name && !live.builtIn && comparison.ownersOf(live).length === 0,
   );
@@ -30,7 +31,7 @@ export function plannedFinding(
     return {
       ...finding,
       title: `${address} was planned, and ${wasLookedFor ? 'never made' : 'no state holds it'}`,
-      detail: 'The plan creates it, and no state holds it, whatever the apply printed.',
+      detail: `The plan creates it, and no state holds it, whatever the apply printed. ${creationTrap}`.trim(),
       fix: `Plan and apply it again, then run this check again:\n\n${planCommand(address)}`,
     };
   }
