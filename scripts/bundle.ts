@@ -15,6 +15,13 @@ const INLINE_PAGE_ASSETS: Plugin = {
     })),
 };
 
+/** Half of zod is messages in other languages, which esbuild cannot tell are unused. English is imported apart. */
+const DROP_ZOD_LOCALES: Plugin = {
+  name: 'drop-zod-locales',
+  setup: (build) =>
+    build.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: 'export {};' })),
+};
+
 const SHARED: BuildOptions = {
   absWorkingDir: PROJECT,
   bundle: true,
@@ -25,7 +32,7 @@ const SHARED: BuildOptions = {
   minifyWhitespace: true,
   minifySyntax: true,
   logLevel: 'warning',
-  plugins: [INLINE_PAGE_ASSETS],
+  plugins: [INLINE_PAGE_ASSETS, DROP_ZOD_LOCALES],
 };
 
 /** Splitting keeps `await import()` lazy. Bundled CommonJS libraries need a `require` for Node's own modules. */
@@ -52,7 +59,8 @@ export async function bundleConstruct(outdir: string): Promise<void> {
     format: 'cjs',
     entryPoints: ['lib/cdk/index.ts'],
     external: ['aws-cdk-lib', 'constructs'],
-    define: { 'import.meta.dirname': '__dirname' },
+    // A bundled library passes its URL to `createRequire`, which takes a path as well.
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
   });
   await writeFile(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 }
