@@ -10,6 +10,7 @@ import { describeHoldings, renderConfig } from './render.ts';
 import { type S3Settings, type Survey, survey } from './survey.ts';
 
 const MOST_PROBLEMS_SHOWN = 10;
+const INSTALLED_SCHEMA = './node_modules/driftwall/schemas/config.schema.json';
 
 export interface InitOptions extends S3Settings {
   config: string;
@@ -44,11 +45,17 @@ export async function initialise(
   for (const draft of drafts) draft.fingerprint = await vetCertificate(draft, { ...dialogue, say });
 
   const { text, todo } = await renderConfig(drafts);
-  await writeNew(file, text);
+  await writeNew(file, (await schemaComment(surroundings.folder)) + text);
   if (problems.length > 0)
     todo.push('Mend or exclude what could not be read. It may use platforms that have no target yet.');
   for (const line of ['', `Wrote ${file}. Before you run "driftwall check":`, ...todo.map((item) => `  - ${item}`)])
     say(line);
+}
+
+/** Has editors complete the file, where driftwall is installed beside it. */
+async function schemaComment(folder: string): Promise<string> {
+  const isInstalled = await lstat(resolve(folder, INSTALLED_SCHEMA)).catch(() => undefined);
+  return isInstalled ? `# yaml-language-server: $schema=${INSTALLED_SCHEMA}\n` : '';
 }
 
 function describeProblems(surveys: readonly Survey[]): string[] {

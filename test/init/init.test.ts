@@ -57,6 +57,13 @@ async function manager() {
   };
 }
 
+test('names the schema for editors only where the package is installed', async () => {
+  const schema = './node_modules/driftwall/schemas/config.schema.json';
+  const { text } = await init({ files: { 'main.tfstate': nsx, [schema]: {} } });
+  expect(text.split('\n')[0]).toBe(`# yaml-language-server: $schema=${schema}`);
+  expect((await init()).text).not.toContain('$schema');
+});
+
 describe('targets', () => {
   test('one is written for each platform that the states manage', async () => {
     const { targets, said } = await init({
