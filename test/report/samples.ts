@@ -6,7 +6,7 @@ let serial = 0;
 export function finding(fields = {}) {
   serial += 1;
   return {
-    id: serial.toString(16).padStart(16, 'a'),
+    id: serial.toString(16).padStart(16, '0'),
     digest: '5be1a09c',
     kind: 'changed',
     severity: 'medium',

@@ -1,5 +1,5 @@
 import { unique } from '../../collections.ts';
-import { printable } from '../../text.ts';
+import { plural, printable } from '../../text.ts';
 import { flowText, valueText } from '../phrases.ts';
 import type { Finding, Problem, Report } from '../schema.ts';
 import type { Severity } from '../severity.ts';
@@ -27,7 +27,8 @@ const DRIFT_RULES = new Map([
 export function renderSarif({ status, run, findings, problems, warnings }: Report): string {
   const kept = [...findings].sort((a, b) => Number(!!a.waived) - Number(!!b.waived)).slice(0, MOST_RESULTS);
   const leftOut = findings.length - kept.length;
-  const cut = leftOut > 0 ? [{ message: `${leftOut} more findings did not fit. The JSON report has them all.` }] : [];
+  const cut =
+    leftOut > 0 ? [{ message: `${plural(leftOut, 'finding')} did not fit. The JSON report has them all.` }] : [];
   const invocation = {
     executionSuccessful: status !== 'incomplete',
     startTimeUtc: run.startedAt,

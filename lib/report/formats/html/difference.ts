@@ -14,8 +14,8 @@ export function differenceTable(changes: NonNullable<Finding['changes']>): Marku
     ({ attribute, expected, actual }) => html`
       <tr><th colspan="2" scope="colgroup">${attribute} </th></tr>
       <tr>
-        <td>${side(expected, actual, (text) => html`<del>${text}</del>`)} </td>
-        <td>${side(actual, expected, (text) => html`<ins>${text}</ins>`)} </td>
+        <td>${side(expected, actual, (text) => html`<del>${text}</del>`)}</td>
+        <td>${side(actual, expected, (text) => html`<ins>${text}</ins>`)}</td>
       </tr>`,
   );
   return html`
@@ -58,7 +58,7 @@ function textSide(text: string, other: string, pick: Pick): Content {
   const [words, otherWords] = [wordsOf(text), wordsOf(other)];
   const start = sharedLength(words, otherWords);
   const end = words.length - sharedLength(words.slice(start).reverse(), otherWords.slice(start).reverse());
-  return [words.slice(0, start), end > start && pick(words.slice(start, end).join('')), words.slice(end)];
+  return [words.slice(0, start), end > start && pick(words.slice(start, end).join('')), words.slice(end), ' '];
 }
 
 function wordsOf(text: string): string[] {

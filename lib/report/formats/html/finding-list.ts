@@ -55,7 +55,7 @@ function entries(findings: readonly Finding[], unfolded?: Finding): Content {
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
   const families = groupBy(findings, (finding) => firstCause(finding, byId));
   const item = (finding: Finding): Markup => findingItem(finding, finding === unfolded);
-  const together = groupBy(families, ([cause, { length }]) => (length === 1 && policyKey(cause)) || cause.id);
+  const together = groupBy(families, ([cause, { length }]) => (length === 1 && policyKey(cause)) || cause);
 
   return [...together.values()].map((members) => {
     if (members.length > 1)
@@ -83,7 +83,7 @@ function policyKey({ kind, target, place, object }: Finding): string | undefined
 }
 
 function policyGroup(rules: readonly Finding[], item: (finding: Finding) => Markup): Content {
-  const [{ object, place, target } = {} as Partial<Finding>] = rules;
+  const { object, place, target } = rules[0] as Finding;
   const noun = object?.type.endsWith('rule') ? 'rules' : 'objects';
   return group('policy', `${rules.length} unmanaged ${noun} in ${place?.name} on ${target}`, rules, rules.map(item));
 }
@@ -95,7 +95,10 @@ function group(kind: string, heading: string, findings: readonly Finding[], item
       <details${findings.length <= LARGEST_OPEN_GROUP && html` open`}>
         <summary>
           ${severityBadge(worstOf(findings.map(({ severity }) => severity)))}
-          <span class="title">${heading} ${fresh > 0 && html`<span class="mark new">${fresh} new or altered</span>`}</span>
+          <span class="title">
+            ${heading} ${fresh > 0 && html`<span class="mark new">${fresh} new or altered</span>`}
+            <small>Worst: ${findings[0]?.title}</small>
+          </span>
           <span class="aside">${severityCounts(findings)}</span>
         </summary>
         ${list(items)}

@@ -84,7 +84,7 @@ function line(arrow: Arrow, start: number, end: number): Markup {
       <title>${from} to ${to} on ${listSome(services, 6)} (${finding.target}, ${finding.severity})</title>
       <path class="line" d="M${NODE_WIDTH} ${start}H${BEND_FROM}C${middle} ${start} ${middle} ${y} ${tip - 12} ${y}h6"/>
       <path d="M${tip} ${y}l-8 -4v8z"/>
-      <text x="${NODE_WIDTH + 10}" y="${start - 5}">${cut(label, LONGEST_LABEL)}</text>
+      <text class="service" x="${NODE_WIDTH + 10}" y="${start - 5}">${cut(label, LONGEST_LABEL)}</text>
     </a>`;
 }
 

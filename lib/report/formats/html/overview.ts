@@ -1,11 +1,18 @@
 import { plural } from '../../../text.ts';
 import { verdictText } from '../../phrases.ts';
-import type { Problem, Report } from '../../schema.ts';
+import type { Finding, Problem, Report } from '../../schema.ts';
 import { SEVERITIES } from '../../severity.ts';
 import { narrowingText, problemText } from '../wording.ts';
 import { flowMap } from './flow-map.ts';
 import { type Content, count, html, type Markup, withLineBreaks } from './markup.ts';
 import { trendChart } from './trend.ts';
+
+const KIND_MEANINGS: Record<Finding['kind'], string> = {
+  changed: 'changed outside Terraform',
+  missing: 'in Terraform, but missing',
+  unmanaged: 'unknown to Terraform',
+  policy: 'against a check or policy',
+};
 
 /** The first screen: the verdict, what could not be read, the counts and their trend, and what was let in. */
 export function overview(report: Report): Markup {
@@ -27,7 +34,7 @@ export function overview(report: Report): Markup {
         <h2>Open findings</h2>
         <ul class="tiles">${tiles}</ul>
         ${news(report)}
-        ${trendChart(report.trend)}
+        ${trendChart(report.trend) ?? kindCounts(open)}
       </section>
       ${flowMap(open)}
     </div>`;
@@ -44,7 +51,7 @@ function headline({ status, findings }: Report): string {
 
 function unread(problems: readonly Problem[]): Markup {
   return html`
-    <section id="problems">
+    <section id="problems" class="problems">
       <h2>Could not check <small>${count(problems.length)}</small></h2>
       <p>Whatever these touch may have drifted without showing below.</p>
       ${problemList(problems)}
@@ -54,6 +61,16 @@ function unread(problems: readonly Problem[]): Markup {
 export function problemList(problems: readonly Problem[]): Markup {
   const items = problems.map((problem) => html`<li>${withLineBreaks(problemText(problem).split('\n'))}</li>`);
   return html`<ul class="messages">${items}</ul>`;
+}
+
+/** Stands in for the trend where no history is kept. */
+function kindCounts(findings: readonly Finding[]): Markup {
+  const items = Object.entries(KIND_MEANINGS).map(
+    ([name, meaning]) => html`<li><b>${count(findings.filter(({ kind }) => kind === name).length)}</b> ${meaning}</li>`,
+  );
+  return html`
+    ${findings.length > 0 && html`<ul class="kinds">${items}</ul>`}
+    <p class="note">There is no trend yet. It shows here once runs are stored in <code>reports</code>.</p>`;
 }
 
 function news({ findings, resolved }: Report): Content {

@@ -16,10 +16,9 @@ const FEWEST_SLOTS = 14;
 const CHARTED = SEVERITIES.filter((severity) => severity !== 'info');
 
 /** One bar for each recent run. A run that could not read everything is marked, because its bar may be too short. */
-export function trendChart(trend: readonly Point[]): Markup {
+export function trendChart(trend: readonly Point[]): Markup | undefined {
   const [first, last] = [trend[0], trend.at(-1)];
-  if (!first || !last)
-    return html`<p class="note">With <code>reports</code> set, a trend over recent runs shows here.</p>`;
+  if (!first || !last) return undefined;
   const most = Math.max(1, ...trend.map(totalOf));
   const slot = (WIDTH - LEFT) / Math.max(trend.length, FEWEST_SLOTS);
   const start = WIDTH - slot * trend.length;

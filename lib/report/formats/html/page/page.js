@@ -62,7 +62,11 @@ function refresh(form) {
     words.every((word) => searchTextOf(finding).includes(word));
 
   let found = 0;
-  for (const list of document.querySelectorAll('#findings > .list')) found += filterList(list, matches, isFiltered);
+  for (const list of document.querySelectorAll('#findings > .list')) {
+    const inList = filterList(list, matches, isFiltered);
+    list.previousElementSibling?.closest('h3')?.classList.toggle('out', inList === 0);
+    found += inList;
+  }
   const total = document.querySelectorAll('.finding').length;
   const status = `${found.toLocaleString('en')} of ${total.toLocaleString('en')} findings match.`;
   document.getElementById('matches')?.replaceChildren(isFiltered ? status : '');
