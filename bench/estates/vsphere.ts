@@ -33,7 +33,7 @@ export async function fetchVms({ url, credentials }) {
     '<container type="Folder">group-d1</container><type>VirtualMachine</type><recursive>true</recursive>',
   );
   const view = /type="ContainerView">([^<]+)/.exec(created)[1];
-  const spec = `<specSet><propSet><type>VirtualMachine</type><pathSet>config</pathSet><pathSet>resourcePool</pathSet><pathSet>runtime.host</pathSet><pathSet>datastore</pathSet></propSet><objectSet><obj type="ContainerView">${view}</obj><skip>true</skip><selectSet xsi:type="TraversalSpec"><type>ContainerView</type><path>view</path><skip>false</skip></selectSet></objectSet></specSet><options><maxObjects>500</maxObjects></options>`;
+  const spec = `<specSet><propSet><type>VirtualMachine</type><pathSet>config</pathSet><pathSet>resourcePool</pathSet><pathSet>runtime.host</pathSet><pathSet>datastore</pathSet></propSet><objectSet><obj type="ContainerView">${view}</obj><skip>true</skip><selectSet xsi:type="TraversalSpec"><type>ContainerView</type><path>view</path><skip>false</skip></selectSet></objectSet></specSet><options><maxObjects>250</maxObjects></options>`;
   const pages = [await call('RetrievePropertiesEx', 'PropertyCollector', 'propertyCollector', spec)];
   for (let token = tokenIn(pages[0]); token; token = tokenIn(pages.at(-1))) {
     pages.push(await call('ContinueRetrievePropertiesEx', 'PropertyCollector', 'propertyCollector', token));

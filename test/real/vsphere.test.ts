@@ -75,7 +75,7 @@ describe("a stock inventory on VMware's simulator", () => {
       expect(onManaged(report)).toEqual([]);
       return relay.requests.length;
     };
-    expect(await requestsFor(520)).toBe((await requestsFor(5)) + 1);
+    expect(await requestsFor(300)).toBe((await requestsFor(5)) + 1);
   });
 
   it('says that a wrong password was refused', async () => {

@@ -3,18 +3,12 @@ import { DriftwallError, describeError } from '../../errors.ts';
 import { nounOf, type ObjectType } from '../../estate/object-type.ts';
 import type { Scope, Snapshot } from '../../estate/snapshot.ts';
 import { listSome } from '../../text.ts';
-import type { ManagedObject, PropertyPaths } from './api/collector.ts';
+import type { ManagedObject } from './api/collector.ts';
 import { cureFor, type Reference } from './api/soap.ts';
 import { nameOf, type Reading } from './entity.ts';
 import { HIDDEN, type InventoryRead } from './read-inventory.ts';
 import { ENTITY_KINDS, kindOf, OBJECT_TYPES } from './types/index.ts';
 import { addPermissions, permissions } from './types/permissions.ts';
-
-export const PROPERTY_PATHS: PropertyPaths = new Map(
-  ENTITY_KINDS.flatMap(({ types, properties }) =>
-    types.map((type) => [type, ['name', 'parent', 'customValue', 'permission', ...properties]]),
-  ),
-);
 
 /** An entity is still compared without these. Each gives what its loss leaves unknown, or nothing for a mere warning. */
 const DISPENSABLE = new Map<string, (id: string) => Scope | undefined>([

@@ -11,6 +11,8 @@ const WITHOUT_EVENTS = ['tags', 'custom_attributes'];
 export const PASS_MOID =
   'The id of a vsphere_datacenter resource is its name. Pass its moid instead, as in vsphere_datacenter.NAME.moid.';
 
+export const DATACENTER_TRAP = `If the apply could not find the datacenter, its datacenter_id holds a name where a managed object id belongs. ${PASS_MOID}`;
+
 export function isDatacenterId(text = ''): boolean {
   return /^(?:datacenter-\d+|ha-datacenter)$/.test(text);
 }

@@ -25,6 +25,8 @@ export interface EntityKind {
   properties: readonly string[];
   /** Its own object type, then the others that are in doubt when one such entity cannot be read. */
   objects: readonly ObjectType[];
+  /** Drops, as each page arrives, the bulky parts that nothing reads. */
+  prune?(properties: Attributes): void;
   /** A throw makes this entity unread. */
   add?(entity: ManagedObject, reading: Reading): void;
 }

@@ -5,6 +5,13 @@ import { everyObject, type ManagedObject, type PropertyPaths, retrieve, theseObj
 import type { VimSession } from './api/session.ts';
 import { GRANT_READ_ONLY, isFault, type Reference, textOf } from './api/soap.ts';
 import { Inventory, SECTIONS } from './inventory.ts';
+import { ENTITY_KINDS, kindOf } from './types/index.ts';
+
+const PATHS: PropertyPaths = new Map(
+  ENTITY_KINDS.flatMap(({ types, properties }) =>
+    types.map((type) => [type, ['name', 'parent', 'customValue', 'permission', ...properties]]),
+  ),
+);
 
 /** The properties through which one entity names others. */
 const LINKS = [
@@ -37,19 +44,15 @@ export interface InventoryRead {
  * Lists every entity through one view. vCenter shortens that list without a word, so each entity that state or another
  * entity names, and that the list lacks, is then asked for by id. Only what is still absent has been deleted.
  */
-export async function readInventory(
-  session: VimSession,
-  paths: PropertyPaths,
-  namedInState: readonly Reference[],
-): Promise<InventoryRead> {
+export async function readInventory(session: VimSession, namedInState: readonly Reference[]): Promise<InventoryRead> {
   const { rootFolder } = session.service;
   const inventory = new Inventory(rootFolder.id);
   const { entities } = inventory;
   const list = (): Promise<void> =>
     session.persist(async () => {
-      const objectSet = await everyObject(session, [...paths.keys()]);
-      await retrieve(session, { paths, objectSet }, (page) => {
-        for (const entity of page) entities.set(entity.id, entity);
+      const objectSet = await everyObject(session, [...PATHS.keys()]);
+      await retrieve(session, { paths: PATHS, objectSet }, (page) => {
+        for (const entity of page) entities.set(entity.id, compact(entity));
       });
     });
   // A page token works once, so a page that was lost or repeated means starting over.
@@ -63,8 +66,8 @@ export async function readInventory(
   for (let round = 1; named.length > 0; round++) {
     if (round > MOST_ROUNDS)
       throw new DriftwallError(`The inventory is deeper than the limit of ${MOST_ROUNDS} levels.`);
-    const absent = named.filter(({ type, id }) => paths.has(type) && !entities.has(id) && !asked.has(id));
-    const found = await askFor(new Map(absent.map((each) => [each.id, each])), session, paths, read.unanswered);
+    const absent = named.filter(({ type, id }) => PATHS.has(type) && !entities.has(id) && !asked.has(id));
+    const found = await askFor(new Map(absent.map((each) => [each.id, each])), session, read.unanswered);
     for (const { id } of absent) asked.add(id);
     for (const entity of found) {
       entities.set(entity.id, entity);
@@ -75,6 +78,12 @@ export async function readInventory(
   for (const { id } of read.unanswered) asked.delete(id);
   for (const id of asked) if (!entities.has(id)) inventory.deleted.add(id);
   return read;
+}
+
+/** Copied, since a string cut from a reply keeps the whole reply in memory. */
+function compact(entity: ManagedObject): ManagedObject {
+  kindOf(entity.type)?.prune?.(entity.properties);
+  return structuredClone(entity);
 }
 
 function linksOf({ properties }: ManagedObject): Reference[] {
@@ -88,7 +97,6 @@ function linksOf({ properties }: ManagedObject): Reference[] {
 async function askFor(
   pending: Map<string, Reference>,
   session: VimSession,
-  paths: PropertyPaths,
   unanswered: InventoryRead['unanswered'],
 ): Promise<ManagedObject[]> {
   const asked = new Set(pending.keys());
@@ -103,14 +111,14 @@ async function askFor(
     // Read as this call's answer, another's would make all that was asked for look deleted.
     if (page.some(({ id }) => !asked.has(id)))
       throw new DriftwallError('vCenter answered with other objects. Run again.');
-    for (const entity of page) if (pending.delete(entity.id)) found.push(entity);
+    for (const entity of page) if (pending.delete(entity.id)) found.push(compact(entity));
   };
 
   for (let calls = 0; pending.size > 0; calls++) {
     const [omitDeleted, foundBefore] = [calls >= MOST_PROOFS, found.length];
     const objectSet = theseObjects(pending.values());
     try {
-      await session.persist(() => retrieve(session, { paths, objectSet, omitDeleted }, keep));
+      await session.persist(() => retrieve(session, { paths: PATHS, objectSet, omitDeleted }, keep));
       // This reply may be short too, so only an empty one settles the rest.
       if (found.length > foundBefore) continue;
       if (omitDeleted) pending.clear();

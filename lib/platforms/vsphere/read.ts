@@ -5,7 +5,7 @@ import type { Snapshot } from '../../estate/snapshot.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import type { Sender } from '../http/client.ts';
 import type { ReadContext } from '../platform.ts';
-import { addEntities, PROPERTY_PATHS } from './add-entities.ts';
+import { addEntities } from './add-entities.ts';
 import { type Account, readService, type Service, VimSession } from './api/session.ts';
 import { type Reference, textOf } from './api/soap.ts';
 import { entityIn } from './claims.ts';
@@ -37,7 +37,7 @@ export async function read(context: ReadContext): Promise<void> {
 async function readAll(session: VimSession, account: Account, context: ReadContext): Promise<void> {
   const { snapshot, instances, now } = context;
   const managed = instances.filter(({ mode }) => mode === 'managed');
-  const inventoryRead = await readInventory(session, PROPERTY_PATHS, managed.flatMap(entitiesNamedBy));
+  const inventoryRead = await readInventory(session, managed.flatMap(entitiesNamedBy));
   const { inventory } = inventoryRead;
   await session.requireLogin();
 

@@ -136,6 +136,10 @@ describe('what is not drift', () => {
       },
     ],
     [
+      'an uplink port group that only its name marks',
+      (e) => e.objects.push(portGroup('dvportgroup-90', 'other-DVUplinks-89', trunk([0, 4094]))),
+    ],
+    [
       'a port group that NSX made',
       (e) => {
         e.objects.push(portGroup('dvportgroup-90', 'segment', vlan(0)));
@@ -556,6 +560,12 @@ describe('a datacenter, whose id is its name', () => {
     expect(problems).toMatchObject(
       Array(2).fill({ message: expect.stringContaining('deleted or is now old-datacenter-2') }),
     );
+  });
+
+  it('is named as the likely reason why a planned cluster was never made', async () => {
+    const plan = [{ address: 'vsphere_compute_cluster.new', type: 'vsphere_compute_cluster', name: 'new' }];
+    const { drift } = await checkAfter(undefined, { request: { plan } });
+    expect(drift).toMatchObject([{ kind: 'missing', detail: expect.stringContaining('vsphere_datacenter.NAME.moid') }]);
   });
 
   it('says so when permissions name it by name', async () => {

@@ -223,6 +223,7 @@ function cluster() {
     $type: 'ClusterFailoverResourcesAdmissionControlPolicy',
     cpuFailoverResourcesPercent: 50,
     failoverLevel: 1,
+    resourceReductionToToleratePercent: 100,
     autoComputePercentages: true,
   };
   return {

@@ -37,8 +37,8 @@ describe('the read', () => {
       },
       { vcenter },
     );
-    // Four more pages of the inventory, and one more of tags.
-    expect(many.requests.length).toBe(few.requests.length + 5);
+    // Eight more pages of the inventory, and one more of tags.
+    expect(many.requests.length).toBe(few.requests.length + 9);
     expect(lines(many.drift)).toEqual([RESIZED]);
     expect(many.problems).toMatchObject([{ message: expect.stringMatching(/bulk-1500 \(vm-1500\).*num_cpus/) }]);
     expect(many.targets[0].checked).toBe(2021);

@@ -7,8 +7,8 @@ import { readPages } from '../../http/paging.ts';
 import type { VimSession } from './session.ts';
 import { Fault, type Reference, referenceElement, referenceSchema, textOf, typeOf } from './soap.ts';
 
-/** Unasked, vCenter stops at 100. A page of 500 VMs stays well under the limit on XML. */
-const PAGE_SIZE = 500;
+/** Unasked, vCenter stops at 100. A page of VMs with large cloud-init data must stay under the limit on XML. */
+const PAGE_SIZE = 250;
 
 export interface ManagedObject extends Reference {
   /** Nested, so that `config.network` is under `config`. An unset property is absent. */

@@ -1,7 +1,7 @@
 import { flag, number, text, textSet } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
 import { typeOf } from '../api/soap.ts';
-import { assessEntity } from '../assess.ts';
+import { assessEntity, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType, without } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
 import { datacenterField, entityFields, folderField, isOn, moidSet, onlyIf, pairsOf, textMap } from '../fields.ts';
@@ -146,5 +146,6 @@ export const clusterResource: VsphereResourceType = {
     const isSamePolicy = policy === attributes.ha_admission_control_policy;
     return isSamePolicy ? claim : { ...claim, form: without(claim.form, Object.keys(admissionFields)) };
   },
+  creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,
 };

@@ -1,6 +1,6 @@
 import { flag, number, text } from '../../../estate/codecs.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
-import { assessPlanStopper } from '../assess.ts';
+import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
 import { datacenterField, entityFields, folderField } from '../fields.ts';
@@ -36,5 +36,6 @@ export const datastoreClusterResource: VsphereResourceType = {
   object: datastoreCluster,
   entityOf: entityIn('StoragePod'),
   claim: ({ attributes }, context) => claimOn(datastoreCluster, idOf(attributes), attributes, context),
+  creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,
 };

@@ -6,12 +6,13 @@ import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
 import { claimOn, entityIn, idOf, instanceBy, inventoryPathOf, type VsphereResourceType, without } from '../claims.ts';
-import { addEntity, type EntityKind, required } from '../entity.ts';
+import { addEntity, type EntityKind, nameOf, required } from '../entity.ts';
 import { entityFields, highWhenOn, isOn, onlyIf } from '../fields.ts';
 import { distributedSwitch } from './distributed-switch.ts';
 import { portPolicyFacts, portPolicyFields, portPolicyFix } from './port-policy.ts';
 
 const POLICY = 'config.policy';
+const UPLINK_NAME = /-DVUplinks-\d+$/;
 
 export const distributedPortGroup = defineObjectType({
   name: 'distributed-port-group',
@@ -68,7 +69,7 @@ export const distributedPortGroupKind: EntityKind = {
       facts: { ...policy, uplink, distributed_virtual_switch_uuid: uuid },
       parent: uuid ? { type: distributedSwitch.name, key: uuid } : undefined,
       // Without its switch, an uplink port group cannot be told from one made by hand.
-      builtIn: uplink || config.backingType === 'nsx' || !owner?.config,
+      builtIn: uplink || UPLINK_NAME.test(nameOf(entity)) || config.backingType === 'nsx' || !owner?.config,
     });
   },
 };

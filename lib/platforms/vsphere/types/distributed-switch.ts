@@ -5,7 +5,7 @@ import type { Value } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
-import { assessPlanStopper } from '../assess.ts';
+import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
 import { datacenterField, entityFields, folderField, isOn } from '../fields.ts';
@@ -86,6 +86,7 @@ export const distributedSwitchResource: VsphereResourceType = {
     const pvlan_mapping = toSet([...live.form.pvlan_mapping, ...(asList(claim.form.pvlan_mapping) as Value[])]);
     return { ...claim, form: { ...claim.form, pvlan_mapping } };
   },
+  creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,
 };
 

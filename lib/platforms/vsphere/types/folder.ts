@@ -3,7 +3,7 @@ import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
 import { textOf } from '../api/soap.ts';
-import { assessPlanStopper } from '../assess.ts';
+import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, idOf, inventoryPathOf, isRecordedParent, type VsphereResourceType, without } from '../claims.ts';
 import { addEntity, type EntityKind } from '../entity.ts';
 import { datacenterField, decodeName, entityFields, folderPath, trimPath } from '../fields.ts';
@@ -58,5 +58,6 @@ export const folderResource: VsphereResourceType = {
     const hasStayed = live?.name === claim.name && isRecordedParent(live, posix.dirname(path), context);
     return hasStayed ? { ...claim, form: without(claim.form, ['path']) } : claim;
   },
+  creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,
 };

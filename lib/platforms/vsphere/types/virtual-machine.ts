@@ -18,6 +18,7 @@ import {
 import { addEntity, type EntityKind, nameOf, requireConnected, required } from '../entity.ts';
 import {
   allocationFields,
+  datacenterField,
   entityFields,
   folderField,
   highWhenOff,
@@ -55,6 +56,7 @@ const virtualMachine = defineObjectType({
     uuid: { as: lowerCase, api: 'config.uuid', state: uuidOf, compare: 'if-set' },
     moid: { as: text, compare: 'if-set' },
     annotation: { as: text, api: 'config.annotation', severity: 'low' },
+    datacenter_id: datacenterField,
     folder: folderField,
     resource_pool_id: { as: moid, compare: 'if-set', refersTo: ['resource-pool'] },
     datastore_id: { as: text, compare: 'if-set', refersTo: ['datastore'] },
@@ -99,6 +101,11 @@ const virtualMachine = defineObjectType({
   assess: assessEntity,
 });
 
+/** Disks, network adapters and passthrough devices, as against controllers and the like. */
+function isBacked(device: unknown): boolean {
+  return isRecord(device) && ['backing', 'capacityInKB', 'macAddress'].some((name) => name in device);
+}
+
 function passthroughDevicesOf(raw: Attributes): unknown {
   const backings = asList(pick(raw, 'config.hardware.device.*.backing'));
   return backings.flatMap((each) =>
@@ -120,6 +127,10 @@ export const virtualMachineKind: EntityKind = {
   // Its host is not read: DRS moves VMs, and state does not say whether one was pinned.
   properties: ['config', 'resourcePool', 'runtime.connectionState', 'runtime.powerState'],
   objects: [virtualMachine, networkInterface, virtualDisk],
+  prune(properties) {
+    const hardware = pick(properties, 'config.hardware');
+    if (isRecord(hardware)) hardware.device = asList(hardware.device).filter(isBacked);
+  },
   add(entity, reading) {
     requireConnected(entity);
     const config = required(entity, 'config');
