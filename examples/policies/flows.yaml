@@ -6,6 +6,8 @@ flows:
     except:
       - { from: group:api, service: tcp/5432 }
       - { from: group:jump, service: tcp/22 }
+      # NSX's own rules let DHCP and neighbour discovery through to every VM.
+      - { service: [udp/67-68, udp/546-547, icmpv6] }
     expect: deny
 
 tests:

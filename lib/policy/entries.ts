@@ -5,6 +5,7 @@ import { PLATFORM_KINDS, type PlatformKind } from '../platforms/kinds.ts';
 import type { Platform } from '../platforms/platform.ts';
 import { FIREWALL_CHECKS } from './builtin/index.ts';
 import type { CelCheck } from './cel/check.ts';
+import { DRIFT_CHECKS } from './drift-checks.ts';
 import type { ReadPolicyFile } from './files.ts';
 import type { FlowPolicy } from './flows.ts';
 import { nearest } from './nearest.ts';
@@ -12,16 +13,19 @@ import { PACK_CHECKS } from './packs/checks.ts';
 import type { CheckEntry } from './schema.ts';
 import { type Placement, placementsOn } from './views/index.ts';
 
-/** One of the users' checks or flows. */
-export type Entry = ({ check: CelCheck; flow?: never } | { flow: FlowPolicy; check?: never }) & {
+interface Identity {
   id: string;
   /** "file:line" */
   source: string;
   /** Empty when it names none. */
   targets: readonly string[];
-  /** The platforms that have what it is about. */
-  kinds: readonly PlatformKind[];
-};
+}
+
+/** One of the users' checks or flows. `kinds` are the platforms that have what it is about. */
+export type Entry = Identity & { kinds: readonly PlatformKind[] } & (
+    | { check: CelCheck; flow?: never }
+    | { flow: FlowPolicy; check?: never }
+  );
 
 type Target = { name: string; kind: PlatformKind };
 
@@ -32,12 +36,21 @@ function loadPlatforms(kinds: readonly PlatformKind[]): Promise<Platform[]> {
 /** Checks all that the schema cannot, and compiles the checks. Without `targets`, any platform and target will do. */
 export async function entriesOf(files: readonly ReadPolicyFile[], targets?: readonly Target[]): Promise<Entry[]> {
   const platforms = await loadPlatforms(targets?.map(({ kind }) => kind) ?? PLATFORM_KINDS);
-  const builtIn = [...FIREWALL_CHECKS, ...PACK_CHECKS, ...platforms.flatMap(({ checks = [] }) => checks)];
+  const builtIn = [
+    ...FIREWALL_CHECKS,
+    ...DRIFT_CHECKS,
+    ...PACK_CHECKS,
+    ...platforms.flatMap(({ checks = [] }) => checks),
+  ];
   const taken = new Map(builtIn.map(({ id }) => [id, "one of driftwall's own checks"]));
   const withFirewall = platforms.flatMap(({ kind, firewall }) => (firewall ? kind : []));
   const entries: Entry[] = [];
 
-  const identify = (file: ReadPolicyFile, at: YamlPath, { id, targets: named = [] }: CheckEntry | FlowPolicy) => {
+  const identify = (
+    file: ReadPolicyFile,
+    at: YamlPath,
+    { id, targets: named = [] }: CheckEntry | FlowPolicy,
+  ): Identity => {
     const source = `${file.name}:${file.lineOf(at)}`;
     if (taken.has(id)) throw file.fault([...at, 'id'], `${id} is also the id of ${taken.get(id)}. Choose another.`);
     taken.set(id, `the entry at ${source}`);

@@ -59,13 +59,14 @@ export function judgePolicies(
 }
 
 function sceneOf(context: JudgeContext): Scene {
-  const { estate, platform, firewall, hasAllStates } = context;
+  const { estate, platform, firewall, hasAllStates, comparison } = context;
+  const knowsAllOwners = hasAllStates && comparison.problems.length === 0;
   const declarerOf = declarers(context);
   return {
     estate,
     types: platform.objectTypes,
     firewall: firewall?.engine,
-    isManaged: (object) => (declarerOf(object) ? true : hasAllStates ? false : undefined),
+    isManaged: (object) => (declarerOf(object) ? true : knowsAllOwners ? false : undefined),
   };
 }
 

@@ -91,7 +91,7 @@ describe('a flow policy', () => {
     ['traffic that no firewall sees', { from: '8.8.8.8', to: '10.7.7.7' }, SHOP, 'No firewall here sees'],
     ['exceptions that leave nothing', { except: { from: 'any' } }, SHOP, 'No firewall here sees'],
   ])('is a problem, never a pass, with %s', (_, change, model, cause) => {
-    expect(prove({ ...ONLY_WEB, ...change }, model)).toEqual([{ problem: expect.stringContaining(cause) }]);
+    expect(prove({ ...ONLY_WEB, ...change }, model)).toMatchObject([{ problem: expect.stringContaining(cause) }]);
   });
 
   it('is a problem when the budget runs out', () => {

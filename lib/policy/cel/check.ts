@@ -1,4 +1,5 @@
 import { append } from '../../collections.ts';
+import { DriftwallError } from '../../errors.ts';
 import { refId } from '../../estate/form.ts';
 import { capitalize, listSome } from '../../text.ts';
 import type { Undecided, Violation } from '../check.ts';
@@ -19,16 +20,17 @@ export class CelCheck {
   constructor(entry: CheckEntry, candidates: readonly Placement[]) {
     this.entry = entry;
     this.#condition = new Condition(entry);
-    const faults: unknown[] = [];
+    const faults = new Map<string, ExpressionFault>();
     for (const candidate of candidates) {
       try {
         this.#condition.mustFit(candidate);
         this.placements.push(candidate);
       } catch (fault) {
-        faults.push(fault);
+        if (!(fault instanceof ExpressionFault)) throw fault;
+        faults.set(candidate.platform.title, fault);
       }
     }
-    if (this.placements.length === 0) throw faults[0];
+    if (this.placements.length === 0) throw combined(faults);
   }
 
   *run(view: View, scene: Scene, subjects = view.subjects(scene)): Generator<Violation | Undecided> {
@@ -76,6 +78,14 @@ export class CelCheck {
       evidence: isCertain,
     };
   }
+}
+
+/** Platforms share some type names, and only the user knows which was meant. */
+function combined(byPlatform: ReadonlyMap<string, ExpressionFault>): ExpressionFault {
+  const [first, ...others] = [...byPlatform.values()] as [ExpressionFault, ...ExpressionFault[]];
+  if (others.every(({ message }) => message === first.message)) return first;
+  const messages = [...byPlatform].map(([title, { message }]) => `On ${title}, ${message}`);
+  return new ExpressionFault(first.key, new DriftwallError(messages.join(' ')));
 }
 
 function oneLine(expression: string): string {

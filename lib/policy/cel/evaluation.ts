@@ -13,6 +13,14 @@ export class OverBudget extends DriftwallError {
   }
 }
 
+const NOT_IN_LOOKUP = 'it reads a field that the object from lookUp does not have, or that is not known.';
+
+function whyUnknown(field: string): string {
+  return field === 'managed'
+    ? 'whether it is managed is not known, since some state could not be read.'
+    : `the platform did not report its ${field}. Let the account read it, or leave such objects out with "where".`;
+}
+
 function toCel(value: Value): CelInput {
   if (typeof value === 'number') return Number.isInteger(value) ? BigInt(value) : value;
   if (typeof value !== 'object' || value === null) return value;
@@ -95,15 +103,7 @@ export class Evaluation {
 
   #read(subject: Subject, name: string, argument?: string): Value {
     const value = subject.read(name, argument);
-    if (value === undefined) {
-      throw new DriftwallError(
-        subject !== this.#subject
-          ? 'it reads a field that the object from lookUp does not have, or that is not known.'
-          : name === 'managed'
-            ? 'whether it is managed is not known, since a state could not be read.'
-            : `the platform did not report its ${name}. Check that the account may read it.`,
-      );
-    }
+    if (value === undefined) throw new DriftwallError(subject === this.#subject ? whyUnknown(name) : NOT_IN_LOOKUP);
     if (value !== MAYBE) return value;
     const question = `${name} ${argument}`;
     if (!this.doubts.includes(question)) this.doubts.push(question);

@@ -120,6 +120,14 @@ export const PACK_CHECKS: readonly PackCheck[] = [
     fix: 'Give the segment an IP discovery profile with trust on first use, duplicate detection and ARP snooping (limit 1) on, and with DHCP snooping and VMware Tools off.',
   },
   {
+    id: 'gateway-firewall-off',
+    on: ['tier0-gateway', 'tier1-gateway'],
+    require: 'gateway.enable_firewall',
+    severity: 'medium',
+    message: 'No traffic is filtered',
+    fix: "Switch the gateway's firewall on, and end its rules with one that drops the rest.",
+  },
+  {
     id: 'no-flood-protection',
     on: ['tier0-gateway', 'tier1-gateway'],
     needs: 'flood_protection',

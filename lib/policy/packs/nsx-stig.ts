@@ -7,7 +7,7 @@ function forGateways(tier: 0 | 1, vulnerabilities: readonly [string, string, str
   const controls = [
     { number: '000004', title: 'log every rule', checks: ['unlogged-rule'] },
     { number: '000015', title: 'limit floods', checks: ['no-flood-protection'] },
-    { number: '000016', title: 'deny by default', checks: DENIES },
+    { number: '000016', title: 'deny by default', checks: [...DENIES, 'gateway-firewall-off'] },
   ];
   return controls.map(({ number, title, checks }, index) => ({
     id: `NT${tier}F-4X-${number}`,

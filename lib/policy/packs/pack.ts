@@ -15,7 +15,7 @@ export interface PackCheck extends Pick<CheckEntry, 'id' | 'where' | 'require' |
 }
 
 /** Stands for every missing, changed or unmanaged object among a control's checks. */
-export const DRIFT = 'drift';
+export const DRIFT = '(drift)';
 
 export interface PackControl {
   id: string;

@@ -35,7 +35,7 @@ export const pciDss: Pack = {
     {
       id: 'PCI-DSS-1.2.2',
       title: 'Changes to network security controls go through change control',
-      checks: [DRIFT],
+      checks: [DRIFT, 'stray-tag'],
       on,
       shows: 'evidence',
       reason: 'A person must match each change, in Terraform or behind its back, with its approval.',
@@ -64,7 +64,7 @@ export const pciDss: Pack = {
     {
       id: 'PCI-DSS-1.2.8',
       title: 'Configuration files are protected, and agree with what is running',
-      checks: [DRIFT],
+      checks: [DRIFT, 'stray-tag'],
       on,
       shows: 'failure',
       reason: 'State agrees with what is running. A person must judge who can change the files.',

@@ -53,6 +53,8 @@ export async function runPolicyTests(
 function trialOf({ id, check, flow }: Entry, test: PolicyTest, fault: Fault): Trial {
   if (check && check.entry.on !== RULE_VIEW.name) return objectTrial(check, test, fault);
   if (!test.firewall) throw fault(['objects'], `${id} is about firewall rules. Give "firewall" in place of this.`);
+  if (check && test.firewall.rules.length === 0 && !test.firewall.default)
+    throw fault(['firewall'], 'give at least one rule');
   const scene = firewallScene(test.firewall, (path, message) => fault(['firewall', ...path], message));
   return { scene, outcomes: [...(check ? check.run(RULE_VIEW, scene) : prove(flow, scene.firewall))] };
 }

@@ -59,7 +59,8 @@ function isNegated(list: Endpoints): boolean {
 function isAnyone({ catalog }: FirewallEngine, list: Endpoints): boolean {
   const holdsAll = (all: string): boolean =>
     contains(catalog.endpoints(list).sure, catalog.endpoints({ addresses: [all] }).sure);
-  return list === 'any' || holdsAll('0.0.0.0/0') || holdsAll('::/0');
+  // "All but an IPv4 network" holds all of IPv6, and is not what people mean by any.
+  return list === 'any' || holdsAll('0.0.0.0/0') || (!list.negated && holdsAll('::/0'));
 }
 
 function servicesOf({ catalog }: FirewallEngine, list: Rule['services']): Omit<Bounds<Ranges>, 'doubt'> {
@@ -113,7 +114,7 @@ export const RULE_FIELDS = new Map<string, RuleField>(
     destinations_negated: field(false, 'It matches all but its `destinations`', ({ rule }) =>
       isNegated(rule.destinations),
     ),
-    any_source: field(false, 'Its sources are any, or hold all of IPv4 or of IPv6', ({ engine, rule }) =>
+    any_source: field(false, 'Its sources are any, or add up to `0.0.0.0/0` or `::/0`', ({ engine, rule }) =>
       isAnyone(engine, rule.sources),
     ),
     any_destination: field(false, 'The same for its destinations', ({ engine, rule }) =>
