@@ -1,5 +1,6 @@
 import { Duration } from 'aws-cdk-lib';
 import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
+import type { IRole } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
@@ -40,8 +41,10 @@ export class Driftwall extends Construct {
   readonly reports: string;
   /** Gets digests and alarms. */
   readonly topic: ITopic;
-  /** Reads states and platforms. A role in another account must trust this function's role. */
+  /** Reads states and platforms. */
   readonly scanner: IFunction;
+  /** The roles that a state's `role`, or a bucket in another account, must trust. */
+  readonly stateReaders: IRole[];
   /** What `driftwall invoke` calls. `gate.grantInvoke(role)` gives a pipeline all that it needs. */
   readonly gate: IFunction;
   readonly stateMachine: IStateMachine;
@@ -99,6 +102,7 @@ export class Driftwall extends Construct {
     this.reports = config.reports && isInS3(config.reports) ? config.reports : bucket.s3UrlForObject(REPORTS_PREFIX);
     this.topic = topic;
     this.scanner = scanner;
+    this.stateReaders = (config.onStateWrite ? [scanner, planner] : [scanner]).flatMap(({ role }) => role ?? []);
     this.gate = gate;
     this.stateMachine = stateMachine;
   }

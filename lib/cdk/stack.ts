@@ -8,9 +8,13 @@ export class DriftwallStack extends Stack {
   constructor(scope: Construct, configFile: string) {
     const { name, region } = loadDeployableConfig(configFile).stack;
     super(scope, name, { env: { region }, description: "driftwall: finds what changed behind Terraform's back" });
-    const { reports, topic, gate } = new Driftwall(this, 'Driftwall', { config: configFile });
+    const { reports, topic, gate, stateReaders } = new Driftwall(this, 'Driftwall', { config: configFile });
     new CfnOutput(this, 'Reports', { value: reports, description: 'Where each report is stored' });
     new CfnOutput(this, 'Topic', { value: topic.topicArn, description: 'Gets digests and alarms' });
+    new CfnOutput(this, 'StateReaders', {
+      value: stateReaders.map(({ roleArn }) => roleArn).join(' '),
+      description: 'The roles that another account must trust',
+    });
     new CfnOutput(this, 'Gate', { value: gate.functionArn, description: 'The function that "driftwall invoke" calls' });
   }
 }

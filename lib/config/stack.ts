@@ -17,15 +17,21 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-const scheduleSchema = z.strictObject({
-  at: z
-    .string('expected a time such as "02:00"')
-    .trim()
-    .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'expected a time on the 24-hour clock, such as "02:00"')
-    .default('02:00'),
-  timeZone: z.string().trim().refine(isTimeZone, 'expected a time zone such as Europe/London').optional(),
-  everyHours: z.literal([1, 2, 3, 4, 6, 8, 12, 24]).default(24),
-});
+const scheduleSchema = z.strictObject(
+  {
+    at: z
+      .string('expected a time such as "02:00"')
+      .trim()
+      .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, 'expected a time on the 24-hour clock, such as "02:00"')
+      .default('02:00'),
+    timeZone: z.string().trim().refine(isTimeZone, 'expected a time zone such as Europe/London').optional(),
+    everyHours: z.literal([1, 2, 3, 4, 6, 8, 12, 24]).default(24),
+  },
+  {
+    error: ({ code }) =>
+      code === 'invalid_type' ? 'expected keys such as { at: "02:00", everyHours: 24 }' : undefined,
+  },
+);
 
 const networkSchema = z
   .strictObject({

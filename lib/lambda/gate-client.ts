@@ -51,8 +51,9 @@ export async function runInStack({ functionName, region }: GateAddress, request:
   }
 }
 
-function packAsk({ targets, states, plan }: RunRequest): string {
-  const ask = askSchema.parse({ targets, states, plan });
+/** The stack keeps time by its own clock. */
+function packAsk({ id, startedAt, ...request }: RunRequest): string {
+  const ask = askSchema.parse(request);
   const packed = pack(ask);
   if (packed.length <= MOST_PACKED_BYTES && Buffer.byteLength(JSON.stringify(ask)) <= MOST_ASK_BYTES)
     return packed.toString('base64');

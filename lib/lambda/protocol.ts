@@ -1,5 +1,7 @@
 // What `driftwall invoke` and the stack's gate function say to each other. Every call is short and safe to repeat.
 import { z } from 'zod';
+import type { RunRequest } from '../run/types.ts';
+import type { PlannedCreate } from '../state/types.ts';
 
 /** Of Lambda's 6 MB, base64 leaves this much. */
 export const MOST_PACKED_BYTES = 4 * 2 ** 20;
@@ -8,16 +10,19 @@ export const MOST_ASK_BYTES = 64 * 2 ** 20;
 /** It names an execution and a folder in S3. */
 export const runIdSchema = z.string().regex(/^[\w-]{1,80}$/, 'a run id is up to 80 letters, digits, "-" and "_"');
 
+const plannedCreateSchema = z.object({
+  address: z.string(),
+  type: z.string(),
+  name: z.string().optional(),
+  provider: z.string().optional(),
+} satisfies Record<keyof PlannedCreate, z.ZodType>);
+
 /** Strict, so that a stack older than its caller refuses what it would otherwise ignore. */
 export const askSchema = z.strictObject({
   targets: z.array(z.string()).optional(),
   states: z.array(z.string()).optional(),
-  plan: z
-    .array(
-      z.object({ address: z.string(), type: z.string(), name: z.string().optional(), provider: z.string().optional() }),
-    )
-    .optional(),
-});
+  plan: z.array(plannedCreateSchema).optional(),
+} satisfies Record<Exclude<keyof RunRequest, 'id' | 'startedAt'>, z.ZodType>);
 
 export const callSchema = z.object({
   id: runIdSchema,

@@ -9,6 +9,8 @@ import { PROJECT } from '../../scripts/bundle.ts';
 import { synth, target } from './support.ts';
 
 const one = (extra) => ({ targets: [target(extra)] });
+const POLICY =
+  'checks:\n  - id: logged\n    on: firewall-rule\n    require: rule.logged\n    severity: low\n    message: Log\n';
 const WAIVERS = 'waivers:\n  - check: deny-by-default\n    reason: Migration\n    expires: 2099-01-01\n';
 
 describe('a configuration that the stack cannot run', () => {
@@ -39,6 +41,7 @@ describe('a configuration that the stack cannot run', () => {
     ['reports in another cloud', { reports: 'gs://reports' }, /reports: .*s3:\/\//],
     ['an unknown key', { shedule: {} }, /driftwall\.yaml:\d+: shedule: unknown key/],
     ['a time on the 12-hour clock', { schedule: { at: '2am' } }, /schedule\.at: expected a time on the 24-hour clock/],
+    ['a cron expression', { schedule: 'cron(0 2 * * ? *)' }, /schedule: expected keys such as \{ at: /],
     ['an unknown time zone', { schedule: { timeZone: 'London' } }, /schedule\.timeZone: expected a time zone/],
     ['subnets alone', { network: { subnets: ['subnet-0a1b2c31'] } }, /network: give vpc or securityGroups/],
     [
@@ -59,12 +62,19 @@ describe('a configuration that the stack cannot run', () => {
   });
 });
 
+describe('a bad policy', () => {
+  it('fails the synth at its line', async () => {
+    const files = { 'etc/policies/pci.yaml': POLICY.replace('rule.logged', 'rule.logged &&') };
+    await expect(synth({ policies: 'policies' }, { files })).rejects.toThrow(/etc\/policies\/pci\.yaml:4: /);
+  });
+});
+
 describe('what is shipped', () => {
   it('holds the files that the configuration names, wherever they are, and no private key', async () => {
     const files = {
       'pki/ca.pem': `-----BEGIN PRIVATE KEY-----\nMARKER\n-----END PRIVATE KEY-----\n${rootCertificates[0]}`,
       'etc/waivers.yaml': WAIVERS,
-      'etc/policies/pci.yaml': 'checks: []\n',
+      'etc/policies/pci.yaml': POLICY,
       'etc/policies/notes.txt': 'MARKER',
       'etc/.env': 'MARKER',
     };
@@ -80,7 +90,7 @@ describe('what is shipped', () => {
     const read = (...path) => readFile(join(folder, ...path), 'utf8');
     expect((await read(targets[0].tls.ca)).trim()).toBe(rootCertificates[0]);
     expect(await read(waivers)).toBe(WAIVERS);
-    expect(await read(policies[0], 'pci.yaml')).toBe('checks: []\n');
+    expect(await read(policies[0], 'pci.yaml')).toBe(POLICY);
     expect(reports).toBeUndefined();
     const shipped = globSync('files/**', { cwd: codeFolder, dot: true });
     expect(shipped.sort()).toEqual(['files/etc/policies/pci.yaml', 'files/etc/waivers.yaml', 'files/pki/ca.pem']);

@@ -1,14 +1,12 @@
-import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { runInStack } from '../../lib/lambda/gate-client.ts';
 import { pack, unpack } from '../../lib/lambda/packing.ts';
 import { PROJECT } from '../../scripts/bundle.ts';
 import { driftIn, folderWith } from '../support/check.ts';
+import { runProgram } from '../support/program.ts';
 import { crash, deployed, lambdaWith } from './support.ts';
 
 const EAST = 's3://states/east/main.tfstate';
@@ -25,13 +23,8 @@ async function running() {
   return aws;
 }
 
-async function driftwall(folder, ...args) {
-  const tsx = pathToFileURL(join(PROJECT, 'node_modules/tsx/dist/loader.mjs'));
-  const run = promisify(execFile)(process.execPath, ['--import', tsx, join(PROJECT, 'bin/driftwall.ts'), ...args], {
-    cwd: folder,
-  });
-  const { code = 0, stdout, stderr } = await run.catch((failure) => failure);
-  return { code, stdout, stderr };
+function driftwall(cwd, ...args) {
+  return runProgram(join(PROJECT, 'node_modules/.bin/tsx'), [join(PROJECT, 'bin/driftwall.ts'), ...args], { cwd });
 }
 
 describe('a run in the stack', () => {

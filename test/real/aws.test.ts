@@ -10,15 +10,16 @@ import { stringify } from 'yaml';
 import { serve } from '../../lib/demo/serve.ts';
 import { scenario } from '../platforms/nsx-v/scenario.ts';
 import { driftIn } from '../support/check.ts';
+import { runProgram } from '../support/program.ts';
 import { startMoto } from './support/moto.ts';
 import {
   assumeRole,
   deploy,
   driftwall,
+  executionArn,
   putObjects,
   putRolePolicy,
   putSecret,
-  runProgram,
 } from './support/moto-stack.ts';
 
 const OTHER_ROLE = 'arn:aws:iam::222222222222:role/read-state';
@@ -114,9 +115,8 @@ async function storedReport(id) {
 }
 
 async function finished(id) {
-  const executionArn = `${stack.stateMachine.replace(':stateMachine:', ':execution:')}:${id}`;
-  const status = async () =>
-    (await new SFNClient(moto.settings).send(new DescribeExecutionCommand({ executionArn }))).status;
+  const command = new DescribeExecutionCommand({ executionArn: executionArn(stack, id) });
+  const status = async () => (await new SFNClient(moto.settings).send(command)).status;
   await vi.waitUntil(async () => (await status()) !== 'RUNNING', PATIENCE);
   expect(await status()).toBe('SUCCEEDED');
   return storedReport(id);
@@ -171,6 +171,11 @@ describe('the deployed stack', () => {
     expect((await invoke('--state', SHOP_STATE)).code).toBe(2);
     expect((await invoke('--state', 's3://their-state/env:/prod/branch')).code).toBe(0);
     expect(digests).toHaveLength(1);
+  });
+
+  it('fails a gate whose state no target reads', async () => {
+    const { code, report } = await invoke('--state', 's3://tf-state/shpo/terraform.tfstate');
+    expect([code, report.status, report.targets]).toEqual([1, 'incomplete', []]);
   });
 
   it('denies the scanner a state outside its prefix, and any write to state', async () => {

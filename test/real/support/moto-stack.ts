@@ -1,23 +1,20 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { CreateStateMachineCommand, DescribeStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
+import { runProgram } from '../../support/program.ts';
 import { ACCOUNT, REGION } from './moto.ts';
 import { PROJECT } from './tools.ts';
 
 const STACK = 'driftwall';
 const SYNC_PAYLOAD_BYTES = 6 * 2 ** 20;
 
-/** Runs a program to its end, whatever its exit code. */
-export async function runProgram(file, args, options) {
-  const run = promisify(execFile)(file, args, { maxBuffer: 2 ** 30, ...options });
-  const { code = 0, stdout, stderr } = await run.catch((failure) => failure);
-  return { code, stdout, stderr };
+export function executionArn({ stateMachine }, runId) {
+  return `${stateMachine.replace(':stateMachine:', ':execution:')}:${runId}`;
 }
 
 export async function assumeRole(moto, RoleArn) {
