@@ -21,15 +21,20 @@ function decided(answers: Iterable<{ undecided: boolean }>): void {
   if ([...answers].some(({ undecided }) => undecided)) throw new Error('A search ran out of budget.');
 }
 
+function resolveNames(engine: FirewallEngine): void {
+  for (const { sources, destinations, appliesTo, services } of engine.partsOf('rule')) {
+    for (const list of [sources, destinations, appliesTo]) engine.catalog.endpoints(list);
+    engine.catalog.services(services);
+  }
+}
+
 function measure(shape: Shape, handMade: number): Figures {
-  // A default that allows is the costly case for exposure: each workload then needs a packet of its own.
-  const model = generateModel(shape);
-  const open = model.map((part): Part => (part.part === 'rule' && part.role ? { ...part, action: 'allow' } : part));
-  const engine = new FirewallEngine(handMade === 100 ? open : model, { internal: PRIVATE_RANGES });
+  const engine = new FirewallEngine(generateModel(shape), { internal: PRIVATE_RANGES });
   const rules = engine.partsOf('rule').filter(({ role }) => !role);
   const edited = Array.from({ length: handMade }, (_, at) => rules[Math.floor((at * rules.length) / handMade)] as Part);
   const anyPacket = { from: 0n, to: 1n, service: 0n, sourcePort: 1n };
   return {
+    sets: cpuSeconds(() => resolveNames(engine)),
     index: cpuSeconds(() => engine.filters.flatMap(({ stages }) => stages.map((stage) => stage.read(anyPacket)))),
     shadowing: cpuSeconds(() => decided(engine.filters.flatMap((filter) => [...shadowsIn(engine, filter)]))),
     exposure: cpuSeconds(() => decided(engine.filters.map((filter) => gapsIn(engine, filter)))),
@@ -40,12 +45,15 @@ function measure(shape: Shape, handMade: number): Figures {
   };
 }
 
+// A default that allows is the costly case for exposure: each workload then needs a packet of its own.
+const OPEN = { workloads: 5000, broad: 0.1, byDefault: 'allow' } as const;
+
 const CASES: Record<string, () => Figures> = {
-  '1k': () => measure({ rules: 1000, workloads: 5000, broad: 0.1 }, 100),
-  '10k': () => measure({ rules: 10_000, workloads: 5000, broad: 0.1 }, 100),
-  '10k-broad': () => measure({ rules: 10_000, workloads: 5000, broad: 0.3 }, 100),
-  '100k': () => measure({ rules: 100_000, workloads: 5000, broad: 0.1 }, 100),
-  'hand-made': () => measure({ rules: 4000, workloads: 5000, broad: 0.1 }, 1500),
+  '1k': () => measure({ ...OPEN, rules: 1000 }, 100),
+  '10k': () => measure({ ...OPEN, rules: 10_000 }, 100),
+  '10k-broad': () => measure({ ...OPEN, rules: 10_000, broad: 0.3 }, 100),
+  '100k': () => measure({ ...OPEN, rules: 100_000 }, 100),
+  'hand-made': () => measure({ ...OPEN, rules: 4000, byDefault: 'deny' }, 1500),
 };
 
 const [first, second = ''] = process.argv.slice(2);

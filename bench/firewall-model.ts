@@ -5,6 +5,7 @@ export interface Shape {
   workloads: number;
   /** The share of sources and destinations that are `any` or a large group. */
   broad: number;
+  byDefault: 'allow' | 'deny';
 }
 
 const SMALL_GROUP = 10;
@@ -17,8 +18,8 @@ function times<T>(count: number, make: (at: number) => T): T[] {
   return Array.from({ length: count }, (_, at) => make(at));
 }
 
-/** A seeded firewall that ends in a default deny. Groups are scattered over the addresses, so no two workloads are alike. */
-export function generateModel({ rules, workloads, broad }: Shape): Part[] {
+/** A seeded firewall. Groups are scattered over the addresses, so no two workloads are alike. */
+export function generateModel({ rules, workloads, broad, byDefault }: Shape): Part[] {
   let state = 1;
   const random = (): number => {
     state = (state * 48_271) % 0x7fff_ffff;
@@ -87,6 +88,6 @@ export function generateModel({ rules, workloads, broad }: Shape): Part[] {
     ...times(LARGE_GROUPS, (at) => group(`large-${at}`, Math.ceil(workloads / 4))),
     ...times(SERVICES, service),
     ...times(rules, rule),
-    { ...rule(rules), ...everything, id: 'default', action: 'deny', role: 'default' },
+    { ...rule(rules), ...everything, id: 'default', action: byDefault, role: 'default' },
   ];
 }

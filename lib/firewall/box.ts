@@ -53,12 +53,12 @@ export function common(a: Box, b: Box): Box {
 /** What is left of `whole`, as at most four boxes that share no packet. */
 export function without(whole: Box, hole: Box): Box[] {
   if (!meets(whole, hole)) return [whole];
-  if (covers(hole, whole)) return [];
   const pieces: Box[] = [];
   let core = whole;
   for (const side of SIDES) {
-    if (contains(hole[side], core[side])) continue;
-    pieces.push({ ...core, [side]: subtract(core[side], hole[side]) });
+    const rest = subtract(core[side], hole[side]);
+    if (rest.length === 0) continue;
+    pieces.push({ ...core, [side]: rest });
     core = { ...core, [side]: intersect(core[side], hole[side]) };
   }
   return pieces;

@@ -30,6 +30,7 @@ function joined(all: readonly Bounds<Ranges>[]): Bounds<Ranges> {
 }
 
 const ANYONE = exactly(EVERYTHING);
+const NO_ONE = exactly(NOTHING);
 const ANY_SERVICE = exactly([box({})]);
 
 function nameOf({ part, id }: Pick<Part, 'part' | 'id'>): string {
@@ -165,6 +166,7 @@ export class Catalog {
   }
 
   #direct({ workloads = [], addresses = [] }: EndpointList): Bounds<Ranges> {
+    if (workloads.length + addresses.length === 0) return NO_ONE;
     const settled: string[] = [];
     const others = addresses.map((text) => this.#address(text));
     for (const id of workloads) {

@@ -8,8 +8,8 @@ export function isOwnAllow(clause: Clause): boolean {
 }
 
 /**
- * Users' allow rules that together match all of `region` before a rule denies all of it, in their order. Narrower denies
- * above them make no difference: what those leave out is still allowed by default.
+ * Users' allow rules that together match all of `region` before a rule denies all of it, in their order. Narrower
+ * denies above them make no difference: what those leave out is still allowed by default.
  */
 export function allowsCovering(
   stage: Stage,

@@ -99,7 +99,7 @@ export function comparisonsFor(
     .flatMap((id) => {
       const [filter, before = [], after = []] = [filterOf(id), befores.get(id), afters.get(id)];
       if (filter && (firewallAmong(after) || !firewallAmong(before))) return compare(filter, before, after, undone);
-      // Only one side has it. Nothing crosses an absent gateway, but an absent distributed firewall is as one that is off.
+      // One side lacks it. Nothing crosses an absent gateway; an absent distributed firewall is as one that is off.
       const firewall = filter?.firewall ?? firewallAmong(after);
       if (firewall?.kind !== 'distributed') return [];
       const off = { ...firewall, enabled: false };

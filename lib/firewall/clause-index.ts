@@ -1,7 +1,7 @@
-import { cached, unique } from '../collections.ts';
+import { unique } from '../collections.ts';
 import { type Box, holds, meets, type Packet } from './box.ts';
 import type { Clause } from './clause.ts';
-import { type Ranges, rank } from './ranges.ts';
+import { advance, type Ranges, rank } from './ranges.ts';
 
 const MOST_BUCKETS = 1024;
 /** A set that reaches into more buckets than this rules out too little to be worth looking up. */
@@ -24,9 +24,9 @@ class Axis {
     const words = Math.ceil(sets.length / 32);
     const rows = new Int32Array((this.#cuts.length + 2) * words);
     // Each box flips its bit where a run of buckets starts and ends; one pass then carries the flips down the rows.
-    const known = new Map<Ranges, number[]>();
+    const runs = new Map(distinct.map((set) => [set, this.#runsOf(set)]));
     for (const [bit, set] of sets.entries()) {
-      for (const bucket of cached(known, set, () => this.#runsOf(set))) {
+      for (const bucket of runs.get(set) ?? []) {
         (rows[bucket * words + (bit >>> 5)] as number) ^= 1 << bit;
       }
     }
@@ -62,10 +62,10 @@ class Axis {
   #runsOf(set: Ranges): number[] {
     const runs: number[] = [];
     for (let at = 0, first = 0; at < set.length; at += 2) {
-      first = rank(this.#cuts, set[at] as bigint, first);
+      first = advance(this.#cuts, set[at] as bigint, first);
       if (first <= (runs.at(-1) ?? -1)) runs.pop();
       else runs.push(first);
-      runs.push(rank(this.#cuts, (set[at + 1] as bigint) - 1n, first) + 1);
+      runs.push(advance(this.#cuts, (set[at + 1] as bigint) - 1n, first) + 1);
     }
     return runs;
   }

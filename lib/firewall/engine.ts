@@ -12,7 +12,7 @@ import { Search } from './search.ts';
 
 export type { Effect };
 
-export interface EngineOptions {
+interface EngineOptions {
   /** The address ranges that are not "outside". */
   internal: readonly string[];
   /** How many packets one question may try before it is undecided. */
@@ -43,7 +43,7 @@ export class FirewallEngine {
 
   /**
    * The same for many drifts undone together, by the id of the changed rule that decides, whether in the live model or
-   * in the patched one. An exclusion or a firewall that is off decides under its own id. Ids with no effect are left out.
+   * in the patched one. An exclusion, or a firewall that is off, has its own id. Ids with no effect are left out.
    */
   jointEffectOf(patch: ModelPatch): Map<string, Effect> {
     const effects = [...groupBy(this.#suspects(patch), ({ id }) => id)].map(

@@ -78,7 +78,7 @@ function findOpenDoors(exposure: Exposure): void {
   }
 }
 
-/** Letting some workloads out, or all of them out to the Internet, is a choice. Letting all out to anything is a gap. */
+/** Letting some workloads out, or all out to the Internet, is a choice. Letting all out to anything is a gap. */
 function findOpenExits(exposure: Exposure): void {
   const { line, hosts, area } = exposure;
   const traffic = exposure.trafficWith([intersect(line.bare, line.routable)], TCP_AND_UDP);

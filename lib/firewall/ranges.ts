@@ -23,6 +23,12 @@ export function rank(sorted: readonly bigint[], point: bigint, from = 0): number
   return low;
 }
 
+/** As `rank`, for a point that is likely to be near: so it is when two sets of like size are walked together. */
+export function advance(sorted: readonly bigint[], point: bigint, from: number): number {
+  for (let at = from; at < from + 3; at++) if (at === sorted.length || (sorted[at] as bigint) > point) return at;
+  return rank(sorted, point, from + 3);
+}
+
 export function has(set: Ranges, point: bigint): boolean {
   return set === EVERYTHING || rank(set, point) % 2 === 1;
 }
@@ -36,18 +42,19 @@ function clip(set: Ranges, other: Ranges, side: number): Ranges {
   for (let at = 0, passed = 0; at < set.length; at += 2) {
     const start = set[at] as bigint;
     const end = set[at + 1] as bigint;
-    if (passed < other.length && (other[passed] as bigint) <= start) passed = rank(other, start, passed);
+    passed = advance(other, start, passed);
     if (passed % 2 === side) kept.push(start);
     while (passed < other.length && (other[passed] as bigint) < end) kept.push(other[passed++] as bigint);
     if (passed % 2 === side) kept.push(end);
   }
-  return kept;
+  // A copy has no spare room. It also keeps V8, which sees rules' sets last, from putting every search's in old space.
+  return kept.slice();
 }
 
 /** Whether `clip` would keep anything. */
 function reaches(set: Ranges, other: Ranges, side: number): boolean {
   for (let at = 0, passed = 0; at < set.length; at += 2) {
-    passed = rank(other, set[at] as bigint, passed);
+    passed = advance(other, set[at] as bigint, passed);
     if (passed % 2 === side || (passed < other.length && (other[passed] as bigint) < (set[at + 1] as bigint)))
       return true;
   }
@@ -86,7 +93,7 @@ function merge(a: Ranges, b: Ranges): Ranges {
     if (reached === undefined || reached < start) merged.push(start, end);
     else if (reached < end) merged[merged.length - 1] = end;
   }
-  return merged;
+  return merged.slice();
 }
 
 export function union(sets: readonly Ranges[]): Ranges {

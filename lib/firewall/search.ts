@@ -11,7 +11,7 @@ export interface Goal {
   accepts(clause: Clause): boolean;
   /** Set when only this clause is accepted. The region searched must lie within its `maybe` boxes. */
   only?: Clause;
-  /** It must hold whatever the unknowns turn out to be. A search for such a goal may miss a packet, so it proves nothing. */
+  /** It must hold however the unknowns turn out. A search for such a goal may miss a packet, so proves nothing. */
   surely?: boolean;
 }
 
@@ -48,7 +48,7 @@ function mayJumpOver(stop: Clause, jump: Clause): boolean {
 
 /**
  * Looks for a packet that meets some goals. It tries one packet of a region; if that fails, it cuts away all that must
- * fail for the same reason, and goes on with the rest. When nothing is left, it has proved that there is no such packet.
+ * fail for the same reason, and goes on with the rest. When nothing is left, no such packet exists.
  */
 export class Search {
   /** The budget ran out, so finding nothing proves nothing. */

@@ -11,7 +11,7 @@ import type { Stage } from './stage.ts';
 import { trafficBetween } from './zones.ts';
 
 /** A rule that can never decide a packet. */
-export interface Shadow {
+interface Shadow {
   rule: Rule;
   /** The earlier rules that together take all its traffic, in their order. */
   hiders: Rule[];

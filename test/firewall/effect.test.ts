@@ -171,6 +171,13 @@ describe('the effect of a drift', () => {
     ]);
   });
 
+  it('says "may" for a new member of a group that may have held it before', () => {
+    const [live, undone] = [['db-01', 'spare'], ['db-01']].map((members) =>
+      shop(group('db', members, { bound: 'at-least' })),
+    );
+    expect(effectOf(live, undone).flows.map(brief)).toEqual(['opened web-01 > spare tcp/5432 by sql?']);
+  });
+
   it('follows a VM that has moved to another address', () => {
     const { flows } = effectOf(shop(vm('db-01', '10.0.3.99')), SHOP);
     expect(flows.map(({ effect, to }) => [effect, to.ip])).toEqual([

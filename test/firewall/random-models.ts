@@ -147,10 +147,10 @@ export const exact = arbitraries(false);
 export const doubtful = arbitraries(true);
 
 export const firewallOf = (model) => model.find(({ part }) => part === 'firewall');
-export const isInternal = ({ ip }) => PRIVATE_RANGES.some((range) => isWithin(ip, range));
+const isInternal = ({ ip }) => PRIVATE_RANGES.some((range) => isWithin(ip, range));
 
 /** With `newcomers`, each internal address is also tried as a workload in no group. */
-export function endsOf(model, newcomers = firewallOf(model).unlistedWorkloads) {
+function endsOf(model, newcomers = firewallOf(model).unlistedWorkloads) {
   const workloads = model.filter(({ part }) => part === 'workload');
   const addresses = [...new Set(workloads.flatMap((one) => one.addresses)), ...STRANGERS];
   const ends = [...addresses.map((ip) => endOf(model, { ip })), endOf(model, { name: 'd' })];

@@ -36,6 +36,14 @@ describe('reach', () => {
     ],
     ['may', 'group:web group:db tcp/5432', shop(rule('tied', 20, 'deny any db any'))],
     ['deny', 'group:web group:db tcp/5432', shop(rule('layer-2', 1, 'deny web db any', { ethernet: true }))],
+    [
+      'partly',
+      'group:web group:db tcp',
+      shop(
+        rule('skip', 0, 'jump web db postgres', { order: [2, 1, 1] }),
+        rule('fence', 0, 'deny any any any', { order: [2, 1, 2] }),
+      ),
+    ],
     ['allow', '8.8.8.8 10.7.7.7 any', SHOP],
     ['deny', '8.8.8.8 10.0.7.7 any', EDGE],
     ['deny', '8.8.8.8 10.7.7.7 any', UNLISTED],

@@ -175,7 +175,7 @@ export function serviceOf(text, sourcePort = 49152) {
  * The packets that a reported flow can stand for. There are several when an internal address may or may not be a
  * workload that the model does not list.
  */
-export function packetsOf(model, flow, { internal = PRIVATE_RANGES, unlisted = false } = {}) {
+function packetsOf(model, flow, { internal = PRIVATE_RANGES, unlisted = false } = {}) {
   const readings = (side) => {
     const end = endOf(model, side);
     const mayBeOne = unlisted && !end.isWorkload && internal.some((range) => isWithin(end.ip, range));
