@@ -87,7 +87,7 @@ export async function checksReference(): Promise<GeneratedFile> {
         ['Characters in an expression', `${MOST_CHARACTERS}`, 'refused at load'],
         ['Loops within loops', `${MOST_NESTED_LOOPS}`, 'refused at load'],
         [
-          'Steps for one object: each item of a loop, and each item or character that `+` makes',
+          'Steps for one object: each item, at any depth, of what a loop walks, and each item or character that `+` makes',
           `${MOST_STEPS}`,
           'a problem, and the check stops',
         ],

@@ -135,6 +135,7 @@ describe('an error is a problem, never a pass', () => {
     ['rule.matchesSource("group:nobody")', 'No group is named nobody'],
     [`${hundred}.all(a, ${hundred}.all(b, ${hundred}.all(c, true))) || true`, 'more than the limit of 100000 steps'],
     [`[[1]]${'.map(a, a + a)'.repeat(60)}.exists(a, 2 in a)`, 'more than the limit of 100000 steps'],
+    [`[1]${'.map(a, [a, a])'.repeat(60)}.all(a, a == a)`, 'more than the limit of 100000 steps'],
     [`["a"]${'.map(a, a + a)'.repeat(60)}[0].contains("b")`, 'more than the limit of 100000 steps'],
   ])('expression %#', async (require, message) => {
     const report = await checkNsx({ policy: checkOf({ require }) });

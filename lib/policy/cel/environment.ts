@@ -1,4 +1,4 @@
-import { CelScalar, celEnv, celFunc, celMethod, isCelList, mapType } from '@bufbuild/cel';
+import { CelScalar, type CelValue, celEnv, celFunc, celMethod, isCelList, isCelMap, mapType } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
 import { RE2JS } from '@bufbuild/re2';
 import { cached } from '../../collections.ts';
@@ -13,7 +13,7 @@ const FIELDS = mapType(STRING, DYN);
 /** The extension's functions, less those whose result can be far longer than what they are given. */
 const STRING_FUNCTIONS = ['charAt', 'indexOf', 'lastIndexOf', 'lowerAscii', 'upperAscii', 'split', 'substring', 'trim'];
 
-/** Counts the length of its argument against the cost limit, and returns it. No user can write this name. */
+/** Counts the size of its argument against the cost limit, and returns it. No user can write this name. */
 export const SPEND = '@spend';
 
 const patterns = new Map<string, RE2JS>();
@@ -40,6 +40,13 @@ function inCidr(inner: string, outer: string): boolean {
   return part.family === whole.family && whole.first <= part.first && part.last <= whole.last;
 }
 
+/** Nested items count too: a list can hold itself twice at every level, and comparing it visits them all. */
+function spendOnItems(value: CelValue): void {
+  if (!isCelList(value) && !isCelMap(value)) return;
+  Evaluation.current.spend(value.size);
+  for (const item of isCelMap(value) ? value.values() : value) spendOnItems(item);
+}
+
 export const environment = celEnv({
   re2: { compile: (pattern) => Evaluation.current.guard(() => patternOf(pattern)) },
   funcs: [
@@ -52,8 +59,8 @@ export const environment = celEnv({
       celMethod(name, FIELDS, [STRING], BOOL, (argument) => Evaluation.current.ask(name, argument)),
     ),
     celFunc(SPEND, [DYN], DYN, (value) => {
-      const sized = value as { size?: number; length?: number } | null;
-      Evaluation.current.spend(isCelList(value) ? value.size : (sized?.length ?? sized?.size ?? 0));
+      if (typeof value === 'string' || value instanceof Uint8Array) Evaluation.current.spend(value.length);
+      spendOnItems(value);
       return value;
     }),
   ],

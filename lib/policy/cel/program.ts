@@ -13,7 +13,7 @@ function spendOn(expr: Expr): void {
   expr.exprKind = { case: 'callExpr', value };
 }
 
-/** Only a loop repeats work, and only `+` makes a value grow. Each is charged by its length. */
+/** Only a loop repeats work, and only a loop or `+` makes a value grow. Each is charged by its size. */
 function metered(expr: Expr): Expr {
   for (const child of childrenOf(expr)) metered(child);
   const { exprKind: node } = expr;
