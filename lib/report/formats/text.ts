@@ -67,7 +67,8 @@ function findingLine({ target, title, id, waived }: Finding): string {
 
 function controlLines({ controls }: Report): string[] {
   return controls.map(
-    ({ target, status, pack, id, title }) => `${status.padEnd(12)} ${target}: ${pack} ${id} ${title}`,
+    ({ target, status, pack, id, title, reason }) =>
+      `${status.padEnd(12)} ${target}: ${pack} ${id} ${title}${reason ? `. ${reason}` : ''}`,
   );
 }
 
