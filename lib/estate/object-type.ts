@@ -46,6 +46,8 @@ export interface ObjectType<F extends Form = Form> {
   fields: FieldTable;
   /** Objects of this type are discovered, not configured, so none is ever unmanaged. */
   inventory?: boolean;
+  /** The platform's own bookkeeping, which the docs leave out. */
+  internal?: boolean;
   /** What only this platform knows about a drift of such an object. */
   assess?(drift: Drift, context: AssessmentContext): Assessment | undefined;
   /** Every field unset. */

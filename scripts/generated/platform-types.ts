@@ -12,11 +12,13 @@ export async function platformPage(kind: PlatformKind): Promise<GeneratedFile> {
     Object.entries(fields)
       .map(([name, { compare }]) => (compare === 'never' ? `*${code(name)}*` : code(name)))
       .join(', ');
-  const rows = objectTypes.map((type) => {
-    const names = (resourcesOf.get(type) ?? []).flatMap((resource) => resource.names);
-    return [code(type.name), names.map(code).join(', '), fieldsOf(type)];
-  });
-  const note = 'Checks can read every field. Those in italics are never compared with state.';
+  const rows = objectTypes
+    .filter(({ internal }) => !internal)
+    .map((type) => {
+      const names = (resourcesOf.get(type) ?? []).flatMap((resource) => resource.names);
+      return [code(type.name), names.map(code).join(', '), fieldsOf(type)];
+    });
+  const note = 'Fields in italics are there for checks to read, and are not compared with state as they stand.';
   return withBlocks(`docs/platforms/${kind}.md`, {
     types: `${table(['Object', 'Managed by', 'Fields'], rows)}\n\n${note}`,
   });

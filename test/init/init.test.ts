@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -10,6 +9,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { loadConfig } from '../../lib/config/load.ts';
 import { initialise } from '../../lib/init/init.ts';
 import { LOCK, resource, stateOf } from '../state/support.ts';
+import { certificateFor } from '../support/certificate.ts';
 import { folderWith } from '../support/check.ts';
 import { fakeS3 } from '../support/fake-s3.ts';
 
@@ -37,18 +37,13 @@ async function init({ files = { 'main.tfstate': nsx }, places, answers, environm
 
 /** A manager with a self-signed certificate, which records all that it is sent. */
 async function manager() {
-  const cwd = await folderWith();
-  const request =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=nsx.test';
-  await run('openssl', request.split(' '), { cwd });
-  const [key, cert] = await Promise.all(['key', 'cert'].map((name) => readFile(join(cwd, name))));
+  const { key, cert, fingerprint } = await certificateFor('nsx.test');
   const received = [];
   const server = createServer({ key, cert }, (socket) =>
     socket.on('data', (data) => received.push(data)).on('error', () => {}),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
-  const fingerprint = new X509Certificate(cert).fingerprint256;
   return {
     url: `https://127.0.0.1:${server.address().port}`,
     fingerprint,

@@ -7,6 +7,7 @@ import { defineObjectType } from '../../../estate/object-type.ts';
  */
 export const deleted = defineObjectType({
   name: 'deleted-object',
+  internal: true,
   inventory: true,
   fields: { type: { as: text, compare: 'never' } },
 });

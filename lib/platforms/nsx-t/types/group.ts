@@ -31,6 +31,7 @@ function hiddenOptions({ kind, live }: Drift): string[] {
 /** What the manager reports for the terms of a group that cannot be worked out from the inventory. */
 export const reportedMembers = defineObjectType({
   name: 'reported-members',
+  internal: true,
   inventory: true,
   fields: {
     terms: { as: textSet, compare: 'never' },

@@ -12,6 +12,7 @@ export const distributedFirewall = defineObjectType({
 /** The manager's own tree, a project's or a Global Manager's, and what is known of its workloads. */
 export const space = defineObjectType({
   name: 'space',
+  internal: true,
   inventory: true,
   fields: {
     vms_listed: { as: flag, compare: 'never' },

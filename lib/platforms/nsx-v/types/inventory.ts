@@ -48,6 +48,7 @@ export const virtualMachine = defineObjectType({
 /** A way in which the enforced firewall differs from a policy. */
 export const composerMismatch = defineObjectType({
   name: 'composer-mismatch',
+  internal: true,
   inventory: true,
   fields: { rule: { as: text }, difference: { as: text } },
 });

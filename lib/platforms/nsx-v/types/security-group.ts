@@ -39,6 +39,7 @@ export const securityGroupResource = resourceById('nsx_security_group', security
 /** Whom the manager counts in a group. Its key is the group's. */
 export const groupMembers = defineObjectType({
   name: 'group-members',
+  internal: true,
   inventory: true,
   fields: {
     vms: { as: textSet },

@@ -8,6 +8,7 @@ export const ORGANIZATION_KEY = 'organization';
 /** The target's `org` and `vdc`, which stand in for what a provider block would have supplied. */
 export const organization = defineObjectType({
   name: 'organization',
+  internal: true,
   inventory: true,
   fields: {
     name: { as: text, compare: 'never' },
