@@ -32,7 +32,7 @@ export interface Suspect {
   changes: readonly Change[];
 }
 
-const MOST_OF_A_KIND = 3;
+const MOST_OF_A_KIND = 4;
 
 export function suspectsIn(comparisons: readonly Comparison[]): Suspect[] {
   return comparisons.flatMap((comparison) =>
@@ -129,10 +129,16 @@ function best(flows: readonly Flow[]): Flow[] {
   return [...packets.values()].flatMap((same) => same.slice(0, 1)).slice(0, MOST_OF_A_KIND);
 }
 
+/** When a group's change reaches many rules, those written for particular traffic tell a person most. */
+function breadthOf({ changes: [first] }: Suspect): number {
+  const rule = first && ruleOf(first.clause);
+  return rule ? [rule.sources, rule.destinations, rule.services].filter((side) => side === 'any').length : 0;
+}
+
 export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Suspect[]): Effect {
   const found: Record<Kind, Flow[]> = { inbound: [], opened: [], closed: [] };
   let undecided = false;
-  for (const suspect of suspects) {
+  for (const suspect of suspects.toSorted((a, b) => breadthOf(a) - breadthOf(b))) {
     const wanted = KINDS.filter(
       (kind) => found[kind].filter(({ certain }) => certain !== false).length < MOST_OF_A_KIND,
     );
