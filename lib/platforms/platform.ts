@@ -18,6 +18,8 @@ export interface ReadContext {
   http: Sender;
   /** The target's resources, for reads that depend on what state names. Empty for `reach`. */
   instances: readonly ResourceInstance[];
+  /** The address ranges that are not "outside". */
+  internal: readonly string[];
   snapshot: Snapshot;
   now: Date;
 }

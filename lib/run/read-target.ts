@@ -47,7 +47,15 @@ export async function readTarget(
   });
   const snapshot = new Snapshot();
   try {
-    await platform.read({ target, credentials, http, instances, snapshot, now: context.now() });
+    await platform.read({
+      target,
+      credentials,
+      http,
+      instances,
+      internal: context.config.internal,
+      snapshot,
+      now: context.now(),
+    });
   } catch (error) {
     throw new DriftwallError(scrub(describeError(error)));
   } finally {

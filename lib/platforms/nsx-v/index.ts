@@ -3,12 +3,12 @@ import { CONCURRENCY, ENVIRONMENT } from './client.ts';
 import { firewall } from './firewall/index.ts';
 import { policyNotEnforced } from './policy-not-enforced.ts';
 import { readNsxv } from './read/index.ts';
+import { composerMismatch } from './types/composer-mismatch.ts';
 import { dhcpRelayResource } from './types/dhcp-relay.ts';
 import { edgeInterfaceResource } from './types/edge-interface.ts';
 import { firewallExclusionResource } from './types/firewall-exclusion.ts';
 import { firewallRule, firewallSection } from './types/firewall-rule.ts';
 import {
-  composerMismatch,
   distributedFirewall,
   distributedSwitch,
   edge,
@@ -16,6 +16,7 @@ import {
   natRule,
   transportZone,
   virtualMachine,
+  vmContainer,
 } from './types/inventory.ts';
 import { logicalSwitchResource } from './types/logical-switch.ts';
 import { policyRuleResource } from './types/policy-rule.ts';
@@ -54,6 +55,7 @@ export const platform: Platform = {
     ipSet,
     groupMembers,
     virtualMachine,
+    vmContainer,
     transportZone,
     distributedSwitch,
     edge,

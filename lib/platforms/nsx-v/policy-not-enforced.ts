@@ -1,14 +1,18 @@
+import { groupBy } from '../../collections.ts';
+import { severityOfEffect } from '../../judge/severity.ts';
 import type { Check } from '../../policy/check.ts';
-import { composerMismatch, distributedFirewall, FIREWALL_KEY } from './types/inventory.ts';
+import { objectsBehind } from '../../policy/firewall-check.ts';
+import { worstOf } from '../../report/severity.ts';
+import { rulesAsWritten } from './firewall/composer.ts';
+import { composerMismatch } from './types/composer-mismatch.ts';
+import { distributedFirewall, FIREWALL_KEY } from './types/inventory.ts';
 import { policyRule } from './types/policy-rule.ts';
-
-const FIX =
-  'In Service Composer, choose Synchronize Firewall Config. Applying again will not cure it: the provider reads only the policy.';
+import { SYNCHRONIZE } from './types/provider.ts';
 
 export const policyNotEnforced: Check = {
   id: 'policy-not-enforced',
   summary: 'The firewall enforces something other than what a Service Composer policy says.',
-  *run({ estate }) {
+  *run({ estate, firewall: engine }) {
     const firewall = estate.get(distributedFirewall, FIREWALL_KEY);
     if (firewall?.form.composer_status === 'out_of_sync') {
       yield {
@@ -17,19 +21,31 @@ export const policyNotEnforced: Check = {
         severity: 'high',
         title: 'Service Composer is out of sync with the firewall',
         detail: 'Its policies may not be what is enforced.',
-        fix: FIX,
+        fix: SYNCHRONIZE,
       };
     }
-    for (const { name, parent, form } of estate.all(composerMismatch)) {
-      const policy = parent && estate.at(parent);
+    const mismatches = estate.all(composerMismatch);
+    const parts = groupBy((mismatches.length > 0 && engine?.partsOf('rule')) || [], ({ origin }) => origin?.key);
+    for (const { name, parent, form } of mismatches) {
+      const [policy, rule] = [parent && estate.at(parent), estate.get(policyRule, form.rule)];
+      if (!policy || !rule) continue;
+      const enforced = (parts.get(rule.key) ?? []).filter((part) => part.policy === policy.key);
+      const written = rulesAsWritten(rule, estate).filter((part) => part.policy === policy.key);
+      const effect = form.policy_has_drifted ? undefined : engine?.effectOf({ removed: enforced, added: written });
+      const { rule: _, ...copy } = form;
       yield {
-        subject: { type: policyRule.name, key: form.rule },
-        key: policy?.key,
-        severity: 'high',
-        title: `Rule ${name} of ${policy?.name} is not enforced as written`,
-        detail: `Its copy in the firewall ${form.difference}. Flows are worked out from the policy, so they may not hold for this rule.`,
-        evidence: form.difference,
-        fix: FIX,
+        subject: rule,
+        key: policy.key,
+        involves: engine && objectsBehind(engine, [...enforced, ...written]),
+        severity: worstOf([
+          rule.form.action === 'allow' && effect ? 'medium' : 'high',
+          effect && severityOfEffect(effect),
+        ]),
+        title: `Rule ${name} of ${policy.name} is not enforced as written`,
+        detail: `Its copy in the firewall ${form.difference}.${form.policy_has_drifted ? ' Flows are worked out from the policy.' : ''}`,
+        flows: effect?.flows,
+        evidence: copy,
+        fix: SYNCHRONIZE,
       };
     }
   },

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { generate } from '../../../bench/estates/nsx-v.ts';
 import { check, driftIn, serving } from '../../support/check.ts';
 import { APP, DB, INFRA, NTP, named, SHOP_STATE, SSH, shop, WEB } from './shop.ts';
-import { CREDENTIALS, simulateNsxv } from './simulator.ts';
+import { CREDENTIALS, NOT_FOUND, simulateNsxv } from './simulator.ts';
 
 async function checkShop(change = () => {}, options = {}) {
   const estate = shop();
@@ -311,6 +311,157 @@ describe('the shop on NSX-V', () => {
     expect(findings.find(({ check }) => check === 'deny-by-default').fix).toContain(
       'resource "nsx_security_policy_rule"',
     );
+  });
+});
+
+describe("a policy's section in the firewall", () => {
+  const tamper = (policy, name, edit) => (estate) =>
+    (named(estate.policies, policy).tamper = (rules) => Object.assign(named(rules, name), edit));
+  const notEnforced = ({ findings }) => findings.filter(({ check }) => check === 'policy-not-enforced');
+
+  it.each([
+    ['a deny now allows', tamper('shop-deny', 'deny-inbound', { action: 'allow' }), 'critical', 'opened'],
+    ['its sources are negated', tamper('shop-app', 'to-next-tier', { sourcesExcluded: true }), 'critical', 'opened'],
+    ['its services are gone', tamper('shop-app', 'to-next-tier', { services: undefined }), 'high', 'opened'],
+    ['an allow is disabled', tamper('shop-web', 'https-in', { disabled: true }), 'medium', 'closed'],
+    ['an allow is for IPv6 only', tamper('shop-web', 'https-in', { packetType: 'ipv6' }), 'medium', 'closed'],
+    ['an allow is outbound only', tamper('shop-web', 'https-in', { direction: 'out' }), 'medium', 'closed'],
+    ['a deny is applied elsewhere', tamper('shop-deny', 'deny-inbound', { appliedTo: [INFRA] }), 'high', undefined],
+  ])('gives the traffic of a copy in which %s', async (_, change, severity, effect) => {
+    const findings = notEnforced(await checkShop(change));
+    expect(findings.map((each) => [each.severity, each.flows?.[0].effect])).toEqual([[severity, effect]]);
+  });
+
+  it('is what the other checks judge', async () => {
+    const report = await checkShop(tamper('shop-deny', 'deny-inbound', { action: 'allow' }));
+    expect(checksIn(report)).toContain('deny-by-default');
+  });
+
+  it('may reorder rules, unless an allow passes a deny', async () => {
+    const reversed = (...added) =>
+      checkShop((estate) => {
+        const policy = named(estate.policies, 'shop-web');
+        policy.rules.push(...added);
+        policy.tamper = (rules) => rules.reverse();
+      });
+    expect((await reversed()).findings).toEqual([]);
+    const report = await reversed({ name: 'stop', action: 'block', direction: 'inbound' });
+    expect(notEnforced(report).filter(({ flows }) => flows)).toMatchObject([
+      { object: { name: 'https-in' }, flows: expect.arrayContaining([expect.objectContaining({ effect: 'closed' })]) },
+    ]);
+  });
+
+  it('does not hide the traffic of a drift that it has yet to copy', async () => {
+    const report = await checkShop((estate) => {
+      rule(estate, 'shop-deny', 'deny-inbound').action = 'allow';
+      tamper('shop-deny', 'deny-inbound', { action: 'deny' })(estate);
+    });
+    expect(driftIn(report)).toMatchObject([{ kind: 'changed', severity: 'critical' }]);
+    expect(notEnforced(report)).toHaveLength(1);
+  });
+
+  it('is not hand-made for still holding a deleted rule', async () => {
+    const report = await checkShop((estate) => {
+      const policy = named(estate.policies, 'shop-app');
+      remove(policy.rules, 'to-next-tier');
+      const copy = { id: 9, name: 'to-next-tier', action: 'allow', sources: [APP], destinations: [DB] };
+      policy.tamper = (rules) => rules.push(copy);
+    });
+    expect(driftIn(report)).toMatchObject([{ kind: 'missing' }]);
+    expect(notEnforced(report)).toMatchObject([{ title: expect.stringContaining('still enforces') }]);
+  });
+});
+
+describe('flows on NSX-V', () => {
+  const sshToDb = (...sources) => ({
+    id: 9,
+    name: 'ssh',
+    action: 'allow',
+    sources,
+    destinations: [DB],
+    services: [SSH],
+  });
+
+  it("name the VM that joined a group, and not a neighbour's address", async () => {
+    const [{ flows }] = driftIn(await checkShop((e) => named(e.vms, 'build-01').tags.push('securitytag-12')));
+    expect(flows.find(({ service }) => service === 'tcp/5432').from).toEqual({ name: 'build-01' });
+  });
+
+  it('do not take a logical switch for the outside', async () => {
+    const [finding] = (await checkShop((estate) => handMade(estate, sshToDb('virtualwire-3')))).findings;
+    expect(finding).toMatchObject({ kind: 'unmanaged', severity: 'high' });
+  });
+
+  it('follow a universal IP set', async () => {
+    const [finding] = (
+      await checkShop((estate) => {
+        estate.universalIpSets = [{ id: 'ipset-4d2c', name: 'office', value: '10.9.0.7' }];
+        handMade(estate, sshToDb('ipset-4d2c'));
+      })
+    ).findings;
+    expect(finding).toMatchObject({ severity: 'high', flows: [{ from: { ip: '10.9.0.7' } }] });
+  });
+
+  it('of a deleted rule keep to its service when that is deleted too', async () => {
+    const report = await checkShop((estate) => {
+      remove(named(estate.policies, 'shop-app').rules, 'to-next-tier');
+      remove(estate.services, 'shop-postgres');
+    });
+    expect(report.findings.flatMap(({ flows = [] }) => flows.map(({ service }) => service))).toEqual(['tcp/5432']);
+  });
+});
+
+describe('on NSX-V', () => {
+  it.each([
+    ['an empty section', (e) => handMade(e)],
+    [
+      'a router with no interfaces to list',
+      (e) => e.edges.push({ id: 'edge-9', name: 'r', type: 'distributedRouter' }),
+    ],
+    [
+      'a default DHCP rule with its ports inline',
+      (e) => (e.defaultSection.rules[0].services = [{ protocol: 17, destinationPort: '67,68' }]),
+    ],
+  ])('%s is no fault', async (_, change) => {
+    expect((await checkShop(change)).findings.filter(({ severity }) => severity !== 'info')).toEqual([]);
+  });
+
+  it("only services are read in the scope of an edge's service", async () => {
+    const attributes = { id: 'application-900', name: 'own', scopeid: 'edge-1', protocol: 'TCP', ports: '80' };
+    const resource = { mode: 'managed', type: 'nsx_service', name: 'own', provider: 'provider.nsx' };
+    const state = { ...SHOP_STATE, resources: [...SHOP_STATE.resources, { ...resource, instances: [{ attributes }] }] };
+    const report = await checkShop((estate) => (estate.edgeServices = [{ ...attributes, scope: 'edge-1' }]), { state });
+    expect(report).toMatchObject({ status: 'clean', targets: [{ checked: 38 }] });
+  });
+
+  it("drift is still found when the firewall's status cannot be read", async () => {
+    const estate = shop();
+    named(estate.services, 'shop-postgres').ports = '22';
+    const simulator = (request) =>
+      request.url.pathname.endsWith('0/status') ? NOT_FOUND : simulateNsxv(estate)(request);
+    expect(await check({ kind: 'nsx-v', simulator, credentials: CREDENTIALS, state: SHOP_STATE })).toMatchObject({
+      findings: [{ address: 'nsx_service.postgres' }],
+      problems: [{ message: expect.stringContaining("the firewall's status") }],
+    });
+  });
+
+  it.each([
+    ['Security policy shop-web was renamed to web', (e) => (named(e.policies, 'shop-web').name = 'web')],
+    ['Rule to-infra is missing from shop-web', (e) => remove(named(e.policies, 'shop-web').rules, 'to-infra')],
+    ['Rule https-in: serviceids gained SSH', (e) => rule(e, 'shop-web', 'https-in').services.push(SSH)],
+    ['Rule to-infra: serviceids lost shop-ntp', (e) => rule(e, 'shop-web', 'to-infra').services.pop()],
+    [
+      'Rule https-in: serviceids is now any, not shop-https',
+      (e) => (rule(e, 'shop-web', 'https-in').services = undefined),
+    ],
+  ])('a title reads "%s"', async (title, change) => {
+    expect(driftIn(await checkShop(change))).toMatchObject([{ title }]);
+  });
+
+  it('an added rule names the resource that it was slipped into', async () => {
+    const added = { name: 'ssh', action: 'allow', direction: 'inbound', services: [SSH] };
+    const [finding] = driftIn(await checkShop((estate) => named(estate.policies, 'shop-db').rules.push(added)));
+    expect(finding.detail).toContain('module.db.nsx_security_policy.this');
   });
 });
 

@@ -19,6 +19,7 @@ export const vmXml = (vm) => ({
 
 export const serviceXml = (service) => ({
   ...basics('Application', service),
+  ...(service.scope && { scope: { id: service.scope } }),
   element: [{ applicationProtocol: service.protocol, value: service.ports }, ...(service.moreElements ?? [])],
 });
 
@@ -64,6 +65,7 @@ const OPERAND_TYPES = {
   ipset: 'IPSet',
   application: 'Application',
   vm: 'VirtualMachine',
+  virtualwire: 'VirtualWire',
 };
 
 function operandXml(value, named) {
@@ -86,9 +88,12 @@ export const sectionXml = ({ id, name, rules }, named) => ({
         appliedTo: (rule.appliedTo ?? ['DISTRIBUTED_FIREWALL']).map((value) => ({ value, isValid: true })),
       },
       sources: rule.sources && { '@excluded': `${rule.sourcesExcluded ?? false}`, source: operands(rule.sources) },
-      destinations: rule.destinations && { '@excluded': 'false', destination: operands(rule.destinations) },
+      destinations: rule.destinations && {
+        '@excluded': `${rule.destinationsExcluded ?? false}`,
+        destination: operands(rule.destinations),
+      },
       services: rule.services && { service: operands(rule.services) },
-      direction: 'inout',
+      direction: rule.direction ?? 'inout',
       packetType: rule.packetType ?? 'any',
     };
   }),

@@ -67,6 +67,17 @@ function routes(estate, query, largestPage) {
       list('ipset', () => estate.ipSets.map((set) => ({ ...basics('IPSet', set), value: set.value }))),
     ],
     [
+      `${S}/ipset/scope/universalroot-0`,
+      () =>
+        estate.universalIpSets && {
+          list: { ipset: estate.universalIpSets.map((set) => ({ ...basics('IPSet', set), value: set.value })) },
+        },
+    ],
+    [
+      `${S}/application/scope/edge-1`,
+      () => estate.edgeServices && { list: { application: estate.edgeServices.map(serviceXml) } },
+    ],
+    [
       `${S}/securitygroup/(.+)/translation/virtualmachines`,
       ifGroup((vms) => ({ vmnodes: { vmnode: vms.map(({ id, name }) => ({ vmId: id, vmName: name })) } })),
     ],
@@ -188,7 +199,8 @@ function routes(estate, query, largestPage) {
     ],
     [
       '4.0/edges/(.+)/interfaces',
-      (id) => ({ interfaces: { interface: find(estate.edges, id).interfaces.map(interfaceXml) } }),
+      (id, { interfaces } = find(estate.edges, id)) =>
+        interfaces && { interfaces: { interface: interfaces.map(interfaceXml) } },
     ],
     [
       '4.0/edges/(.+)/dhcp/config/relay',
@@ -223,13 +235,15 @@ function composerSections({ policies }) {
     .filter((policy) => policy.groups.length > 0 && rulesOf(policy).length > 0)
     .toSorted((a, b) => b.precedence - a.precedence)
     .map((policy) => {
-      const rules = rulesOf(policy).map(({ name, action, direction, peers, services, enabled = true }) => ({
+      const rules = rulesOf(policy).map(({ name, action, direction, peers, services, negated, enabled = true }) => ({
         id: ++id,
         name,
         action: action === 'block' ? 'deny' : action,
         disabled: !enabled || peers?.length === 0 || services?.length === 0,
         sources: direction === 'inbound' ? peers : policy.groups,
         destinations: direction === 'outbound' ? peers : policy.groups,
+        sourcesExcluded: negated && direction === 'inbound',
+        destinationsExcluded: negated && direction === 'outbound',
         services,
       }));
       policy.tamper?.(rules);

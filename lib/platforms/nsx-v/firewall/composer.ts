@@ -3,13 +3,10 @@ import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
 import type { Endpoints, Policy, Rule } from '../../../firewall/model.ts';
 import { distributedFirewall, FIREWALL_KEY } from '../types/inventory.ts';
-import { ANY, type policyRule } from '../types/policy-rule.ts';
+import { ANY, placeOf, type policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 
 type ComposerPolicy = LiveObject<FormOf<typeof securityPolicy>>;
-
-/** More than any policy holds, so that inherited rules follow a policy's own. */
-const RULES_PER_GENERATION = 2 ** 16;
 
 const policiesByParent = indexOn(securityPolicy, ({ form }) => [form.parent]);
 
@@ -37,10 +34,9 @@ export function translatePolicy({ key, name, form, builtIn }: ComposerPolicy, es
   return { part: 'policy', id: key, name, appliesTo: { groups: form.securitygroups }, builtIn: mayBeEmpty };
 }
 
-export function translatePolicyRule(
-  { id, name, form, parent, position = 0 }: LiveObject<FormOf<typeof policyRule>>,
-  estate: Estate,
-): Rule[] {
+/** What the rule says, once for each policy that holds or inherits it. */
+export function rulesAsWritten(rule: LiveObject<FormOf<typeof policyRule>>, estate: Estate): Rule[] {
+  const { id, name, form, parent } = rule;
   const owner = parent && estate.get(securityPolicy, parent.key);
   if (!owner) return [];
   const isEverywhere =
@@ -59,7 +55,7 @@ export function translatePolicyRule(
       name,
       firewall: FIREWALL_KEY,
       policy: policy.key,
-      order: [0, positionOf(policy, estate), depth * RULES_PER_GENERATION + position],
+      order: [0, positionOf(policy, estate), placeOf(rule, depth)],
       action: form.action === 'allow' ? 'allow' : 'deny',
       enabled: form.enabled,
       logged: form.logged,

@@ -3,14 +3,14 @@ import { codeParagraph } from '../../../judge/quote.ts';
 import { type FirewallTranslation, translator } from '../../platform.ts';
 import { firewallExclusion } from '../types/firewall-exclusion.ts';
 import { firewallRule, firewallSection } from '../types/firewall-rule.ts';
-import { distributedFirewall, FIREWALL_KEY, virtualMachine } from '../types/inventory.ts';
+import { distributedFirewall, FIREWALL_KEY, virtualMachine, vmContainer } from '../types/inventory.ts';
 import { policyRule } from '../types/policy-rule.ts';
 import { ipSet, securityGroup } from '../types/security-group.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 import { service, serviceGroup } from '../types/service.ts';
-import { translatePolicy, translatePolicyRule } from './composer.ts';
+import { translatePolicy } from './composer.ts';
 import { translateGroup } from './groups.ts';
-import { translateSectionRule } from './sections.ts';
+import { translatePolicyRule, translateSectionRule } from './sections.ts';
 import { translateService } from './services.ts';
 
 const DENY_BY_DEFAULT = [
@@ -46,18 +46,27 @@ export const firewall: FirewallTranslation = {
       enabled: form.clusters.length > 0,
       unlistedWorkloads: true,
     })),
-    translator(firewallSection, ({ key, name, builtIn }) => ({
+    // A section is only a heading, so it is no fault for one to be empty.
+    translator(firewallSection, ({ key, name }) => ({
       part: 'policy',
       id: key,
       name,
       appliesTo: 'any',
-      builtIn,
+      builtIn: true,
     })),
     translator(firewallRule, translateSectionRule),
     translator(securityPolicy, translatePolicy),
     translator(policyRule, translatePolicyRule),
     translator(securityGroup, translateGroup),
     translator(ipSet, ({ key, name, form }) => ({ part: 'group', id: key, name, addresses: form.addresses })),
+    translator(vmContainer, ({ key, name }, estate) => ({
+      part: 'group',
+      id: key,
+      name,
+      workloads: estate.all(virtualMachine).map((vm) => vm.key),
+      addresses: estate.get(distributedFirewall, FIREWALL_KEY)?.form.internal,
+      bound: 'at-most',
+    })),
     translator(service, translateService),
     translator(serviceGroup, ({ key, name, form }) => ({ part: 'service', id: key, name, services: form.members })),
     translator(virtualMachine, ({ key, name, form }, estate) => {

@@ -3,19 +3,30 @@ import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Endpoints, Rule, Traffic } from '../../../firewall/model.ts';
-import { type firewallRule, isEdge } from '../types/firewall-rule.ts';
+import { mismatchesByRule } from '../types/composer-mismatch.ts';
+import { type firewallRule, isEdge, isEverywhere } from '../types/firewall-rule.ts';
 import { FIREWALL_KEY } from '../types/inventory.ts';
+import type { policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
-import { positionOf } from './composer.ts';
+import { positionOf, rulesAsWritten } from './composer.ts';
 import { portRanges } from './services.ts';
 
 type RuleForm = FormOf<typeof firewallRule>;
 
-const EVERYWHERE = /^(?:DISTRIBUTED_FIREWALL|ANY|ALL_PROFILE_BINDINGS)$/;
 const FAMILIES = new Map<string, 4 | 6>([
   ['ipv4', 4],
   ['ipv6', 6],
 ]);
+
+/** Where a rule's copy in the firewall was edited or deleted, the copy is what counts. */
+export function translatePolicyRule(rule: LiveObject<FormOf<typeof policyRule>>, estate: Estate): Rule[] {
+  const edited = estate.find(mismatchesByRule, rule.key).filter(({ form }) => !form.policy_has_drifted);
+  return rulesAsWritten(rule, estate).flatMap((written) => {
+    const copy = edited.find(({ parent }) => parent?.key === written.policy);
+    if (!copy) return written;
+    return copy.form.is_absent ? [] : translateSectionRule(copy, estate);
+  });
+}
 
 export function translateSectionRule(
   { id, name, form, parent, position = 0 }: LiveObject<RuleForm>,
@@ -43,7 +54,7 @@ export function translateSectionRule(
       sources: endpointsOf(form.sources, form, form.sources_excluded),
       destinations: endpointsOf(form.destinations, form, form.destinations_excluded),
       services: namesServices && !isEthernet ? { services, traffic: form.inline_services.map(trafficOf) } : 'any',
-      appliesTo: scope.some((each) => EVERYWHERE.test(each)) ? 'any' : endpointsOf(scope, form, false),
+      appliesTo: isEverywhere(scope) ? 'any' : endpointsOf(scope, form, false),
       family: FAMILIES.get(form.packet_type),
       ethernet: isEthernet,
       conditions: namesServices && isEthernet ? ['its layer-2 service'] : undefined,
@@ -53,7 +64,7 @@ export function translateSectionRule(
   ];
 }
 
-/** Clusters, switches and MAC sets pass as groups that the model lacks, so that they may match anything. */
+/** A MAC set passes as a group that the model lacks, so that it may match anything. */
 function endpointsOf(values: readonly string[], { deleted_operands }: RuleForm, negated: boolean): Endpoints {
   if (values.length === 0) return 'any';
   const valid = values.filter((value) => !deleted_operands.includes(value));

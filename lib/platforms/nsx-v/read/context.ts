@@ -8,6 +8,7 @@ export interface Reader {
   client: NsxvClient;
   snapshot: Snapshot;
   instances: readonly ResourceInstance[];
+  internal: readonly string[];
   /** Every VM that a reply has named so far, by id. */
   vms: Map<string, { name?: string; cluster?: string }>;
 }
@@ -21,7 +22,7 @@ export function noteVm({ vms }: Reader, id: string, name?: string, raw?: Attribu
   const cluster =
     textAt(raw, 'scope.objectTypeName') === 'ClusterComputeResource' ? textAt(raw, 'scope.id') : undefined;
   const known = vms.get(id);
-  vms.set(id, { name: name || known?.name, cluster: cluster ?? known?.cluster });
+  vms.set(id, { name: known?.name || name || undefined, cluster: cluster ?? known?.cluster });
 }
 
 export function isBuiltIn(item: Attributes): boolean {

@@ -1,14 +1,15 @@
-import { unique } from '../../../collections.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { isRecord } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import { hasStatus } from '../../http/failure.ts';
 import { proveLogin } from '../../http/session.ts';
 import type { ReadContext } from '../../platform.ts';
 import { elementsAt, type Item, NsxvClient, SERVICES, textAt } from '../client.ts';
 import { selectsTag } from '../firewall/criteria.ts';
+import { composerMismatch } from '../types/composer-mismatch.ts';
 import { firewallExclusion } from '../types/firewall-exclusion.ts';
 import { firewallRule, firewallSection } from '../types/firewall-rule.ts';
-import { composerMismatch, distributedFirewall, FIREWALL_KEY } from '../types/inventory.ts';
+import { distributedFirewall, FIREWALL_KEY } from '../types/inventory.ts';
 import { policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
@@ -17,38 +18,51 @@ import { addMembersAndVms, readMembers } from './members.ts';
 import { addMirrorDifferences } from './mirrors.ts';
 import { readNetwork } from './network.ts';
 import { addPolicies, type ComposerPolicy, sectionNameOf } from './policies.ts';
-import { addSections, type Section, sectionsOf } from './sections.ts';
+import { addOperands, addSections, operandsIn, type Section, sectionsOf } from './sections.ts';
 import { addAttachments, readTags } from './tags.ts';
 
 const FIREWALL = `/api/4.0/firewall/${FIREWALL_KEY}`;
+const EXCLUSIONS = '/api/2.1/app/excludelist';
 const POLICIES = `${SERVICES}/policy/securitypolicy`;
 
-export async function readNsxv({ http, credentials, snapshot, instances }: ReadContext): Promise<void> {
-  const reader: Reader = { client: new NsxvClient(http, credentials), snapshot, instances, vms: new Map() };
-  const status = await proveLogin(() => reader.client.document(`${FIREWALL}/status`, 'firewallStatus'));
+export async function readNsxv({ http, credentials, snapshot, instances, internal }: ReadContext): Promise<void> {
+  const reader: Reader = { client: new NsxvClient(http, credentials), snapshot, instances, internal, vms: new Map() };
+  const status = await logIn(reader);
   const sections = snapshot.attempt(
     'the firewall',
     { types: [firewallSection, firewallRule, composerMismatch] },
     async () => sectionsOf(await reader.client.document(`${FIREWALL}/config`, 'firewallConfiguration')),
   );
+  const operands = sections.then((read = []) => operandsIn(read));
   const tagging = readTags(reader);
-  const catalogue = sections.then((read) => readCatalogue(reader, scopesOf(reader, read ?? [])));
+  const catalogue = readCatalogue(reader, operands);
   const [members] = await Promise.all([
-    catalogue.then(({ groups }) => readMembers(reader, groups, tagging)),
+    Promise.all([catalogue, operands]).then(([{ groups }, named]) =>
+      readMembers(
+        reader,
+        groups.filter(({ key, builtIn }) => !builtIn || named.has(key)),
+        tagging,
+      ),
+    ),
     readRules(reader, status, sections, catalogue),
     readExclusions(reader),
     readNetwork(reader),
   ]);
   const [tags, listed] = await Promise.all([tagging, catalogue]);
+  addOperands(reader, await operands);
   if (tags) addAttachments(reader, tags, tagsThatMatter(reader, tags.tags, listed));
   addMembersAndVms(reader, members, listed, tags);
 }
 
-/** The global scope, each that state names, and the universal one where cross-vCenter sections show that it exists. */
-function scopesOf(reader: Reader, sections: readonly Section[]): string[] {
-  const isUniversal = sections.some(({ raw }) => textAt(raw, '@managedBy') === 'universalroot-0');
-  const inState = valuesInState(reader, 'scopeid', 'nsx_service', 'nsx_security_group');
-  return unique([FIREWALL_KEY, ...(isUniversal ? ['universalroot-0'] : []), ...inState]);
+/** Proves the login by reading the firewall's status. If the manager answers, but not with that, another read proves it. */
+async function logIn({ client, snapshot }: Reader): Promise<Attributes | undefined> {
+  try {
+    return await proveLogin(() => client.document(`${FIREWALL}/status`, 'firewallStatus'));
+  } catch (error) {
+    if (!hasStatus(error, 400, 404, 500)) throw error;
+    await proveLogin(() => client.document(EXCLUSIONS, 'VshieldAppConfiguration'));
+    return snapshot.attempt("the firewall's status", { types: [distributedFirewall] }, () => Promise.reject(error));
+  }
 }
 
 /** Tags that Terraform manages, or that a group of Terraform's selects. */
@@ -67,7 +81,7 @@ function tagsThatMatter(reader: Reader, tags: readonly Item[], { groups }: Catal
 
 async function readRules(
   reader: Reader,
-  status: Attributes,
+  status: Attributes | undefined,
   readingSections: Promise<Section[] | undefined>,
   catalogue: Promise<Catalogue>,
 ): Promise<void> {
@@ -98,11 +112,13 @@ async function readRules(
     await catalogue,
   );
 
+  if (!status) return;
   const clusters = elementsAt(status, 'clusterList.clusterStatus').filter(
     (each) => !/disabled/i.test(textAt(each, 'status')),
   );
   const firewall = {
     clusters: clusters.map(({ clusterId }) => clusterId),
+    internal: reader.internal,
     composer_status: composer?.status,
     composer_applied_to: settings?.appliedTo,
     composer_sections: composerSections(policies, sections),
@@ -122,7 +138,7 @@ function composerSections(policies: readonly ComposerPolicy[], sections: readonl
 
 async function readExclusions(reader: Reader): Promise<void> {
   await reader.snapshot.attempt('the exclusion list', { types: [firewallExclusion] }, async () => {
-    const list = await reader.client.document('/api/2.1/app/excludelist', 'VshieldAppConfiguration');
+    const list = await reader.client.document(EXCLUSIONS, 'VshieldAppConfiguration');
     if (list.excludeListConfiguration === undefined) throw new DriftwallError('the reply holds no list.');
     for (const entry of elementsAt(list, 'excludeListConfiguration.excludeMember')) {
       const [key, name] = [textAt(entry, 'member.objectId'), textAt(entry, 'member.name')];

@@ -47,7 +47,8 @@ async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boo
 
   const readInterfaces = async (): Promise<void> => {
     const [root, items] = type === 'gatewayServices' ? ['vnics', 'vnic'] : ['interfaces', 'interface'];
-    for (const raw of elementsAt(await client.document(`${path}/${root}`, root), items)) {
+    const list = await client[isInState ? 'document' : 'documentIfAny'](`${path}/${root}`, root);
+    for (const raw of elementsAt(list, items)) {
       const key = interfaceKey(id, textAt(raw, 'index'));
       snapshot.add(edgeInterface, raw, { key, name: textAt(raw, 'name') || key, parent, builtIn: isSpareVnic(raw) });
     }

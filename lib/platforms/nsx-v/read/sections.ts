@@ -4,6 +4,7 @@ import type { ObjectRef } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import { elementsAt, textAt } from '../client.ts';
 import { firewallRule, firewallSection, operandsOf } from '../types/firewall-rule.ts';
+import { vmContainer } from '../types/inventory.ts';
 import type { Catalogue } from './catalogue.ts';
 import { noteVm, type Reader } from './context.ts';
 
@@ -36,7 +37,7 @@ export function sectionsOf(configuration: Attributes): Section[] {
 
 /** Adds the sections that are not Service Composer's, with their rules. */
 export function addSections(reader: Reader, sections: readonly Section[], { services }: Catalogue): void {
-  const plumbing = new Set(services.filter(({ form }) => isPlumbing(form)).map(({ key }) => key));
+  const forms = new Map(services.map(({ key, form }) => [key, form]));
   const namesakes = groupBy(sections, ({ layer, name }) => `${layer}/${name}`);
   for (const { raw, name, layer, position, isDefault, rules } of sections) {
     const id = textAt(raw, '@id');
@@ -47,8 +48,8 @@ export function addSections(reader: Reader, sections: readonly Section[], { serv
       if (!isDefault) return undefined;
       if (rule === rules.at(-1)) return 'default';
       // The name alone is not enough: one of these rules, widened, is as hand-made as any.
-      const used = elementsAt(rule, 'services.service').map((each) => textAt(each, 'value'));
-      const isAsInstalled = used.length > 0 && used.every((each) => plumbing.has(each) || services.length === 0);
+      const used = elementsAt(rule, 'services.service');
+      const isAsInstalled = used.length > 0 && used.every((each) => isPlumbing(each, forms.get(textAt(each, 'value'))));
       return /^Default Rule (?:NDP|DHCP)$/.test(textAt(rule, 'name')) && isAsInstalled ? 'plumbing' : undefined;
     };
     const placed = rules.map((rule, index) => ({ raw: { ...rule, layer, role: roleOf(rule) }, position: index }));
@@ -56,10 +57,14 @@ export function addSections(reader: Reader, sections: readonly Section[], { serv
   }
 }
 
-function isPlumbing({ protocol, ports, other_elements }: Catalogue['services'][number]['form']): boolean {
+/** Whether a rule's service is DHCP or IPv6's own ICMP. `listed` is what it refers to, unless it is inline or unread. */
+function isPlumbing(used: Attributes, listed?: Catalogue['services'][number]['form']): boolean {
+  if (!listed && used.value) return /DHCP|IPv6-ICMP/.test(textAt(used, 'name'));
+  const protocol = listed?.protocol ?? textAt(used, 'protocol');
+  const ports = `${listed?.ports ?? textAt(used, 'destinationPort')}`.split(/[,-]/);
   const isDhcp =
-    protocol === 'UDP' && ports.length > 0 && ports.every((port) => /^(?:67|68|67-68|546|547|546-547)$/.test(port));
-  return other_elements.length === 0 && (isDhcp || protocol === 'IPV6ICMP');
+    /^(?:UDP|17)$/.test(protocol) && [/^6[78]$/, /^54[67]$/].some((pair) => ports.every((port) => pair.test(port)));
+  return !listed?.other_elements.length && (isDhcp || /^(?:IPV6ICMP|58)$/.test(protocol));
 }
 
 export function addRules(
@@ -74,9 +79,25 @@ export function addRules(
     const key = `${parent.key}/${name && namesakes.get(name)?.length === 1 ? name : `#${id}`}`;
     const withAction = { ...raw, action: raw.action || 'none' };
     reader.snapshot.add(firewallRule, withAction, { key, id, name: name || id, parent, position, builtIn: !!raw.role });
-    for (const operand of operandsOf(raw)) {
-      const isVm = textAt(operand, 'type') === 'VirtualMachine' && textAt(operand, 'isValid') !== 'false';
-      if (isVm) noteVm(reader, textAt(operand, 'value'), textAt(operand, 'name'));
-    }
+  }
+}
+
+/** The objects that the rules of these sections name, by id. */
+export function operandsIn(sections: readonly Section[]): Map<string, Attributes> {
+  const operands = sections.flatMap(({ rules }) => rules.flatMap(operandsOf));
+  return new Map(
+    operands.flatMap((each) => (textAt(each, 'isValid') === 'false' ? [] : [[textAt(each, 'value'), each]])),
+  );
+}
+
+const VM_CONTAINER =
+  /^(?:VirtualWire|Vnic|ClusterComputeResource|Datacenter|HostSystem|ResourcePool|VirtualApp|DistributedVirtualPortgroup|Network)$/;
+
+/** Adds what only a rule tells of: VMs, and the parts of vCenter that hold them. */
+export function addOperands(reader: Reader, operands: ReadonlyMap<string, Attributes>): void {
+  for (const [key, operand] of operands) {
+    const [type, name] = [textAt(operand, 'type'), textAt(operand, 'name')];
+    if (type === 'VirtualMachine') noteVm(reader, key, name);
+    else if (VM_CONTAINER.test(type)) reader.snapshot.add(vmContainer, { name }, { key, name: name || key });
   }
 }

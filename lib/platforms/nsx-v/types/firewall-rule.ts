@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Assessment, Drift } from '../../../drift/types.ts';
+import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import {
   addressSet,
   asList,
@@ -13,9 +13,9 @@ import {
   text,
   textSet,
 } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { type Attributes, defineObjectType, type FieldTable } from '../../../estate/object-type.ts';
 import { elementsAt, textAt } from '../client.ts';
-import { label } from './provider.ts';
+import { label, SYNCHRONIZE } from './provider.ts';
 import { GROUP_TYPES } from './security-group.ts';
 
 const inlineService = block(
@@ -34,43 +34,60 @@ export function operandsOf(rule: Attributes): Attributes[] {
   return paths.flatMap((path) => elementsAt(rule, path));
 }
 
+export const RULE_FIELDS = {
+  name: label,
+  layer: { as: number },
+  action: { as: lowerCase.pipe(z.enum(['allow', 'deny', 'reject'])), default: 'allow' },
+  disabled: { as: flag, api: '@disabled' },
+  logged: { as: flag, api: '@logged' },
+  direction: { as: lowerCase, default: 'inout' },
+  packet_type: { as: lowerCase, api: 'packetType', default: 'any' },
+  sources: { as: addressSet, api: 'sources.source.*.value', refersTo: GROUP_TYPES },
+  sources_excluded: { as: flag, api: 'sources.@excluded' },
+  destinations: { as: addressSet, api: 'destinations.destination.*.value', refersTo: GROUP_TYPES },
+  destinations_excluded: { as: flag, api: 'destinations.@excluded' },
+  services: { as: textSet, api: 'services.service.*.value', refersTo: ['service', 'service-group'] },
+  inline_services: {
+    as: setOf(inlineService),
+    api: (raw) => elementsAt(raw, 'services.service').filter(({ value }) => !value),
+  },
+  applied_to: { as: textSet, api: 'appliedToList.appliedTo.*.value', refersTo: GROUP_TYPES },
+  deleted_operands: {
+    as: textSet,
+    api: (raw) =>
+      operandsOf(raw).flatMap((operand) => (textAt(operand, 'isValid') === 'false' ? asList(operand.value) : [])),
+  },
+  notes: { as: text, compare: 'never' },
+  role: { as: text, compare: 'never' },
+} satisfies FieldTable;
+
 /** The provider has no resource for sections and their rules, so any that Service Composer did not make is hand-made. */
 export const firewallRule = defineObjectType({
   name: 'firewall-rule',
-  fields: {
-    name: label,
-    layer: { as: number },
-    action: { as: lowerCase.pipe(z.enum(['allow', 'deny', 'reject'])), default: 'allow' },
-    disabled: { as: flag, api: '@disabled' },
-    logged: { as: flag, api: '@logged' },
-    direction: { as: lowerCase, default: 'inout' },
-    packet_type: { as: lowerCase, api: 'packetType', default: 'any' },
-    sources: { as: addressSet, api: 'sources.source.*.value', refersTo: GROUP_TYPES },
-    sources_excluded: { as: flag, api: 'sources.@excluded' },
-    destinations: { as: addressSet, api: 'destinations.destination.*.value', refersTo: GROUP_TYPES },
-    destinations_excluded: { as: flag, api: 'destinations.@excluded' },
-    services: { as: textSet, api: 'services.service.*.value', refersTo: ['service', 'service-group'] },
-    inline_services: {
-      as: setOf(inlineService),
-      api: (raw) => elementsAt(raw, 'services.service').filter(({ value }) => !value),
-    },
-    applied_to: { as: textSet, api: 'appliedToList.appliedTo.*.value', refersTo: GROUP_TYPES },
-    deleted_operands: {
-      as: textSet,
-      api: (raw) =>
-        operandsOf(raw).flatMap((operand) => (textAt(operand, 'isValid') === 'false' ? asList(operand.value) : [])),
-    },
-    notes: { as: text, compare: 'never' },
-    role: { as: text, compare: 'never' },
-  },
+  fields: RULE_FIELDS,
   assess,
 });
+
+export function isEverywhere(appliedTo: readonly string[]): boolean {
+  return (
+    appliedTo.length === 0 || appliedTo.some((each) => /^(?:DISTRIBUTED_FIREWALL|ANY|ALL_PROFILE_BINDINGS)$/.test(each))
+  );
+}
 
 export function isEdge(appliedTo: unknown): boolean {
   return /^(?:edge-|ALL_EDGES$)/.test(`${appliedTo}`);
 }
 
-function assess({ live }: Drift): Assessment {
+function assess({ live }: Drift, { comparison }: AssessmentContext): Assessment {
+  const isLeftOver = ({ kind, expected }: Drift): boolean =>
+    kind === 'missing' && expected?.key === live?.key && expected?.type === 'policy-rule';
+  if (live?.parent?.type === 'security-policy' && comparison.drifts.some(isLeftOver)) {
+    return {
+      check: 'policy-not-enforced',
+      title: `Rule ${live.name} is gone from its policy, yet the firewall still enforces it`,
+      fix: SYNCHRONIZE,
+    };
+  }
   const fix =
     'Delete the rule if nobody needs it. To keep it, write it as an nsx_security_policy_rule, or waive this finding.';
   if (live?.form.disabled || !asList(live?.form.applied_to).some(isEdge)) return { fix };

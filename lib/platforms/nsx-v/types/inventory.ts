@@ -24,6 +24,8 @@ export const distributedFirewall = defineObjectType({
   fields: {
     /** The clusters on which it is switched on. */
     clusters: { as: textSet },
+    /** Where a VM that no list names may be. */
+    internal: { as: textSet, compare: 'never' },
     composer_status: { as: lowerCase },
     composer_applied_to: { as: lowerCase },
     /** Where Service Composer's sections stand, then where one of lower precedence than all would. */
@@ -45,12 +47,12 @@ export const virtualMachine = defineObjectType({
   },
 });
 
-/** A way in which the enforced firewall differs from a policy. */
-export const composerMismatch = defineObjectType({
-  name: 'composer-mismatch',
-  internal: true,
+/** A cluster, logical switch or the like that a rule names. The manager does not say which VMs it holds. */
+export const vmContainer = defineObjectType({
+  name: 'vm-container',
+  noun: 'VM container',
   inventory: true,
-  fields: { rule: { as: text }, difference: { as: text } },
+  fields: { name: label },
 });
 
 export const transportZone = defineObjectType({

@@ -2,6 +2,7 @@ import { changesBetween } from '../../../drift/changes.ts';
 import type { Assessment, ClaimContext, Drift, ResourceType } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
 import { claimOf, label, required } from './provider.ts';
 import { securityPolicy } from './security-policy.ts';
@@ -65,6 +66,11 @@ function assess({ kind, live, expected, changes, cause }: Drift): Assessment | u
 /** State holds no id for a rule, and the manager reissues ids whenever a policy is saved. */
 export function ruleKey(policyId: string, name: string): string {
   return `${policyId}/${name}`;
+}
+
+/** A rule's place in a policy that inherits it over `generations`. Inherited rules follow the policy's own. */
+export function placeOf({ position = 0 }: LiveObject, generations: number): number {
+  return generations * 2 ** 16 + position;
 }
 
 const byKey = indexOn(policyRule, ({ parent, name }) => [ruleKey(parent?.key ?? '', name)]);

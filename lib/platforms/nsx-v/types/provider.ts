@@ -8,6 +8,9 @@ import type { ResourceInstance } from '../../../state/types.ts';
 
 export const label: Field<string> = { as: text, severity: 'low' };
 
+export const SYNCHRONIZE =
+  'Make sure that the policy says what it should, then choose Synchronize Firewall Config in Service Composer. Applying again will not cure it: the provider reads only the policy.';
+
 export function required({ attributes }: ResourceInstance, name: string): string {
   const value = text.safeParse(attributes[name]).data;
   if (!value) throw new DriftwallError(`its state has no ${name}.`);

@@ -3,7 +3,7 @@ import type { ResourceInstance } from '../../../state/types.ts';
 
 const indexes = new WeakMap<readonly ResourceInstance[], Map<unknown, ResourceInstance[]>>();
 
-/** Those of one type's `instances` whose attribute has this value. Each type is looked up by one attribute only. */
+/** The `instances` whose attribute has this value. Each list is looked up by one attribute only. */
 export function instancesWith(
   instances: readonly ResourceInstance[],
   attribute: string,
