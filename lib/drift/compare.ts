@@ -26,6 +26,8 @@ export interface Comparison {
   unchecked: ResourceInstance[];
   problems: StateProblem[];
   ownersOf(object: ObjectRef): readonly ResourceInstance[];
+  /** Whether the object differs from what its resource says. */
+  hasDrifted(object: ObjectRef): boolean;
 }
 
 /** Finds what is missing, changed and unmanaged. It knows no platform. */
@@ -43,6 +45,7 @@ export function compare(input: CompareInput): Comparison {
     drifts.push(stray);
   }
   linkCauses(drifts);
+  const drifted = new Set(drifts.flatMap(({ live }) => (live ? refId(live) : [])));
 
   for (const type of input.hasAllStates ? input.platform.objectTypes : []) {
     if (type.inventory || doubtfulTypes.has(type.name)) continue;
@@ -52,7 +55,14 @@ export function compare(input: CompareInput): Comparison {
       drifts.push({ kind: 'unmanaged', type, live, changes: [], undo: [{ ref: live }] });
     }
   }
-  return { drifts, resources, unchecked, problems, ownersOf: (object) => owners.get(refId(object)) ?? [] };
+  return {
+    drifts,
+    resources,
+    unchecked,
+    problems,
+    ownersOf: (object) => owners.get(refId(object)) ?? [],
+    hasDrifted: (object) => drifted.has(refId(object)),
+  };
 }
 
 interface ResourcesCompared extends Pick<Comparison, 'resources' | 'unchecked' | 'problems'> {

@@ -50,9 +50,12 @@ function judgeViolation(check: Check, violation: Violation, context: JudgeContex
   const { subject, key, involves = [], evidence, severity, title, detail, flows, workloads, fix } = violation;
   const live = subject && context.estate.at(subject);
   const owner = subject && context.comparison.ownersOf(subject)[0];
+  const objects = subject ? [subject, ...involves] : involves;
+  // One team's drift must not fail the gate of another, whose group or service its rule only names.
+  const drifted = objects.filter(context.comparison.hasDrifted);
   return {
     subject,
-    states: statesOwning([...(subject ? [subject] : []), ...involves], context),
+    states: statesOwning(owner && drifted.length > 0 ? [subject, ...drifted] : objects, context),
     finding: {
       id: findingId(context.target, 'policy', check.id, subject && refId(subject), key),
       digest: digestOf([severity, evidence, live && describer.contentDigest(live)]),

@@ -87,6 +87,7 @@ function judgeDrift(
   const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
   const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
   const lastWriter = live ? live.changedBy : context.removedBy.get(refId(subject));
+  const notes = [wording, holderNote(drift, context), assessment.detail, trafficNote(drift, traffic, flows)];
 
   const finding: Finding = {
     id: idOf(drift, context.target),
@@ -100,8 +101,8 @@ function judgeDrift(
     check: assessment.check,
     severity,
     target: context.target,
-    title: assessment.title ?? titleOf(drift, changes, place?.name),
-    detail: [wording, assessment.detail, trafficNote(drift, traffic, flows)].filter(Boolean).join(' ') || undefined,
+    title: assessment.title ?? titleOf(drift, changes, context.estate),
+    detail: notes.filter(Boolean).join(' ') || undefined,
     state: instance?.state,
     address: instance?.address,
     object,
@@ -127,8 +128,16 @@ function effectsOf(flows: readonly Flow[]): string[] {
   return [...new Set(flows.map(({ effect }) => effect))].sort();
 }
 
+/** Says whom to ask about an object that was slipped into a managed one. */
+function holderNote({ kind, live }: Drift, { comparison }: JudgeContext): string | undefined {
+  const [holder] = kind === 'unmanaged' && live?.parent ? comparison.ownersOf(live.parent) : [];
+  return holder && `It is in ${holder.address}.`;
+}
+
 function trafficNote({ cause }: Drift, traffic: Traffic | undefined, flows: readonly Flow[]): string | undefined {
   if (cause) return `This follows from the loss of ${nounOf(cause.type)} ${subjectOf(cause).name}.`;
   if (!traffic || flows.length > 0 || traffic.undecided || traffic.takesFirewallAway) return undefined;
+  // A network, route or NAT rule only changes what lies behind a gateway. It moves traffic in ways that no flow shows.
+  if ([...traffic.patch.removed, ...traffic.patch.added].every(({ part }) => part === 'firewall')) return undefined;
   return 'It has no effect on traffic as the firewall stands.';
 }

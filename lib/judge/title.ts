@@ -1,33 +1,55 @@
 import { unique } from '../collections.ts';
 import type { Change, Drift } from '../drift/types.ts';
+import type { Estate } from '../estate/estate.ts';
 import { nounOf } from '../estate/object-type.ts';
 import { capitalize, listSome } from '../text.ts';
 
 const LONGEST_VALUE = 40;
 
 /** `changes` are the drift's, with secrets already hidden. */
-export function titleOf(
-  { kind, type, live, expected }: Drift,
-  changes: readonly Change[],
-  parentName?: string,
-): string {
-  const subject = `${capitalize(nounOf(type))} ${(live ?? expected)?.name}`;
-  if (kind === 'missing') return `${subject} is missing`;
-  if (kind === 'unmanaged') return `${subject}${parentName ? ` in ${parentName}` : ''} is not in Terraform`;
+export function titleOf(drift: Drift, changes: readonly Change[], estate: Estate): string {
+  const { kind, type, live, expected } = drift;
+  const { name, parent } = live ?? expected ?? {};
+  const parentName = parent && estate.at(parent)?.name;
+  const noun = capitalize(nounOf(type));
+  const subject = `${noun} ${name}`;
+  const isPlaced = parentName && parentName !== name;
+  if (kind === 'missing') return `${subject} is missing${isPlaced ? ` from ${parentName}` : ''}`;
+  if (kind === 'unmanaged') return `${subject}${isPlaced ? ` in ${parentName}` : ''} is not in Terraform`;
   if (!live) return `${subject} was removed from ${parentName}`;
   if (!expected) return `${subject} was added to ${parentName}`;
   if (changes.every(({ field }) => !field)) return `${subject} has moved within ${parentName}`;
 
   const fields = unique(changes.map(({ field }) => field ?? 'order'));
-  const [now, before] = [brief(changes[0]?.actual), brief(changes[0]?.expected)];
-  const isWholeField = changes.length === 1 && changes[0]?.attribute.endsWith(fields[0] ?? '');
-  return isWholeField && now && before && now !== before
-    ? `${subject}: ${fields[0]} is now ${now}, not ${before}`
-    : `${subject}: ${listSome(fields)} changed`;
+  const [change, field = ''] = [changes[0], fields[0]];
+  const vague = `${subject}: ${listSome(fields)} changed`;
+  if (changes.length > 1 || !change?.attribute.endsWith(field)) return vague;
+
+  const nameOf = (key: unknown): unknown => {
+    if (key === drift.cause?.expected?.key) return drift.cause?.expected?.name;
+    const targets = type.fields[field]?.refersTo ?? [];
+    return targets.map((target) => estate.at({ type: target, key: `${key}` })).find(Boolean)?.name ?? key;
+  };
+  const [actual, wanted] = [[change.actual].flat(), [change.expected].flat()];
+  const briefly = (items: readonly unknown[]): string | undefined => brief(items.map(nameOf));
+  const [now, before] = [briefly(actual), briefly(wanted)];
+  if (now === name && before && /(?:^|_)name$/.test(field)) return `${noun} ${before} was renamed to ${now}`;
+  if (Array.isArray(change.actual) && Array.isArray(change.expected) && type.fields[field]?.refersTo) {
+    const [gained, lost] = [without(actual, wanted), without(wanted, actual)];
+    // An empty list may mean "any", so only what a list has gained or lost beside what it kept is told that way.
+    const step = lost.length === 0 ? briefly(gained) : gained.length === 0 && briefly(lost);
+    if (step && gained.length < actual.length)
+      return `${subject}: ${field} ${lost.length > 0 ? 'lost' : 'gained'} ${step}`;
+  }
+  return now && before && now !== before ? `${subject}: ${field} is now ${now}, not ${before}` : vague;
 }
 
-function brief(value: unknown): string | undefined {
-  const items = [value].flat();
+function without(items: readonly unknown[], others: readonly unknown[]): unknown[] {
+  const unwanted = new Set(others);
+  return items.filter((item) => !unwanted.has(item));
+}
+
+function brief(items: readonly unknown[]): string | undefined {
   const text = items.some((item) => typeof item === 'object') ? '' : items.join(', ');
   return text.length <= LONGEST_VALUE ? text : undefined;
 }

@@ -4,6 +4,7 @@ import { stringsIn } from '../estate/form.ts';
 import type { Effect, FirewallEngine } from '../firewall/engine.ts';
 import type { ModelPatch, Part } from '../firewall/model.ts';
 import type { Translation } from '../platforms/translation.ts';
+import { namingMovedWorkloads } from './shared-addresses.ts';
 
 export interface LiveFirewall {
   translation: Translation;
@@ -22,7 +23,8 @@ export function trafficOf(drift: Drift, firewall: LiveFirewall): Traffic | undef
   const patch = undoing([drift], firewall.translation);
   if (patch.removed.length + patch.added.length === 0) return undefined;
   const effect = firewall.engine.effectOf(patch);
-  return { ...effect, patch, takesFirewallAway: takesFirewallAway(patch, effect) };
+  const flows = namingMovedWorkloads(effect.flows, patch, (id) => firewall.engine.catalog.find('workload', id));
+  return { ...effect, flows, patch, takesFirewallAway: takesFirewallAway(patch, effect) };
 }
 
 /** An unmanaged group, service or policy does nothing by itself: the rules that use it answer for the traffic. */

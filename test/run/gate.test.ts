@@ -43,9 +43,24 @@ describe('--state', () => {
 
   it("reports one team's drift, and the hand-made rules that name its objects", async () => {
     const [network, security] = await Promise.all(Object.keys(TEAMS).map((state) => run({ change, states: [state] })));
-    expect(titles(network)).toEqual([expect.stringContaining('Logical switch renamed')]);
+    expect(titles(network)).toEqual([expect.stringContaining('was renamed to renamed')]);
     expect(titles(security)).toEqual([expect.stringContaining('rule ssh')]);
     expect([network.targets[0].checked, security.targets[0].checked]).toEqual([7, 30]);
+  });
+
+  it.each([
+    ['a flipped action', (policy) => (named(policy.rules, 'deny-inbound').action = 'allow')],
+    ['a raised precedence', (policy) => (policy.precedence = 9000)],
+  ])('does not fail the team whose groups are only named by rules with %s', async (_, drift) => {
+    const isGroup = ({ type }) => type === 'nsx_security_group';
+    const { resources } = TEAMS['security.tfstate'];
+    const files = {
+      'groups.tfstate': stateOf(resources.filter(isGroup)),
+      'security.tfstate': stateOf(resources.filter((resource) => !isGroup(resource))),
+    };
+    const change = (estate) => drift(named(estate.policies, 'shop-deny'));
+    expect(titles(await run({ change, files, states: ['groups.tfstate'] }))).toEqual([]);
+    expect((await run({ change, files, states: ['security.tfstate'] })).findings.length).toBeGreaterThan(1);
   });
 
   it.each([
