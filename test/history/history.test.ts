@@ -42,6 +42,8 @@ describe('a report', () => {
     expect(whole.run.storedAt).toBe(join(folder, 'reports/runs/night-1/report.json'));
     expect(JSON.parse(await read('reports/runs/night-2/report.json'))).toEqual(narrowed);
     expect(JSON.parse(await read('reports/latest.json'))).toEqual(whole);
+    expect(await read('reports/runs/night-2/report.html')).toContain('narrowed to west');
+    expect(await read('reports/latest.html')).toContain('Run night-1');
     expect(narrowed.trend).toEqual([
       {
         run: 'night-1',

@@ -65,7 +65,7 @@ it('puts consequences under their first cause, and loses none whose cause is abs
       one('w', undefined, { waived: WAIVED }),
       one('v', 'w'),
     ]),
-  ).toEqual(['a', '2 findings follow from the one above', 'c', 'b', 'absent', 'x', 'y', 'v', 'w']);
+  ).toEqual(['a', '2 findings follow from: a', 'c', 'b', 'absent', 'x', 'y', 'v', 'w']);
 });
 
 it('draws only the flows that unwaived findings opened', () => {
@@ -96,7 +96,8 @@ it.each([
     ['c', 'b'],
   ],
   [['a'], [], ['a'], ['[]']],
-  [{ port: 1, name: 'a' }, { port: 2, name: 'a' }, ['port: 1'], ['port: 2']],
+  [{ port: 1, name: 'a' }, { port: 2, name: 'a' }, ['1'], ['2']],
+  [[{ ports: ['tcp/8443'] }], [{ ports: ['tcp/22'] }], ['8443'], ['22']],
   [MANY, [...MANY, 999], [], ['999']],
 ])('picks out the difference (%#)', (expected, actual, lost, gained) => {
   const { source } = differenceTable([{ attribute: 'a', expected, actual }]);

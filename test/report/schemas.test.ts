@@ -7,6 +7,8 @@ import { configSchema } from '../../lib/config/schema.ts';
 import { runDemo } from '../../lib/demo/run-demo.ts';
 import { render } from '../../lib/report/formats/index.ts';
 import { PROJECT } from '../../scripts/bundle.ts';
+import { check } from '../support/check.ts';
+import { SCENARIOS } from '../support/scenarios.ts';
 import { busyReport } from './samples.ts';
 import { validatorFor } from './validator.ts';
 
@@ -33,6 +35,15 @@ it("accepts the demo's report, and one with a field from a later version", async
   expect(faultsIn.report(JSON.parse(await render('json', await runDemo())))).toEqual([]);
   expect(faultsIn.report({ ...busyReport(), later: true })).toEqual([]);
 });
+
+it.each(SCENARIOS)(
+  'accepts the report on a drifted $kind estate',
+  async ({ start, kind, credentials, state, target }) => {
+    const report = await check({ kind, credentials, state, target, simulator: start(true).simulator });
+    expect(report.findings).not.toEqual([]);
+    expect(faultsIn.report(JSON.parse(JSON.stringify(report)))).toEqual([]);
+  },
+);
 
 it.each([
   { tls: { fingerprint: Array(32).fill('ab').join(':') } },

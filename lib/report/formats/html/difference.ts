@@ -26,21 +26,26 @@ export function differenceTable(changes: NonNullable<Finding['changes']>): Marku
 }
 
 function side(value: unknown, other: unknown, pick: Pick): Content {
-  if (typeof value === 'string' && typeof other === 'string' && value.trim()) return textSide(value, other, pick);
-  const lines = linesOf(value);
-  const otherLines = linesOf(other);
-  const [own, others] = [new Set(lines), new Set(otherLines)];
-  const isReordered = lines.every((line) => others.has(line)) && otherLines.every((line) => own.has(line));
-  const differs = (line: string, index: number): boolean =>
-    isReordered ? otherLines[index] !== line : !others.has(line);
-  const shared = lines.filter((line, index) => !differs(line, index)).length;
+  const [lines, otherLines] = [linesOf(value), linesOf(other)];
+  const [differing, otherDiffering] = [differingLines(lines, otherLines), differingLines(otherLines, lines)];
+  // One line that became another is compared word by word.
+  const [counterpart] = differing.size === 1 && otherDiffering.size === 1 ? otherDiffering : [];
+  const shared = lines.filter((line) => !differing.has(line)).length;
   const isLong = shared > MOST_SHARED_ITEMS;
+  const picked = (line: string): Content => (counterpart ? textSide(line, counterpart, pick) : pick(line));
   return [
-    lines.map((line, index) =>
-      differs(line, index) ? html`<div>${pick(line)} </div>` : !isLong && html`<div>${line} </div>`,
+    lines.map((line) =>
+      differing.has(line) ? html`<div>${picked(line)} </div>` : !isLong && html`<div>${line} </div>`,
     ),
     isLong && html`<small>${shared} unchanged</small>`,
   ];
+}
+
+/** The lines that the other side lacks or, where only the order differs, those that moved. */
+function differingLines(lines: readonly string[], otherLines: readonly string[]): Set<string> {
+  const [own, others] = [new Set(lines), new Set(otherLines)];
+  const isReordered = own.size === others.size && lines.every((line) => others.has(line));
+  return new Set(lines.filter((line, index) => (isReordered ? otherLines[index] !== line : !others.has(line))));
 }
 
 function linesOf(value: unknown): string[] {
@@ -58,7 +63,7 @@ function textSide(text: string, other: string, pick: Pick): Content {
   const [words, otherWords] = [wordsOf(text), wordsOf(other)];
   const start = sharedLength(words, otherWords);
   const end = words.length - sharedLength(words.slice(start).reverse(), otherWords.slice(start).reverse());
-  return [words.slice(0, start), end > start && pick(words.slice(start, end).join('')), words.slice(end), ' '];
+  return [words.slice(0, start), end > start && pick(words.slice(start, end).join('')), words.slice(end)];
 }
 
 function wordsOf(text: string): string[] {

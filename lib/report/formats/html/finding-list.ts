@@ -65,7 +65,7 @@ function entries(findings: readonly Finding[], unfolded?: Finding): Content {
       );
     return members.map(([cause, family]) => {
       const effects = family.filter((finding) => finding !== cause);
-      const heading = `${plural(effects.length, 'finding follows', 'findings follow')} from the one above`;
+      const heading = `${plural(effects.length, 'finding follows', 'findings follow')} from: ${cause.title}`;
       return [item(cause), effects.length > 0 && group('effects', heading, effects, effects.map(item))];
     });
   });

@@ -2,6 +2,7 @@ import { cached, groupBy, unique } from '../../../collections.ts';
 import { listSome, plural } from '../../../text.ts';
 import { flowEndText } from '../../phrases.ts';
 import type { Finding, Flow } from '../../schema.ts';
+import { compareSeverity } from '../../severity.ts';
 import { anchorOf } from './finding.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
@@ -9,9 +10,8 @@ const MOST_ARROWS = 8;
 const WIDTH = 440;
 const NODE_WIDTH = 112;
 const ROW = 30;
-const BEND_FROM = 240;
+const BEND_FROM = 256;
 const LONGEST_NAME = 15;
-const LONGEST_LABEL = 21;
 
 /** The opened flows from one group to another on one target. `finding` is the worst that opened any. */
 interface Arrow {
@@ -25,20 +25,22 @@ interface Arrow {
 export function flowMap(findings: readonly Finding[]): Content {
   const all = arrowsOf(findings);
   if (all.length === 0) return undefined;
-  const sources = [...groupBy(all.slice(0, MOST_ARROWS), (arrow) => nodeKey(arrow, 'from')).values()];
+  const byTarget = [...groupBy(all.slice(0, MOST_ARROWS), ({ finding }) => finding.target).values()].flat();
+  const sources = [...groupBy(byTarget, (arrow) => nodeKey(arrow, 'from')).values()];
   const arrows = sources.flat();
   const destinations = [...groupBy(arrows, (arrow) => nodeKey(arrow, 'to')).values()];
   const height = arrows.length * ROW;
   const pitch = height / destinations.length;
   const endOf = (arrow: Arrow): number => pitch * (destinations.findIndex((group) => group.includes(arrow)) + 0.5);
   const rowOf = (arrow: Arrow): number => ROW * (arrows.indexOf(arrow) + 0.5);
+  const namesTargets = unique(findings.map(({ target }) => target)).length > 1;
   const rest = all.length - arrows.length;
   return html`
     <section>
       <h2>Traffic that drift opened</h2>
       <figure>
         <svg class="flow-map" viewBox="0 0 ${WIDTH} ${height}" role="group" aria-label="Opened flows between groups">
-          ${arrows.map((arrow) => line(arrow, rowOf(arrow), endOf(arrow))).reverse()}
+          ${arrows.map((arrow) => line(arrow, rowOf(arrow), endOf(arrow), namesTargets)).reverse()}
           ${sources.map((group) => node(group, 'from', rowOf))}
           ${destinations.map((group) => node(group, 'to', endOf))}
         </svg>
@@ -51,6 +53,7 @@ export function flowMap(findings: readonly Finding[]): Content {
     </section>`;
 }
 
+/** Worst first, and of equals, those from outside. */
 function arrowsOf(findings: readonly Finding[]): Arrow[] {
   const arrows = new Map<string, Arrow>();
   for (const finding of findings) {
@@ -60,7 +63,10 @@ function arrowsOf(findings: readonly Finding[]): Arrow[] {
       cached(arrows, key, (): Arrow => ({ from, to, finding, flows: [] })).flows.push(flow);
     }
   }
-  return [...arrows.values()];
+  const isInbound = ({ from }: Arrow): number => Number(from === 'outside');
+  return [...arrows.values()].sort(
+    (a, b) => compareSeverity(a.finding.severity, b.finding.severity) || isInbound(b) - isInbound(a),
+  );
 }
 
 /** Groups of one name on two targets are two groups. */
@@ -72,7 +78,7 @@ function isUncertain({ flows }: Arrow): boolean {
   return flows.every(({ certain }) => certain === false);
 }
 
-function line(arrow: Arrow, start: number, end: number): Markup {
+function line(arrow: Arrow, start: number, end: number, namesTarget: boolean): Markup {
   const { from, to, finding, flows } = arrow;
   const services = unique(flows.map(({ service }) => service));
   const label = services.length > 1 ? `${services[0]} +${services.length - 1}` : services.join('');
@@ -84,7 +90,9 @@ function line(arrow: Arrow, start: number, end: number): Markup {
       <title>${from} to ${to} on ${listSome(services, 6)} (${finding.target}, ${finding.severity})</title>
       <path class="line" d="M${NODE_WIDTH} ${start}H${BEND_FROM}C${middle} ${start} ${middle} ${y} ${tip - 12} ${y}h6"/>
       <path d="M${tip} ${y}l-8 -4v8z"/>
-      <text class="service" x="${NODE_WIDTH + 10}" y="${start - 5}">${cut(label, LONGEST_LABEL)}</text>
+      <text class="service" x="${NODE_WIDTH + 10}" y="${start - 5}">
+        ${cut(label, LONGEST_NAME)} ${namesTarget && html`<tspan>${cut(finding.target, LONGEST_NAME)}</tspan>`}
+      </text>
     </a>`;
 }
 
