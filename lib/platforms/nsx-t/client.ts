@@ -17,8 +17,8 @@ export const environment: EnvironmentNames = {
   key: ['NSXT_CLIENT_AUTH_KEY', 'NSXT_CLIENT_AUTH_KEY_FILE'],
 };
 
-/** What a manager, or a proxy in front of it, answers when it offers no sessions. */
-const NO_SESSIONS = [404, 405, 501];
+/** What a manager, or a proxy in front of it, answers about a feature that it lacks. Only a 404 says so of an object. */
+export const NOT_OFFERED = [400, 404, 405, 501];
 
 class NoSessionError extends DriftwallError {}
 
@@ -48,7 +48,7 @@ export class NsxClient {
     try {
       return await NsxClient.#withSession(http, username, password);
     } catch (error) {
-      if (!hasStatus(error, ...NO_SESSIONS) && !(error instanceof NoSessionError)) throw error;
+      if (!hasStatus(error, ...NOT_OFFERED) && !(error instanceof NoSessionError)) throw error;
       return NsxClient.#withHeaders(http, { Authorization: basicAuthorization(username, password) });
     }
   }

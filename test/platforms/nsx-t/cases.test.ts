@@ -74,7 +74,7 @@ describe.skipIf(!hasShared)('the reference cases (skipped without the shared fol
       const { findings, problems, warnings } = await shop.check(intercept);
       const added = findings.filter(({ id }) => !before.includes(id));
       expect(problems).toEqual([]);
-      expect(warnings).toHaveLength(intercept ? 1 : 0);
+      expect(warnings).toEqual([]);
       expect(added.map(brief).sort()).toEqual(expected);
       if (flow) expect(added.flatMap(flowsOf)).toContainEqual(expect.stringMatching(flow));
     });

@@ -91,6 +91,19 @@ describe('group membership', () => {
     expect(report.warnings).toMatchObject([{ message: expect.stringContaining('members of group tried') }]);
   });
 
+  test('that the manager does not list is no warning while nothing names the group', async () => {
+    const expression = [condition('Name', 'MATCHES', 'db.*')];
+    expect((await reportAfter((shop) => shop.put('Group', GROUP, { expression }))).warnings).toEqual([]);
+  });
+
+  test('by a condition on VMs never takes in an outside address', async () => {
+    const report = await reportAfter((shop) => {
+      shop.live('Group', 'shop-api').expression = [condition('Name', 'MATCHES', 'api.*')];
+    });
+    expect(driftIn(report)).toMatchObject([{ severity: 'high' }]);
+    expect(flowsOf(driftIn(report)[0])).toContainEqual(expect.stringMatching(/^maybe opened \w+-01 > /));
+  });
+
   test("follows a managed VM's changed tag", async () => {
     const [finding] = driftIn(await reportAfter((shop) => shop.vm('web-01').tags.push({ scope: 'shop', tag: 'api' })));
     expect(flowsOf(finding)).toContain('opened web-01 > db-01 tcp/5432');
@@ -110,6 +123,7 @@ describe('a VM that no state tags', () => {
     expect([driftIn(report), others]).toEqual([[], []]);
     expect(finding).toMatchObject({ kind: 'policy', severity: 'high', detail: 'It carries env|prod and shop|api.' });
     expect(flowsOf(finding)).toContain('opened waf-01 > db-01 tcp/5432');
+    expect(finding.fix).toContain('to = nsxt_policy_vm_tags.vm_waf_01');
   });
 
   test.each(
@@ -296,6 +310,15 @@ describe('a project', () => {
     expect(report.problems).toHaveLength(1);
     expect(briefDrift(report)).toEqual(['missing nsxt_policy_security_policy_rule.dns']);
   });
+});
+
+test("a Global Manager's exclusion is a bypass, though it is not unmanaged", async () => {
+  const report = await reportAfter((shop) => {
+    const domain = shop.put('Domain', '/global-infra/domains/default');
+    const members = [shop.put('Group', `${domain}/groups/db`, { expression: [condition('Name', 'EQUALS', 'db-01')] })];
+    shop.put('PolicyExcludeList', '/global-infra/settings/firewall/security/exclude-list', { members });
+  });
+  expect(report.findings.map(brief)).toEqual(['firewall-bypass db']);
 });
 
 test("a Global Manager's rule decides traffic, and is neither unmanaged nor, if absent, missing", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Blueprint } from '../../../lib/demo/nsx-blueprint.ts';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import { check, driftIn } from '../../support/check.ts';
-import { flowsOf } from './shop.ts';
+import { briefDrift, flowsOf, reportAfter, SHARED_POLICY } from './shop.ts';
 
 const SSH = ['/infra/services/SSH'];
 /** Only the order of b and c matters to traffic. */
@@ -73,9 +73,24 @@ describe.each(['standalone rules', 'policies'])('%s', (kind) => {
     }
   });
 
+  test('a number that alone was edited is low while it passes nothing', async () => {
+    expect(await renumbered(BUILDERS[kind], { b: 25 })).toMatchObject([{ object: { name: 'b' }, severity: 'low' }]);
+  });
+
   test('two that now share a number have lost their order', async () => {
     expect(await renumbered(BUILDERS[kind], { b: 30 })).toMatchObject([{ object: { name: 'b' } }]);
   });
+});
+
+test.each([
+  ['makes room for', 20, []],
+  ['falls below', 25, ['changed nsxt_policy_security_policy_rule.admin sequence_number']],
+])('a standalone rule that %s a hand-made one', async (_, number, changed) => {
+  const report = await reportAfter((shop) => {
+    shop.putRule(SHARED_POLICY, 'new', number, { action: 'DROP' });
+    shop.live('Rule', 'admin').sequence_number = 30;
+  });
+  expect(briefDrift(report)).toEqual([...changed, 'unmanaged new']);
 });
 
 test('policies that state leaves unnumbered may be in any order', async () => {

@@ -8,7 +8,18 @@ import { readTarget } from '../../../lib/run/read-target.ts';
 import { certificateFor } from '../../support/certificate.ts';
 import { check, serving, targetFor } from '../../support/check.ts';
 import { CORE, wholeShop } from './scenario.ts';
-import { brief, briefDrift, credentials, isTree, reportAfter, SHARED_POLICY, SHOP, Shop } from './shop.ts';
+import {
+  brief,
+  briefDrift,
+  credentials,
+  DOMAIN,
+  isTree,
+  reportAfter,
+  SHARED_POLICY,
+  SHOP,
+  Shop,
+  withoutTree,
+} from './shop.ts';
 
 const json = (body) => ({ body: JSON.stringify(body) });
 const answering =
@@ -87,6 +98,7 @@ describe('the tree', () => {
     ['stalls', new Promise(() => {})],
     ['is refused', { status: 400 }],
     ['has no children', json({ resource_type: 'Infra' })],
+    ['holds only a domain', json({ children: [{ resource_type: 'ChildDomain', Domain: { path: DOMAIN } }] })],
     ['is a login page', { body: '<html></html>' }],
   ])('gives way to lists when it %s', async (_, reply) => {
     const shop = new Shop();
@@ -97,6 +109,19 @@ describe('the tree', () => {
     expect([report.problems, briefDrift(report)]).toEqual([[], DNS_MISSING]);
   });
 
+  test('is not missed when the lists answer', async () => {
+    const report = await reportAfter(deleteDns, withoutTree);
+    expect([report.problems, report.warnings, briefDrift(report)]).toEqual([[], [], DNS_MISSING]);
+  });
+
+  test('gives way to the list of rules where a policy does not say what it holds', async () => {
+    const shop = new Shop();
+    const report = await shop.check((request) =>
+      request.url.pathname.endsWith(SHOP) ? json(shop.at(SHOP)) : withoutTree(request),
+    );
+    expect([report.problems, briefDrift(report)]).toEqual([[], []]);
+  });
+
   test('and a list that both fail hide only what that list holds', async () => {
     const report = await reportAfter(deleteDns, (request) =>
       isTree(request) || request.url.pathname.endsWith(SHOP) ? { status: 500 } : undefined,
@@ -105,6 +130,22 @@ describe('the tree', () => {
       [expect.stringContaining(`the rules of ${SHOP}`)],
       DNS_MISSING,
     ]);
+  });
+});
+
+describe('a feature that the manager lacks', () => {
+  test.each([400, 404, 501])('is no problem when it answers %i', async (status) => {
+    const lacked = answering(/session|projects|global-infra|fabric|NAT64/, { status });
+    const report = await reportAfter(deleteDns, (request) => lacked(request) ?? withoutTree(request));
+    expect([report.problems, report.warnings, briefDrift(report)]).toEqual([[], [], DNS_MISSING]);
+  });
+
+  test('does not make the objects of a project missing', async () => {
+    const report = await reportAfter(
+      (shop) => shop.declare('group', '/orgs/default/projects/dev/infra/domains/default/groups/own'),
+      answering(/projects/, { status: 400 }),
+    );
+    expect([messagesOf(report), briefDrift(report)]).toEqual([[expect.stringContaining('projects/dev')], []]);
   });
 });
 
@@ -134,6 +175,7 @@ describe('the VMs', () => {
 test.each([
   ['rule web-to-api', (shop) => Object.assign(shop.live('Rule', 'web-to-api'), { action: 'SHRUG' })],
   ['rule web-to-api', (shop) => Object.assign(shop.live('Rule', 'web-to-api'), { action: undefined })],
+  ['rule web-to-api', (shop) => Object.assign(shop.live('Rule', 'web-to-api'), { source_groups: 7 })],
   ['group office', (shop) => Object.assign(shop.live('Group', 'office'), { expression: 'everyone' })],
   ['VM db-01', (shop) => Object.assign(shop.vm('db-01'), { tags: 7 })],
 ])('an odd %s is named, and costs only itself', async (name, spoil) => {

@@ -92,6 +92,8 @@ const CHANGES = [
     'predefined_security_policy.default default_rule[0].scope',
     setAt(DEFAULT_RULE, { scope: [`${DOMAIN}/groups/scanner`] }),
   ],
+  ['predefined_security_policy.default default_rule[0].ip_version', setAt(DEFAULT_RULE, { ip_protocol: 'IPV4' })],
+  ['predefined_security_policy.default default_rule[0].disabled', setAt(DEFAULT_RULE, { disabled: true })],
   [
     'predefined_gateway_policy.Policy_Default_Infra_tier0_core default_rule[0].action',
     set('Rule', 'default_rule', { action: 'ALLOW' }),
@@ -175,6 +177,41 @@ test("a finding names the object's last writer", async () => {
 test('where the provider is blind, the fix does not say to apply again', async () => {
   const [finding] = driftIn(await after(setAt(SHOP, { scheduler_path: '/infra/firewall-schedulers/nights' })));
   expect(finding.fix).toContain('applying again will not cure it');
+});
+
+test('the fix for a lost exclusion gets past the error that stops the plan', async () => {
+  const [finding] = driftIn(await after(setAt(EXCLUDE_LIST, { members: [] })));
+  expect(finding.fix).toContain('terraform state rm');
+});
+
+test.each([
+  [
+    'PolicyNatRule',
+    'nat/USER/nat-rules',
+    { action: 'DNAT', destination_network: '203.0.113.9', translated_network: '10.20.3.11' },
+    'high',
+  ],
+  ['PolicyNatRule', 'nat/USER/nat-rules', { action: 'SNAT' }, 'medium'],
+  ['PolicyNatRule', 'nat/USER/nat-rules', { action: 'DNAT', enabled: false }, 'info'],
+  ['StaticRoutes', 'static-routes', { network: '0.0.0.0/0' }, 'medium'],
+])('a hand-made %s in %s with %j is %s', async (kind, list, fields, severity) => {
+  const report = await after((shop) => shop.put(kind, `${GATEWAY}/${list}/new`, fields));
+  expect(driftIn(report)).toMatchObject([{ kind: 'unmanaged', severity }]);
+  expect(driftIn(report)[0].detail ?? '').not.toContain('no effect');
+});
+
+test('a rule that now names a copy of its deleted group opens nothing', async () => {
+  const report = await after((shop) => {
+    const { path, expression } = shop.live('Group', 'office');
+    shop.remove(path);
+    shop.live('Rule', 'admin').source_groups = [shop.put('Group', `${DOMAIN}/groups/copy`, { expression })];
+  });
+  expect(
+    driftIn(report)
+      .map(({ kind }) => kind)
+      .sort(),
+  ).toEqual(['changed', 'missing', 'unmanaged']);
+  expect(driftIn(report).flatMap(flowsOf)).toEqual([]);
 });
 
 test('the rules of a deleted parent policy point to it', async () => {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { unique } from '../../../collections.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
@@ -6,11 +7,11 @@ import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Group, Part } from '../../../firewall/model.ts';
 import { translator } from '../../platform.ts';
 import { isProject } from '../paths.ts';
-import { exclusion } from '../types/exclusion.ts';
+import { exclusion, isSystemGroup } from '../types/exclusion.ts';
 import { type GroupForm, group, reportedMembers } from '../types/group.ts';
 import { DISTRIBUTED_FIREWALL, space } from '../types/settings.ts';
 import { virtualMachine } from '../types/virtual-machine.ts';
-import { membersOf } from './membership.ts';
+import { atMostMeeting, membersOf } from './membership.ts';
 
 /** NSX never filters its own appliances. */
 const SYSTEM_VMS = ['EDGE', 'MP', 'SERVICE', 'INTELLIGENCE', 'VC_SYSTEM'];
@@ -31,17 +32,19 @@ function groupParts({ key: id, name, form }: LiveObject<GroupForm>, estate: Esta
   const { vms, partly, addresses, groups, unknown } = membersOf(form.criteria, id, estate);
   const answer = unknown.length > 0 ? estate.get(reportedMembers, id)?.form : undefined;
   const reported = answer?.terms.every((term) => unknown.includes(term)) ? answer : undefined;
-  const isWhole = unknown.length === (reported?.terms.length ?? 0);
+  const unanswered = unknown.filter((term) => !reported?.terms.includes(term));
+  const candidates = atMostMeeting(form.criteria, unanswered, estate);
+  const unsure = unique([...partly, ...(candidates ?? [])]);
   const partial: Group[] =
-    partly.length > 0 ? [{ ...named, id: `${id}#partly`, workloads: keysOf(partly), bound: 'at-most' }] : [];
+    unsure.length > 0 ? [{ ...named, id: `${id}#partly`, workloads: keysOf(unsure), bound: 'at-most' }] : [];
   return [
     {
       ...named,
       workloads: [...keysOf(vms), ...(reported?.vms ?? [])],
       addresses: toSet([...addresses, ...(reported?.addresses ?? [])].filter(parseAddressRange)),
       groups: [...groups, ...partial.map((each) => each.id)],
-      ...(!isWhole && { bound: 'at-least' }),
-      ...(isWhole && isIdentity && { bound: 'at-most' }),
+      ...(!candidates && { bound: 'at-least' }),
+      ...(candidates && isIdentity && { bound: 'at-most' }),
     },
     ...partial,
   ];
@@ -65,7 +68,9 @@ export const groupTranslators = [
   }),
 
   // A member that the manager does not show is one of its own, and holds only its appliances.
-  translator(exclusion, ({ key: id, name, builtIn }, estate) =>
-    estate.get(group, id) ? { part: 'exclusion', id, name, firewall: DISTRIBUTED_FIREWALL, groups: [id], builtIn } : [],
-  ),
+  translator(exclusion, ({ key: id, name }, estate) => {
+    if (!estate.get(group, id)) return [];
+    const builtIn = isSystemGroup(id, estate);
+    return { part: 'exclusion', id, name, firewall: DISTRIBUTED_FIREWALL, groups: [id], builtIn };
+  }),
 ];

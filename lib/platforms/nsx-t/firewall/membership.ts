@@ -51,6 +51,22 @@ export function unknownTermsOf({ condition, member_paths }: Criteria, path: stri
   ];
 }
 
+/** The VMs that these unknown terms could let in. Nothing if they could let in other addresses too. */
+export function atMostMeeting(
+  { condition }: Criteria,
+  terms: readonly string[],
+  estate: Estate,
+): readonly LiveObject[] | undefined {
+  if (terms.length === 0) return [];
+  const isOnVms = ({ member_type }: Condition): boolean => member_type === 'VirtualMachine';
+  const clauses = condition.filter((clause) => clause.some(isOnVms) && terms.includes(canonical(clause)));
+  if (clauses.length < terms.length) return undefined;
+  return clauses.flatMap((clause): readonly LiveObject[] => {
+    const decidable = clause.map(({ exclude: _, ...rest }) => rest).filter(isDecidable);
+    return meeting('VirtualMachine', decidable, estate) ?? estate.all(virtualMachine);
+  });
+}
+
 function isGroup(path: string): boolean {
   return /\/groups\/[^/]+$/.test(path);
 }

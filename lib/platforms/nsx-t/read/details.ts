@@ -51,11 +51,9 @@ export class Details {
   }
 
   async readSpace(space: string): Promise<void> {
-    const nodes = await this.#context.snapshot.optional(`the ports and profiles of ${space} in bulk`, () =>
-      ifThere(readTree(this.#client, space, [...HOLDERS, ...KINDS]), [400, 404]),
-    );
-    this.#take(nodes?.filter(({ kind }) => !HOLDERS.includes(kind)) ?? []);
-    if (nodes?.some(({ kind }) => kind === 'SegmentPort')) this.withPorts.add(space);
+    const nodes = await readTree(this.#client, space, [...HOLDERS, ...KINDS]).catch(() => []);
+    this.#take(nodes.filter(({ kind }) => !HOLDERS.includes(kind)));
+    if (nodes.some(({ kind }) => kind === 'SegmentPort')) this.withPorts.add(space);
   }
 
   async readWhatStateNeeds(holders: ReadonlyMap<string | undefined, Node>): Promise<void> {

@@ -4,7 +4,7 @@ import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { compareText } from '../../../text.ts';
 import type { ReadContext } from '../../platform.ts';
-import { ifThere, NsxClient } from '../client.ts';
+import { ifThere, NOT_OFFERED, NsxClient } from '../client.ts';
 import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '../paths.ts';
 import { floodProtectionProfile } from '../types/profiles.ts';
 import { segmentPort } from '../types/segment-port.ts';
@@ -45,7 +45,7 @@ export async function read(context: ReadContext): Promise<void> {
 async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   const { snapshot } = context;
   const details = new Details(client, context);
-  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, snapshot, details);
+  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, context, details);
   const [local, global, projects, inventory] = await Promise.all([
     readOne(LOCAL),
     readOne(GLOBAL),
@@ -81,15 +81,18 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
 /** The spaces of the projects that the manager lists, and of any that state names and the list hides. */
 async function listProjects(client: NsxClient, { snapshot, instances }: ReadContext): Promise<string[]> {
   const scope = { types: typesOf(...CONFIGURATION.keys()), under: PROJECTS };
-  const listed = await snapshot.attempt('the projects', scope, () => ifThere(client.list(policyUrl(PROJECTS))));
+  const listed = await snapshot.attempt('the projects', scope, () =>
+    ifThere(client.list(policyUrl(PROJECTS)), NOT_OFFERED),
+  );
   // The project named "default" is the manager's own space under another path.
   const ids = (listed ?? []).map((project) => String(pick(project, 'id'))).filter((id) => id !== 'default');
   const named = instances.map(({ attributes }) => spaceOf(String(attributes.path))).filter(isProject);
   return unique([...ids.map((id) => `${PROJECTS}/${id}/infra`), ...named]);
 }
 
-async function readSpace(path: string, client: NsxClient, snapshot: Snapshot, details: Details): Promise<SpaceRead> {
-  const configuration = readConfiguration(path, client, snapshot);
+async function readSpace(path: string, client: NsxClient, context: ReadContext, details: Details): Promise<SpaceRead> {
+  const { snapshot } = context;
+  const configuration = readConfiguration(path, client, context);
   // Only the manager's own space is sure to exist.
   if (path !== LOCAL && (await configuration).length === 0) return { path, nodes: [] };
   const [nodes, vms, excludeList] = await Promise.all([
@@ -102,10 +105,20 @@ async function readSpace(path: string, client: NsxClient, snapshot: Snapshot, de
 }
 
 /** However the tree fails, the lists either give the same objects or say what is wrong. */
-async function readConfiguration(path: string, client: NsxClient, snapshot: Snapshot): Promise<Node[]> {
+async function readConfiguration(path: string, client: NsxClient, context: ReadContext): Promise<Node[]> {
   const nodes = await readTree(client, path, [...CONFIGURATION.keys()]).catch(() => []);
-  const isWhole = nodes.some(({ kind }) => kind === 'Domain' || path !== LOCAL);
-  return isWhole ? nodes : new ListReader(client, snapshot, path).read();
+  const isWhole = path === LOCAL ? isWholeTree(nodes, context) : nodes.length > 0;
+  return isWhole ? nodes : new ListReader(client, context.snapshot, path).read();
+}
+
+/** A manager has a domain and, beside it, its built-in services. A tree that lacks either proves nothing missing. */
+function isWholeTree(nodes: readonly Node[], { instances }: ReadContext): boolean {
+  const isBesideDomains = (path: unknown): boolean => /^\/infra\/(?!domains\/)/.test(String(path));
+  if (!nodes.some(({ kind }) => kind === 'Domain')) return false;
+  return (
+    nodes.some(({ path }) => isBesideDomains(path)) ||
+    !instances.some(({ attributes }) => isBesideDomains(attributes.path))
+  );
 }
 
 function addNode(type: ObjectType | undefined, path: string | undefined, raw: Attributes, snapshot: Snapshot): void {

@@ -4,7 +4,7 @@ import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
-import { ifThere, type NsxClient } from '../client.ts';
+import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
 import { LOCAL, policyUrl } from '../paths.ts';
 import { segmentPort } from '../types/segment-port.ts';
 import { distributedFirewall } from '../types/settings.ts';
@@ -21,7 +21,7 @@ const LINK_LOCAL = /^(?:fe[89ab].:|169\.254\.)/i;
 export async function readInventory(client: NsxClient, snapshot: Snapshot): Promise<Inventory> {
   // Hosted managers close the Manager API, and have the same lists in the Policy API.
   const list = async (fabric: string, realized: string): Promise<unknown[]> =>
-    (await ifThere(client.list(`/api/v1/fabric/${fabric}`), [403, 404])) ??
+    (await ifThere(client.list(`/api/v1/fabric/${fabric}`), [403, ...NOT_OFFERED])) ??
     client.listRealized(policyUrl(`${LOCAL}/realized-state/${realized}`));
   const [vms = [], interfaces = []] = await Promise.all([
     snapshot.attempt('the VMs', { types: [virtualMachine, distributedFirewall] }, () =>
@@ -37,7 +37,10 @@ export async function readInventory(client: NsxClient, snapshot: Snapshot): Prom
 /** The ids of a project's VMs, to which alone its groups and rules apply. Nothing where the manager does not say. */
 export function readProjectVms(client: NsxClient, snapshot: Snapshot, project: string): Promise<string[] | undefined> {
   return snapshot.attempt(`the VMs of ${project}`, { types: [] }, async () => {
-    const vms = await ifThere(client.listRealized(policyUrl(`${project}/realized-state/virtual-machines`)));
+    const vms = await ifThere(
+      client.listRealized(policyUrl(`${project}/realized-state/virtual-machines`)),
+      NOT_OFFERED,
+    );
     return vms?.map((vm) => String(pick(vm, 'external_id')));
   });
 }

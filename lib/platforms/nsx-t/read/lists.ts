@@ -1,6 +1,6 @@
 import { asList } from '../../../estate/codecs.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
-import { ifThere, type NsxClient } from '../client.ts';
+import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
 import { GLOBAL, LOCAL, policyUrl } from '../paths.ts';
 import { CONFIGURATION, typesOf } from './kinds.ts';
 import { COLLECTIONS, type Kind, type Node, nodesOf } from './nodes.ts';
@@ -34,7 +34,7 @@ export class ListReader {
 
   async read(): Promise<Node[]> {
     const space = this.#space;
-    const domains = await this.#list('Domain', space);
+    const domains = await this.#list('Domain', space, space === GLOBAL ? NOT_OFFERED : undefined);
     if (!domains && space !== LOCAL) return [];
     // A manager outside a federation has no global space. A project has its domain even if it does not list it.
     if (domains?.length === 0 && space === GLOBAL) return [];
@@ -59,7 +59,7 @@ export class ListReader {
   async #readRules(policy: string): Promise<void> {
     await this.#snapshot.attempt(`the rules of ${policy}`, { types: typesOf('Rule'), under: policy }, async () => {
       const { rules, rule_count } = await this.#client.object(policy);
-      const isWhole = asList(rules).length >= Number(rule_count ?? 0);
+      const isWhole = asList(rules).length >= Number(rule_count ?? (rules ? 0 : 1));
       const whole = isWhole ? undefined : await ifThere(this.#client.list(policyUrl(`${policy}/rules`)));
       this.#found.push(nodesOf('Rule', policy, whole ?? asList(rules)));
     });
@@ -70,22 +70,23 @@ export class ListReader {
     await Promise.all(
       gateways.flatMap((gateway) => [
         this.#list('StaticRoutes', gateway),
-        kind === 'Tier1' && this.#list('Segment', gateway, true),
-        ...NAT_SECTIONS.map((section) => this.#list('PolicyNatRule', `${gateway}/nat/${section}`, true)),
+        kind === 'Tier1' && this.#list('Segment', gateway, [404]),
+        ...NAT_SECTIONS.map((section) =>
+          this.#list('PolicyNatRule', `${gateway}/nat/${section}`, section === 'USER' ? [404] : NOT_OFFERED),
+        ),
       ]),
     );
   }
 
   /** The paths in a list, or nothing if it could not be read. Other spaces lack some of the manager's own lists. */
-  #list(kind: Kind, parent: string, mayBeAbsent = this.#space !== LOCAL): Promise<string[] | undefined> {
+  #list(kind: Kind, parent: string, ifAbsent = this.#space === LOCAL ? [] : [404]): Promise<string[] | undefined> {
     const path = `${parent}/${COLLECTIONS[kind]}`;
     const scope =
       kind === 'Domain' && parent !== LOCAL
         ? { types: typesOf(...CONFIGURATION.keys()), under: parent }
         : { types: typesOf(kind, ...(BELOW[kind] ?? [])), under: path };
     return this.#snapshot.attempt(path, scope, async () => {
-      const listing = this.#client.list(policyUrl(path));
-      const nodes = nodesOf(kind, parent, (await (mayBeAbsent ? ifThere(listing) : listing)) ?? []);
+      const nodes = nodesOf(kind, parent, (await ifThere(this.#client.list(policyUrl(path)), ifAbsent)) ?? []);
       this.#found.push(nodes);
       return nodes.flatMap((node) => node.path ?? []);
     });

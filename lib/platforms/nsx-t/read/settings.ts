@@ -5,9 +5,9 @@ import { refId } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import type { ReadContext } from '../../platform.ts';
-import { ifThere, type NsxClient } from '../client.ts';
-import { GLOBAL, idOf, LOCAL, spaceOf } from '../paths.ts';
-import { exclusion } from '../types/exclusion.ts';
+import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
+import { GLOBAL, idOf, LOCAL } from '../paths.ts';
+import { exclusion, isSystemGroup } from '../types/exclusion.ts';
 import { group } from '../types/group.ts';
 import { DISTRIBUTED_FIREWALL, distributedFirewall } from '../types/settings.ts';
 import { identityOf, lastWriterOf } from './identity.ts';
@@ -18,7 +18,7 @@ const statusSchema = z.object({
 
 export async function readFirewallSwitch(client: NsxClient, snapshot: Snapshot): Promise<void> {
   await snapshot.attempt('whether the distributed firewall is on', { types: [distributedFirewall] }, async () => {
-    const settings = await ifThere(client.object(DISTRIBUTED_FIREWALL));
+    const settings = await ifThere(client.object(DISTRIBUTED_FIREWALL), NOT_OFFERED);
     const enable_firewall = settings?.enable_firewall ?? (await readOlderSwitch(client));
     const identity = { ...identityOf(DISTRIBUTED_FIREWALL, settings ?? {}), name: 'distributed firewall' };
     snapshot.add(distributedFirewall, { enable_firewall }, identity);
@@ -45,8 +45,7 @@ export function readExcludeList(
 ): Promise<ExcludeList | undefined> {
   const path = `${space}/settings/firewall/security/exclude-list`;
   return snapshot.attempt('the exclusion list', { types: [exclusion] }, async () => {
-    const reading = client.object(path);
-    const raw = (await (space === LOCAL ? reading : ifThere(reading))) ?? {};
+    const raw = (await ifThere(client.object(path), space === LOCAL ? [] : NOT_OFFERED)) ?? {};
     const members = z.array(z.string()).safeParse(raw.members ?? []).data;
     if (!members) throw new DriftwallError(`the members of ${path} are not in a form that driftwall knows.`);
     return { space, raw, members };
@@ -62,8 +61,7 @@ export function addExclusions(
   const listsByMember = new Map(lists.flatMap((list) => list.members.map((member) => [member, list])));
   for (const [member, { space, raw }] of listsByMember) {
     const excluded = estate.get(group, member);
-    const isSystemGroup = excluded ? excluded.builtIn && spaceOf(member) === LOCAL : member.endsWith('_NSGroup');
-    const builtIn = isSystemGroup || space === GLOBAL;
+    const builtIn = isSystemGroup(member, estate) || space === GLOBAL;
     snapshot.add(
       exclusion,
       { member },

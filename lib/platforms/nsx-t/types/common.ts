@@ -31,7 +31,9 @@ export const labels = {
 } satisfies FieldTable;
 
 /** Paths and addresses. State writes "any" as an empty set, and NSX as `ANY` in any letter case. */
-export const anyOrSet: Codec<string[]> = listOf(address).transform((items) =>
+export const anyOrSet: Codec<string[]> = listOf(
+  z.string('expected paths or addresses').transform((item) => address.parse(item)),
+).transform((items) =>
   items.length === 0 || items.some((item) => item.length === 3 && item.toUpperCase() === 'ANY')
     ? ['ANY']
     : toSet(items),

@@ -1,15 +1,26 @@
 import type { ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { text } from '../../../estate/codecs.ts';
+import type { Estate } from '../../../estate/estate.ts';
 import { defineObjectType, expectedForm } from '../../../estate/object-type.ts';
-import { GLOBAL, idOf, spaceOf } from '../paths.ts';
+import { GLOBAL, idOf, LOCAL, spaceOf } from '../paths.ts';
 import { group } from './group.ts';
 
 /** One member of the distributed firewall's exclusion list. Its key is the member's path. */
 export const exclusion = defineObjectType({
   name: 'firewall-exclusion',
   fields: { member: { as: text, refersTo: ['group'] } },
+  assess: ({ kind }) => (kind === 'missing' ? { fix: FORGET_FIRST } : undefined),
 });
+
+const FORGET_FIRST =
+  'terraform plan stops with "not found" until this resource leaves the state, so run "terraform state rm" on it first. Then take it out of the configuration or, if its members must go unfiltered again, apply.';
+
+/** One of the groups through which NSX excludes its own appliances. */
+export function isSystemGroup(path: string, estate: Estate): boolean {
+  const live = spaceOf(path) === LOCAL ? estate.get(group, path) : undefined;
+  return live ? live.builtIn === true : path.endsWith('_NSGroup');
+}
 
 export const exclusionResource: ResourceType = {
   names: ['nsxt_policy_firewall_exclude_list_member'],

@@ -1,5 +1,8 @@
+import type { Assessment } from '../../../drift/types.ts';
 import { addressSet, flag, number, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
+import { type Form, stringsIn } from '../../../estate/form.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
+import { listSome } from '../../../text.ts';
 import { clearedAmong } from './blind-spots.ts';
 import { labels, pathResource } from './common.ts';
 
@@ -24,6 +27,7 @@ export const natRule = defineObjectType({
     policy_based_vpn_mode: { as: upperCase, compare: 'if-set' },
   },
   assess(drift) {
+    if (drift.kind === 'unmanaged' && drift.live?.form.enabled) return handMade(drift.live.form);
     const cleared = clearedAmong(drift, NETWORKS);
     if (cleared.length === 0) return undefined;
     const widened = cleared.filter((name) => name !== 'translated_networks').map((name) => name.replace(/_.*/, ''));
@@ -31,5 +35,12 @@ export const natRule = defineObjectType({
     return { replace: true, severity: 'high', detail: `It now covers every ${widened.join(' and ')}.` };
   },
 });
+
+/** Verdicts do not follow a packet through NAT, so no flow shows what such a rule does. */
+function handMade({ action, destination_networks, translated_networks }: Form): Assessment {
+  if (action !== 'DNAT') return { severity: 'medium', detail: 'It changes how the gateway translates addresses.' };
+  const [inside, outside] = [translated_networks, destination_networks].map((each) => listSome(stringsIn(each)));
+  return { severity: 'high', detail: `It publishes ${inside} at ${outside || 'every address'}.` };
+}
 
 export const natRuleResource = pathResource(['nsxt_policy_nat_rule'], natRule);

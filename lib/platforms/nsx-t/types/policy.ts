@@ -10,7 +10,7 @@ import {
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { anyOrSet, labels, pathResource } from './common.ts';
 import { inlineRules } from './rule.ts';
-import { orderAmong } from './sequence.ts';
+import { onlyRenumbered, orderAmong } from './sequence.ts';
 
 /** The provider has no attribute for these, so applying leaves them unset. */
 export const CONNECTIVITY_FIELDS = ['connectivity_preference', 'application_connectivity_strategy'];
@@ -27,8 +27,8 @@ const shared = {
   is_default: { as: flag, compare: 'never' },
 } satisfies FieldTable;
 
-const assess: ObjectType['assess'] = (drift) =>
-  unseenByPlan(changedAmong(drift, [...CONNECTIVITY_FIELDS, 'scheduler_path']));
+const assess: ObjectType['assess'] = (drift, context) =>
+  unseenByPlan(changedAmong(drift, [...CONNECTIVITY_FIELDS, 'scheduler_path'])) ?? onlyRenumbered(drift, context);
 
 function connectivityOf({ connectivity_preference: preference, connectivity_strategy: older }: Attributes): unknown {
   if (preference && preference !== 'NONE') return preference;

@@ -3,7 +3,7 @@ import type { Estate } from '../../../estate/estate.ts';
 import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
 import { pathResource, recordsIn, without } from './common.ts';
 import { CONNECTIVITY_FIELDS, gatewayPolicy, securityPolicy } from './policy.ts';
-import { firewallRule, inlineRule, inlineRules } from './rule.ts';
+import { firewallRule, inlineRule, inlineRules, MATCH_FIELDS } from './rule.ts';
 
 const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1;
 
@@ -24,8 +24,12 @@ function defaultRule(policy: string, rule: Attributes, index: number, estate: Es
   const claim = { ...inlineRule(policy, rule, index, estate), position: LAST_SEQUENCE_NUMBER };
   const live = estate.get(firewallRule, claim.key);
   if (!live) return { ...claim, form: { ...claim.form, is_default: true } };
+  // NSX's own DHCP and neighbour discovery rules may be marked as defaults too, and are narrower.
+  const installed = /\/default_rule_(?:NDP|DHCP)$/.test(claim.key) ? [] : MATCH_FIELDS;
+  const form = Object.fromEntries(installed.map((name) => [name, firewallRule.blank[name]]));
+  const whole = { ...claim, form: { ...form, ...claim.form } };
   // State records only the first element of the scope.
-  return !rule.scope || live.form.scope.includes(String(rule.scope)) ? without(claim, 'scope') : claim;
+  return !rule.scope || live.form.scope.includes(String(rule.scope)) ? without(whole, 'scope') : whole;
 }
 
 export const predefinedPolicyResources = [

@@ -4,12 +4,25 @@ import type { Estate } from '../../../estate/estate.ts';
 import { type Attributes, defineObjectType, type FormOf } from '../../../estate/object-type.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { anyOrSet, claimAt, firstOf, labels, pathResource, recordsIn } from './common.ts';
-import { orderAmong } from './sequence.ts';
+import { onlyRenumbered, orderAmong } from './sequence.ts';
 import { entryBlocks, serviceEntries } from './service-entries.ts';
 
 function oneOf<Word extends string>(...words: [Word, ...Word[]]): ReturnType<typeof scalar<Word>> {
   return scalar(words.join(' or '), words[0], (input) => words.find((word) => word === input.toUpperCase()));
 }
+
+/** What a rule matches, apart from its scope. A `default_rule` block has none of these: such a rule matches everything. */
+export const MATCH_FIELDS = [
+  'disabled',
+  'direction',
+  'ip_version',
+  'source_groups',
+  'sources_excluded',
+  'destination_groups',
+  'destinations_excluded',
+  'services',
+  'profiles',
+] as const;
 
 /** A rule of the distributed firewall or of a gateway's. */
 export const firewallRule = defineObjectType({
@@ -40,7 +53,10 @@ export const firewallRule = defineObjectType({
     sequence_number: { as: number, compare: 'never' },
     is_default: { as: flag, compare: 'never' },
   },
-  assess: (drift) => (drift.live?.form.is_default ? unseenByPlan(changedAmong(drift, ['scope'])) : undefined),
+  assess: (drift, context) =>
+    drift.live?.form.is_default
+      ? unseenByPlan(changedAmong(drift, ['scope', ...MATCH_FIELDS]))
+      : onlyRenumbered(drift, context),
 });
 
 export type RuleForm = FormOf<typeof firewallRule>;

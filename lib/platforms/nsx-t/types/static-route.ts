@@ -18,6 +18,10 @@ export const staticRoute = defineObjectType({
       api: ({ next_hops }) => recordsIn(next_hops).map((hop) => ({ ...hop, interface: pick(hop, 'scope.0') })),
     },
   },
+  assess: ({ kind, live }) =>
+    kind === 'unmanaged'
+      ? { severity: 'medium', detail: `It decides where traffic to ${live?.form.network} goes.` }
+      : undefined,
 });
 
 export const staticRouteResource = pathResource(['nsxt_policy_static_route'], staticRoute);

@@ -23,6 +23,7 @@ function assess({ live }: Drift, { estate }: AssessmentContext): Assessment | un
   if (!live) return undefined;
   const tags = (live.form.tag as Tag[]).map(({ scope, tag }) => `${scope}|${tag}`);
   const groups = (live.form.groups as string[]).map((path) => estate.get(group, path)?.name ?? path);
+  const label = `vm_${live.name.toLowerCase().replace(/\W+/g, '_')}`;
   return {
     check: 'stray-tag',
     severity: 'low',
@@ -30,7 +31,7 @@ function assess({ live }: Drift, { estate }: AssessmentContext): Assessment | un
     detail: `It carries ${listSome(tags, 10)}.`,
     fix: [
       'If the VM does not belong there, take the tag off in NSX. If it does, put its tags under Terraform:',
-      codeParagraph('import {', '  to = nsxt_policy_vm_tags.vm', `  id = ${hclString(live.key)}`, '}'),
+      codeParagraph('import {', `  to = nsxt_policy_vm_tags.${label}`, `  id = ${hclString(live.key)}`, '}'),
     ].join('\n\n'),
   };
 }
