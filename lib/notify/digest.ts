@@ -1,4 +1,5 @@
 import type { Entry } from '../history/formats.ts';
+import { problemText } from '../report/phrases.ts';
 import type { Flow, Problem, Report } from '../report/schema.ts';
 import { SEVERITIES, worstOf } from '../report/severity.ts';
 import { plural, printable } from '../text.ts';
@@ -64,7 +65,7 @@ function wordingOf(digest: Digest, most: number): Wording {
     headline: headlineOf(digest),
     sections: [
       ...section(hasHistory ? 'New' : 'Open', news.new, findingLine),
-      ...section('Could not be read or stored', news.problems, problemLine),
+      ...section('Could not be read or stored', news.problems, problemText),
       ...section('Altered', news.altered, findingLine),
       ...section('No longer waived', news.unwaived, findingLine),
       ...section('Resolved', news.resolved, ({ target, title }) => `${target}: ${title}`),
@@ -86,10 +87,6 @@ function findingLine({ severity, target, title, flow }: Entry): string {
 function flowText({ effect, from, to, service, certain }: Flow): string {
   const end = ({ name, ip }: Flow['from']): string => name ?? ip ?? 'any';
   return `${certain === false ? 'possibly ' : ''}${effect} ${end(from)} → ${end(to)} ${service}`;
-}
-
-function problemLine({ target, state, message }: Problem): string {
-  return [target, state && !message.includes(state) && state, message].filter(Boolean).join(': ');
 }
 
 function missedLine({ at, problems, report }: News['missed'][number]): string {

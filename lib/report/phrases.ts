@@ -1,5 +1,5 @@
 import { plural } from '../text.ts';
-import type { Finding, Flow, Report } from './schema.ts';
+import type { Finding, Flow, Problem, Report } from './schema.ts';
 import { SEVERITIES } from './severity.ts';
 
 /** "web-01 (10.0.1.11)" */
@@ -8,9 +8,10 @@ export function flowEndText({ name, ip }: Flow['from']): string {
 }
 
 /** "203.0.113.7 → db-01 (10.0.3.11) on tcp/22, by rule temp" */
-export function flowText({ from, to, service, rule, ruleName, gateway, certain }: Flow): string {
+export function flowText({ from, to, service, sourcePort, rule, ruleName, gateway, certain }: Flow): string {
   return [
     `${flowEndText(from)} → ${flowEndText(to)} on ${service}`,
+    sourcePort !== undefined && `from port ${sourcePort}`,
     (ruleName ?? rule) && `by rule ${ruleName ?? rule}`,
     gateway && `at gateway ${gateway}`,
     certain === false && 'not certain',
@@ -44,4 +45,32 @@ export function verdictText({ status, findings, problems, targets }: Report): st
   }
   if (status === 'findings') return `${found} in ${scope}.`;
   return `Clean: nothing to act on in ${scope}${found ? `. For information, ${found}` : ''}.`;
+}
+
+/** "prod-nsx: the login was refused", naming the state only where the message does not. */
+export function problemText({ target, state, message }: Problem): string {
+  return [target, state && !message.includes(state) && state, message].filter(Boolean).join(': ');
+}
+
+/** "3 of 12 in shop" */
+export function placeText({ name, position, of }: NonNullable<Finding['place']>): string {
+  return position && of ? `${position} of ${of} in ${name}` : name;
+}
+
+/** Absent for a run that covered every target and state. */
+export function narrowingText({ run: { narrowedTo } }: Report): string | undefined {
+  if (!narrowedTo) return undefined;
+  const names = [...(narrowedTo.targets ?? []), ...(narrowedTo.states ?? [])];
+  return `This run was narrowed to ${names.join(', ')}. It says nothing about the rest.`;
+}
+
+/** "2027-01-04 02:00 UTC" */
+export function timeText(time: string): string {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? time : date.toISOString().replace(/T(\d\d:\d\d).*/, ' $1 UTC');
+}
+
+/** "admin, 2027-01-04 02:00 UTC" */
+export function editorText({ user, at }: NonNullable<Finding['changedBy']>): string {
+  return at ? `${user}, ${timeText(at)}` : user;
 }

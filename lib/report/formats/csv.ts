@@ -2,10 +2,9 @@ import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../collections.ts';
 import type { RunResult } from '../../run/types.ts';
 import { printable } from '../../text.ts';
-import { flowText, valueText } from '../phrases.ts';
+import { flowText, problemText, valueText } from '../phrases.ts';
 import type { Finding, Report, RuleRow } from '../schema.ts';
 import { worstOf } from '../severity.ts';
-import { problemText } from './wording.ts';
 
 /** A list is one line for each item. */
 type Cell = string | number | boolean | string[] | undefined;

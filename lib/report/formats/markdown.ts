@@ -1,7 +1,7 @@
 import { listSome, plural, printable } from '../../text.ts';
-import { flowText, valueText, verdictText } from '../phrases.ts';
+import { editorText, flowText, narrowingText, placeText, problemText, valueText, verdictText } from '../phrases.ts';
 import type { Finding, Report } from '../schema.ts';
-import { editorText, fixParagraphs, narrowingText, placeText, problemText } from './wording.ts';
+import { fixParagraphs } from './fix-paragraphs.ts';
 
 // A comment on GitHub holds 65,536 characters. These shares, in bytes, leave room for a pipeline's own lines.
 const PROBLEM_BYTES = 12_000;

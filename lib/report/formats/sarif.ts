@@ -1,9 +1,8 @@
 import { unique } from '../../collections.ts';
 import { plural, printable } from '../../text.ts';
-import { flowText, valueText } from '../phrases.ts';
+import { editorText, flowText, problemText, valueText } from '../phrases.ts';
 import type { Finding, Problem, Report } from '../schema.ts';
 import type { Severity } from '../severity.ts';
-import { editorText, problemText } from './wording.ts';
 
 /** GitHub refuses a run with more. */
 const MOST_RESULTS = 25_000;

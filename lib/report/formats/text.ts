@@ -1,6 +1,15 @@
 import { styleText } from 'node:util';
 import { listSome, plural, printable } from '../../text.ts';
-import { flowText, valueText, verdictText } from '../phrases.ts';
+import {
+  editorText,
+  flowText,
+  narrowingText,
+  placeText,
+  problemText,
+  timeText,
+  valueText,
+  verdictText,
+} from '../phrases.ts';
 import type { Finding, Problem, Report } from '../schema.ts';
 import type { Severity } from '../severity.ts';
 import type { RenderOptions } from './index.ts';
@@ -50,15 +59,14 @@ export function renderText(report: Report, { colour }: RenderOptions): string {
       'Not compared',
       report.unchecked.map(({ target, type, count }) => `${target}: ${plural(count, 'resource')} of type ${type}`),
     ),
+    ...list('Scope', [narrowingText(report) ?? []].flat()),
     ...list('Stored', report.run.storedAt ? [report.run.storedAt] : []),
   ];
   return `${(sections.length > 0 ? [verdict, ...sections, verdict] : [verdict]).join('\n\n')}\n`;
 }
 
-function problemLines({ target, state, message }: Problem): string[] {
-  const where = [target, state && !message.includes(state) ? state : undefined].filter(Boolean);
-  const [first, ...rest] = message.split('\n');
-  return [[...where, first].join(': '), ...rest.map((line) => `  ${line}`)];
+function problemLines(problem: Problem): string[] {
+  return problemText(problem).replaceAll('\n', '\n  ').split('\n');
 }
 
 function findingLine({ target, title, id, waived }: Finding): string {
@@ -88,7 +96,6 @@ function findingBlock(finding: Finding, paint: Paint): string {
 
 function findingRows(finding: Finding): [label: string, value: string | undefined][] {
   const { object, place, changedBy, workloads } = finding;
-  const position = place?.position ? `, ${place.position} of ${place.of}` : '';
   return [
     ...(finding.flows ?? []).map((flow): [string, string] => [flow.effect, flowText(flow)]),
     ...(finding.changes ?? []).flatMap(({ attribute, expected, actual }): [string, string][] => [
@@ -100,10 +107,11 @@ function findingRows(finding: Finding): [label: string, value: string | undefine
     ['target', finding.target],
     ['state', finding.state],
     ['address', finding.address],
-    ['object', object && `${object.type} ${object.id}${place ? ` (in ${place.name}${position})` : ''}`],
-    ['changed', changedBy && `by ${changedBy.user}${changedBy.at ? ` at ${changedBy.at}` : ''}`],
-    ['since', finding.history === 'new' ? undefined : finding.firstSeen],
-    ['check', finding.check && [finding.check, ...(finding.controls ?? [])].join(', ')],
+    ['object', object && `${object.type} ${object.id}${place ? ` (${placeText(place)})` : ''}`],
+    ['last edit', changedBy && editorText(changedBy)],
+    ['since', finding.history === 'new' ? undefined : finding.firstSeen && timeText(finding.firstSeen)],
+    ['check', finding.check],
+    ['controls', finding.controls?.join(', ')],
     ['id', finding.id],
     ...finding.fix.split(/\n+/).map((line, index): [string, string] => [index === 0 ? 'fix' : '', line]),
   ];

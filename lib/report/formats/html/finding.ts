@@ -1,7 +1,7 @@
-import { flowEndText, flowText } from '../../phrases.ts';
+import { editorText, flowEndText, flowText, placeText, timeText } from '../../phrases.ts';
 import type { Finding, Flow } from '../../schema.ts';
 import type { Severity } from '../../severity.ts';
-import { editorText, fixParagraphs, placeText, timeText } from '../wording.ts';
+import { fixParagraphs } from '../fix-paragraphs.ts';
 import { differenceTable } from './difference.ts';
 import { type Content, html, type Markup, withLineBreaks } from './markup.ts';
 

@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-
-import { verdictText } from '../../phrases.ts';
+import { timeText, verdictText } from '../../phrases.ts';
 import type { Report } from '../../schema.ts';
-import { timeText } from '../wording.ts';
 import { SCRIPT, STYLE } from './assets.ts';
 import { coverage } from './coverage.ts';
 import { findingList } from './finding-list.ts';

@@ -1,8 +1,7 @@
 import { plural } from '../../../text.ts';
-import { verdictText } from '../../phrases.ts';
+import { narrowingText, problemText, verdictText } from '../../phrases.ts';
 import type { Finding, Problem, Report } from '../../schema.ts';
 import { SEVERITIES } from '../../severity.ts';
-import { narrowingText, problemText } from '../wording.ts';
 import { flowMap } from './flow-map.ts';
 import { type Content, count, html, type Markup, withLineBreaks } from './markup.ts';
 import { trendChart } from './trend.ts';

@@ -1,7 +1,7 @@
 import { plural } from '../../../text.ts';
+import { timeText } from '../../phrases.ts';
 import type { Report } from '../../schema.ts';
 import { SEVERITIES } from '../../severity.ts';
-import { timeText } from '../wording.ts';
 import { count, html, type Markup } from './markup.ts';
 
 type Point = Report['trend'][number];
