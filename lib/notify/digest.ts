@@ -1,6 +1,6 @@
 import type { Entry } from '../history/formats.ts';
 import { problemText } from '../report/phrases.ts';
-import type { Flow, Problem, Report } from '../report/schema.ts';
+import type { Flow, Report } from '../report/schema.ts';
 import { SEVERITIES, worstOf } from '../report/severity.ts';
 import { plural, printable } from '../text.ts';
 import type { News } from './news.ts';
