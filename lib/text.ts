@@ -20,8 +20,9 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+/** A name such as "vApp" keeps its spelling. */
 export function capitalize(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^\p{Ll}(?!\p{Lu})/u, (first) => first.toUpperCase());
 }
 
 /** Spells out line breaks, escape codes and direction overrides, so that a name cannot act on a terminal. */

@@ -50,10 +50,18 @@ export interface ResourceType {
   object: ObjectType;
   /** No claims: this instance is of a kind that driftwall does not compare. A throw makes it a problem. */
   claim(instance: ResourceInstance, context: ClaimContext): Claim | readonly Claim[];
+  /** Where to look for one that a plan creates, if its name is not enough. `undefined`: it cannot be looked for. */
+  whereToFind?(place: Readonly<Record<string, string>>, estate: Estate): Whereabouts | undefined;
   /** The usual reason why an apply fails to make one, for a planned resource that no state holds. */
   creationTrap?: string;
   /** The id with which the provider imports this object as this type, if it can. */
   importId?(object: LiveObject, estate: Estate): string | undefined;
+}
+
+export interface Whereabouts {
+  type: ObjectType;
+  /** Whether an object of the planned name lies where the plan puts it. */
+  includes(namesake: LiveObject): boolean;
 }
 
 export interface Change {

@@ -70,7 +70,7 @@ function judgeViolation(check: Check, violation: Violation, context: JudgeContex
       check: check.id,
       flows: flows?.length ? flows : undefined,
       workloads: workloads?.length ? workloads : undefined,
-      changedBy: live?.changedBy,
+      changedBy: violation.changedBy === null ? undefined : (violation.changedBy ?? live?.changedBy),
       fix,
     },
   };

@@ -54,7 +54,7 @@ export function planCommand(address: string, ...options: string[]): string {
   return codeParagraph(['terraform plan', `-target=${shellWord(address)}`, ...options].join(' '));
 }
 
-export function importBlock(live: LiveObject, { platform, estate }: FixContext, address?: string): string | undefined {
+function importBlock(live: LiveObject, { platform, estate }: FixContext): string | undefined {
   for (const type of platform.resourceTypes) {
     const id = type.object.name === live.type ? type.importId?.(live, estate) : undefined;
     if (id === undefined) continue;
@@ -62,12 +62,11 @@ export function importBlock(live: LiveObject, { platform, estate }: FixContext, 
       .toLowerCase()
       .replace(/[^a-z\d]+/g, '_')
       .replace(/^(?=\d|$)/, '_');
-    return codeParagraph(
-      'import {',
-      `  to = ${address ?? `${type.names[0]}.${label}`}`,
-      `  id = ${hclString(id)}`,
-      '}',
-    );
+    return importAs(`${type.names[0]}.${label}`, id);
   }
   return undefined;
+}
+
+export function importAs(address: string, id: string): string {
+  return codeParagraph('import {', `  to = ${address}`, `  id = ${hclString(id)}`, '}');
 }

@@ -1,22 +1,28 @@
+import type { ResourceType, Whereabouts } from '../drift/types.ts';
+import type { Estate } from '../estate/estate.ts';
 import { nounOf } from '../estate/object-type.ts';
 import type { Finding } from '../report/schema.ts';
 import type { PlannedCreate } from '../state/types.ts';
 import type { JudgeContext } from './context.ts';
-import { importBlock, planCommand } from './fix.ts';
+import { importAs, planCommand } from './fix.ts';
 import { digestOf, findingId } from './identity.ts';
 
 /** A resource that the plan creates and no state holds: the apply never made it, or made it and never recorded it. */
 export function plannedFinding(
-  { address, type, name }: PlannedCreate,
+  { address, type, name, place = {} }: PlannedCreate,
   state: string | undefined,
   context: JudgeContext,
 ): Finding {
   const { target, platform, estate, comparison } = context;
-  const { object: objectType, creationTrap = '' } =
-    platform.resourceTypes.find(({ names }) => names.includes(type)) ?? {};
-  const namesake = (objectType ? estate.all(objectType) : []).find(
-    (live) => live.name === name && !live.builtIn && comparison.ownersOf(live).length === 0,
-  );
+  const resourceType = platform.resourceTypes.find(({ names }) => names.includes(type));
+  const where = resourceType && whereToFind(resourceType, place, estate);
+  const objectType = where?.type;
+  const namesake =
+    where &&
+    estate
+      .all(where.type)
+      .find((live) => live.name === name && where.includes(live) && comparison.ownersOf(live).length === 0);
+  const creationTrap = resourceType?.creationTrap ?? '';
   const finding = {
     id: findingId(target, 'missing', undefined, 'planned', state, address),
     digest: digestOf(namesake !== undefined),
@@ -35,14 +41,19 @@ export function plannedFinding(
       fix: `Plan and apply it again, then run this check again:\n\n${planCommand(address)}`,
     };
   }
-  const block = importBlock(namesake, context, address);
+  const importId = resourceType?.importId?.(namesake, estate);
   return {
     ...finding,
     title: `${address} was made, and never recorded`,
     detail: `No state holds it, yet a ${nounOf(objectType)} named ${namesake.name} exists. Applying again would clash with it, or make a second one.`,
     object: { type: namesake.type, id: namesake.id, name: namesake.name },
-    fix: block
-      ? `Import it:\n\n${block}`
+    fix: importId
+      ? `Import it:\n\n${importAs(address, importId)}`
       : `Delete ${namesake.name} by hand, then plan and apply:\n\n${planCommand(address)}`,
   };
+}
+
+function whereToFind(type: ResourceType, place: Record<string, string>, estate: Estate): Whereabouts | undefined {
+  if (type.whereToFind) return type.whereToFind(place, estate);
+  return { type: type.object, includes: ({ builtIn }) => !builtIn };
 }

@@ -14,6 +14,7 @@ const plannedCreateSchema = z.object({
   address: z.string(),
   type: z.string(),
   name: z.string().optional(),
+  place: z.record(z.string(), z.string()).optional(),
   provider: z.string().optional(),
 } satisfies Record<keyof PlannedCreate, z.ZodType>);
 

@@ -16,7 +16,7 @@ export interface ReadContext {
   credentials: Credentials;
   /** Reaches the target's URL and nothing else. */
   http: Sender;
-  /** The target's resources, for reads that depend on what state names. Empty for `reach`. */
+  /** The target's resources, for reads that depend on what state names. Usually empty for `reach`. */
   instances: readonly ResourceInstance[];
   /** The address ranges that are not "outside". */
   internal: readonly string[];
@@ -44,6 +44,8 @@ export interface FirewallTranslation {
   needs: readonly ObjectType[];
   /** How to get deny by default here, with the Terraform to paste. */
   denyByDefaultFix(firewall: Firewall): string;
+  /** A role may be unable to list the firewalls, so `reach` too reads the states that name them. */
+  isFoundThroughState?: boolean;
 }
 
 export interface Platform {

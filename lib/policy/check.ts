@@ -1,5 +1,5 @@
 import type { Estate } from '../estate/estate.ts';
-import type { ObjectRef, Value } from '../estate/form.ts';
+import type { ChangedBy, ObjectRef, Value } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { FirewallEngine } from '../firewall/engine.ts';
 import type { Platform } from '../platforms/platform.ts';
@@ -36,6 +36,8 @@ export interface Violation {
   fix: string;
   flows?: Flow[];
   workloads?: string[];
+  /** Replaces the subject's last writer. `null` when nothing records who is to blame. */
+  changedBy?: ChangedBy | null;
   /** What is wrong, as data. When it changes, so does the finding's digest. */
   evidence?: Value;
 }

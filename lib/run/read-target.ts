@@ -11,6 +11,7 @@ import { scrubber } from '../judge/sensitive.ts';
 import type { TlsSettings } from '../platforms/http/agent.ts';
 import { HttpClient } from '../platforms/http/client.ts';
 import { loadPlatform } from '../platforms/index.ts';
+import { kindOfResource } from '../platforms/kinds.ts';
 import type { Platform } from '../platforms/platform.ts';
 import { Translation } from '../platforms/translation.ts';
 import type { ResourceInstance } from '../state/types.ts';
@@ -86,8 +87,18 @@ export function translateFirewall({ platform: { firewall }, estate, gaps }: Live
 export async function readFirewall(context: ReadingContext, target: Target): Promise<FirewallModel> {
   const { firewall, title } = await loadPlatform(target.kind);
   if (!firewall) throw new DriftwallError(`${target.name} is a ${title} target, which has no ordered firewall to ask.`);
-  const live = await readTarget(context, target, []);
+  const instances = firewall.isFoundThroughState ? await readableInstances(context, target) : [];
+  const live = await readTarget(context, target, instances);
   const translation = translateFirewall(live);
   if (translation) return translation.model;
   throw new DriftwallError(live.snapshot.unread.map(({ message }) => message).join('\n'));
+}
+
+async function readableInstances({ config, environment }: ReadingContext, target: Target): Promise<ResourceInstance[]> {
+  const { readStates } = await import('../state/read-states.ts');
+  const keep = (type: string): boolean => kindOfResource(type) === target.kind;
+  const { states } = await readStates(target.states, { folder: config.folder, environment, keep });
+  return states
+    .flatMap(({ instances }) => instances)
+    .filter(({ provider }) => provider === (target.provider ?? provider));
 }

@@ -2,6 +2,7 @@ import { groupBy, unique } from '../collections.ts';
 import type { Target } from '../config/schema.ts';
 import type { ResourceComparison } from '../drift/resource-comparison.ts';
 import { DriftwallError } from '../errors.ts';
+import { refId } from '../estate/form.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
 import { readStates } from '../state/read-states.ts';
 import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
@@ -50,8 +51,21 @@ export function instancesFor({ provider }: Target, states: readonly State[]): Re
 /** Provider aliases of which nothing is on this manager while another alias has objects here: they lead elsewhere. */
 export function foreignProviders(resources: readonly ResourceComparison[]): string[] {
   const byProvider = [...groupBy(resources, ({ instance }) => instance.provider)];
-  const foreign = byProvider.filter(([, own]) =>
-    own.every(({ isAnyPresent, isAllRead }) => isAllRead && !isAnyPresent),
+  const foreign = byProvider.filter(
+    ([provider, own]) =>
+      own.every(({ isAnyPresent, isAllRead }) => isAllRead && !isAnyPresent) &&
+      !buildsOn(
+        own,
+        resources.filter(({ instance }) => instance.provider !== provider),
+      ),
   );
   return foreign.length < byProvider.length ? foreign.map(([provider]) => provider) : [];
+}
+
+/** An object that belongs within what another alias of the same state manages is on the same manager. */
+function buildsOn(own: readonly ResourceComparison[], others: readonly ResourceComparison[]): boolean {
+  const held = new Set(others.flatMap(({ instance, held }) => held.map((ref) => `${instance.state} ${refId(ref)}`)));
+  return own.some(({ instance, drifts }) =>
+    drifts.some(({ expected }) => expected?.parent && held.has(`${instance.state} ${refId(expected.parent)}`)),
+  );
 }

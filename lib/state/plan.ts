@@ -2,19 +2,26 @@ import { z } from 'zod';
 import { readUserFile } from '../config/yaml-file.ts';
 import { DriftwallError } from '../errors.ts';
 import { isRecord } from '../estate/form.ts';
+import { pick } from '../estate/object-type.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
 import { withoutIndexes } from './formats/address.ts';
 import { MOST_BYTES, parseJson } from './json.ts';
 import type { PlannedCreate } from './types.ts';
 
 /** Where the providers keep an object's name. */
-const NAME_PATHS = [
-  ['display_name'],
-  ['name'],
-  ['metadata', 0, 'name'],
-  ['manifest', 'metadata', 'name'],
-  ['desc'],
-] as const;
+const NAME_PATHS = ['display_name', 'name', 'metadata.0.name', 'manifest.metadata.name', 'desc'];
+
+/** Where they keep what tells namesakes apart. */
+const PLACE_PATHS = [
+  'metadata.0.namespace',
+  'manifest.metadata.namespace',
+  'manifest.apiVersion',
+  'manifest.kind',
+  'vdc',
+  'vapp_name',
+  'vdc_group_id',
+  'project_id',
+];
 
 const moduleSchema = z.object({
   resources: z.array(z.object({ address: z.string(), provider_config_key: z.string().optional() })).optional(),
@@ -51,9 +58,11 @@ export async function readPlan(file: string): Promise<PlannedCreate[]> {
   return (resource_changes ?? [])
     .filter(({ type, change }) => change.actions.includes('create') && kindOfResource(type))
     .map(({ address, type, change }) => {
-      const name = nameIn(change);
+      const [name] = Object.values(textsAt(NAME_PATHS, change));
+      const place = textsAt(PLACE_PATHS, change);
+      const isPlaced = Object.keys(place).length > 0;
       const provider = providers.get(withoutIndexes(address));
-      return { address, type, ...(name && { name }), ...(provider && { provider }) };
+      return { address, type, ...(name && { name }), ...(isPlaced && { place }), ...(provider && { provider }) };
     });
 }
 
@@ -80,16 +89,18 @@ function parsePlan(text: string, file: string): z.output<typeof planSchema> {
   return data;
 }
 
-function nameIn({ after, after_sensitive }: z.output<typeof changeSchema>['change']): string | undefined {
-  const step = (value: unknown, key: string | number): unknown =>
-    typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
-  for (const path of NAME_PATHS) {
-    const name = path.reduce<unknown>(step, after);
+/** The texts that the plan knows and does not mark sensitive, each under the last step of its path. */
+function textsAt(
+  paths: readonly string[],
+  { after, after_sensitive }: z.output<typeof changeSchema>['change'],
+): Record<string, string> {
+  const entries = paths.flatMap((path) => {
+    const [text, steps] = [pick(after, path), path.split('.')];
     // A mark on a block covers all that is in it.
-    const mark = path.reduce<unknown>((marks, key) => marks === true || step(marks, key), after_sensitive);
-    if (typeof name === 'string' && name) return mark === true ? undefined : name;
-  }
-  return undefined;
+    const mark = steps.reduce<unknown>((marks, step) => marks === true || pick(marks, step), after_sensitive);
+    return typeof text === 'string' && text && mark !== true ? [[steps.at(-1), text]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Each configured resource's provider, as a state would name it. */

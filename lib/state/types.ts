@@ -35,6 +35,8 @@ export interface PlannedCreate {
   type: string;
   /** The object's name, where the plan knows it and does not mark it sensitive. */
   name?: string;
+  /** What tells it from its namesakes, such as `namespace` or `vapp_name`, on the same terms. */
+  place?: Record<string, string>;
   /** Such as `nsxt.prod`, where the plan's configuration tells. It never has the key of a provider `for_each`. */
   provider?: string;
 }

@@ -33,6 +33,16 @@ test.each([
   expect(create.name).toBe(name);
 });
 
+test.each([
+  [{ metadata: [{ name: 'web', namespace: 'shop' }] }, {}, { namespace: 'shop' }],
+  [{ manifest: { apiVersion: 'v1', kind: 'Secret', data: 'marker' } }, {}, { apiVersion: 'v1', kind: 'Secret' }],
+  [{ vdc: null, vapp_name: 'shop' }, {}, { vapp_name: 'shop' }],
+  [{ vapp_name: 'shop' }, { vapp_name: true }, undefined],
+])('the place in %j marked %j is %j', async (after, after_sensitive, place) => {
+  const [create] = await plan(planOf(change('vcd_vapp_vm', ['create'], { after, after_sensitive })));
+  expect(create.place).toEqual(place);
+});
+
 test("follows provider aliases into modules, in Terraform's own plan saved as UTF-16", async () => {
   const text = fixture('plan-1.11.4.json')
     .replaceAll('terraform_data', 'vcd_org')

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { groupBy } from '../../collections.ts';
-import type { Claim, ClaimContext, ResourceType } from '../../drift/types.ts';
+import type { Claim, ClaimContext, ResourceType, Whereabouts } from '../../drift/types.ts';
 import { DriftwallError } from '../../errors.ts';
 import { type Form, type ObjectRef, refId } from '../../estate/form.ts';
 import { type Attributes, expectedForm, pick } from '../../estate/object-type.ts';
@@ -31,8 +31,14 @@ export function resourceTypeOf(kind: Kind): ResourceType {
     object: kind.type,
     claim: ({ attributes }, context) =>
       claimOf(kind, identityIn(kind, metadataOf(attributes)), expectedForm(kind.type, attributes), context),
+    whereToFind: ({ namespace }) => inNamespace(kind, namespace),
     importId: ({ key }) => key,
   };
+}
+
+/** A plan may not know the namespace yet. */
+export function inNamespace({ type }: Kind, namespace: string | undefined): Whereabouts {
+  return { type, includes: ({ parent }) => !parent || !namespace || parent.key === namespace };
 }
 
 /** What state records, plus what the server, controllers and other resources may rightly have added. */

@@ -1,6 +1,7 @@
-import type { ResourceType } from '../../drift/types.ts';
+import type { ResourceType, Whereabouts } from '../../drift/types.ts';
 import { DriftwallError } from '../../errors.ts';
 import { type Estate, indexOn } from '../../estate/estate.ts';
+import type { LiveObject } from '../../estate/form.ts';
 import { type Attributes, nounOf, type ObjectType } from '../../estate/object-type.ts';
 import { isSystemOrg, sameName, type UrnType, urnIn } from './ids.ts';
 import { textAt } from './types/fields.ts';
@@ -33,7 +34,7 @@ export function locatorOf(type: ObjectType, urnType: UrnType): Locator {
 
     const vdc = ownVdc || organizationOf(estate).default_vdc;
     const namesakes = estate.find(byName, name);
-    const [found, rival] = namesakes.filter(({ form }) => !vdc || !form.vdc || sameName(String(form.vdc), vdc));
+    const [found, rival] = namesakes.filter((live) => mayBeIn(vdc, live));
     if (rival) {
       throw new DriftwallError(
         `its state has only a name, and more than one ${nounOf(type)} is named ${name}. Set vdc on the target.`,
@@ -46,6 +47,20 @@ export function locatorOf(type: ObjectType, urnType: UrnType): Locator {
     }
     return found?.key ?? [vdc, name].filter(Boolean).join('/');
   };
+}
+
+/** Where a plan puts an object of a type that has a `vdc` field. */
+export function inPlannedVdc(type: ObjectType): (place: Record<string, string>, estate: Estate) => Whereabouts {
+  return (place, estate) => {
+    const vdc = place.vdc ?? organizationOf(estate).default_vdc;
+    return { type, includes: (live) => !live.builtIn && mayBeIn(vdc, live) };
+  };
+}
+
+function mayBeIn(vdc: string, { form }: LiveObject): boolean {
+  // The networks of a VDC group serve each of its VDCs.
+  const isShared = String(form.owner_id).includes(':vdcGroup:');
+  return !vdc || !form.vdc || isShared || sameName(String(form.vdc), vdc);
 }
 
 export function isInOrg(attributes: Attributes, org: string): boolean {

@@ -31,7 +31,7 @@ export const failedDeployment: Check = {
       });
       for (const violation of [failure ?? needlessTaint(live, owner) ?? [], faults].flat()) {
         // Other people's deployments fail every day, and no apply depends on them.
-        yield { ...violation, subject: live, severity: owner ? violation.severity : 'low' };
+        yield { changedBy: null, ...violation, subject: live, severity: owner ? violation.severity : 'low' };
       }
     }
   },
@@ -53,6 +53,7 @@ function failedRequest({ name, form }: Deployment, owner?: ResourceInstance): Vi
     title: hasFailed ? `Deployment ${name} is ${status}` : `The last request of deployment ${name} ${badEnd}`,
     detail: sentences.filter(Boolean).join(' ') || undefined,
     evidence: [status, end, request],
+    changedBy: badEnd && user ? { user } : null,
     fix: hasFailed
       ? cure('Put right what the reason names', owner)
       : "Put right what the reason names, then submit the request again from the deployment's History tab.",

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { groupBy } from '../../collections.ts';
 import type { ResourceType } from '../../drift/types.ts';
 import type { ChangedBy } from '../../estate/form.ts';
-import { nounOf, pick } from '../../estate/object-type.ts';
+import { nounOf } from '../../estate/object-type.ts';
 import type { Snapshot } from '../../estate/snapshot.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import type { ReadContext } from '../platform.ts';
@@ -21,8 +21,10 @@ interface Reader {
 
 interface Service extends Collection {
   resource: ResourceType;
-  /** Whether the list left out something that the owner's state records. */
-  lacksDetail?(listed: Item, owner: ResourceInstance): boolean;
+  /** Asks more of the list, to save requests. */
+  listQuery?: Collection['query'];
+  /** Whether the list left out something that a managed object needs. */
+  lacksDetail?(listed: Item): boolean;
   /** Default: the item goes into the snapshot as it is. */
   add?(reader: Reader, item: Item, owners: readonly ResourceInstance[]): Promise<void>;
 }
@@ -34,8 +36,9 @@ const SERVICES: readonly Service[] = [
   {
     resource: deploymentResource,
     path: DEPLOYMENTS,
-    query: { ...DEPLOYMENT_API, expand: 'lastRequest,resources' },
-    lacksDetail: ({ lastRequest }, { attributes }) => !lastRequest && Boolean(pick(attributes, 'last_request.0')),
+    query: { ...DEPLOYMENT_API, expand: 'lastRequest' },
+    listQuery: { expand: 'lastRequest,resources' },
+    lacksDetail: ({ lastRequest }) => !lastRequest,
     add: addDeployment,
   },
   { resource: projectResource, path: '/iaas/api/projects', query: { apiVersion: '2021-07-15' } },
@@ -55,7 +58,9 @@ export async function read(context: ReadContext): Promise<void> {
 async function readService(reader: Reader, service: Service): Promise<void> {
   const { client, snapshot, instances } = reader;
   const { names, object: type } = service.resource;
-  const list = await snapshot.attempt(`the ${nounOf(type)}s`, { types: [type] }, () => client.list(service));
+  const list = await snapshot.attempt(`the ${nounOf(type)}s`, { types: [type] }, () =>
+    client.list({ path: service.path, query: { ...service.query, ...service.listQuery } }),
+  );
   if (!list) return;
   const listed = new Map(list.map((item) => [item.id, item]));
   const managed = groupBy(
@@ -68,7 +73,7 @@ async function readService(reader: Reader, service: Service): Promise<void> {
     const summary = listed.get(key);
     // A list shows only the account's projects, so it takes a 404 to prove that an object is gone.
     const item =
-      summary && !owners.some((owner) => service.lacksDetail?.(summary, owner))
+      summary && !(owners.length > 0 && service.lacksDetail?.(summary))
         ? summary
         : await snapshot.attempt(`${nounOf(type)} ${summary?.name ?? key}`, { types: [type], key }, () =>
             client.get(service, key),

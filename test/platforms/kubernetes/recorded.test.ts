@@ -103,6 +103,33 @@ describe('replies of a real server, against states that the real provider wrote'
     const report = await checkCluster({ simulator: apiServer(objects), state: fixture('manifests.tfstate') });
     expect(summaryOf(driftIn(report))).toEqual({ 'raw/peers': 'changed high ingress' });
   });
+
+  it('give no drift for a manifest that was imported and not yet applied, until a rule really changes', async () => {
+    const state = fixture('manifests.tfstate');
+    for (const { instances } of state.resources) instances[0].attributes.manifest = null;
+    const objects = recorded('manifests');
+    const drift = async () => summaryOf(driftIn(await checkCluster({ simulator: apiServer(objects), state })));
+    expect(await drift()).toEqual({});
+    delete objects.find(({ kind }) => kind === 'NetworkPolicy').spec.ingress[1].from;
+    expect(await drift()).toEqual({ 'raw/peers': 'changed critical ingress' });
+  });
+
+  it('blame a gap on whoever wrote the policy that opens it, never on who relabelled the namespace', async () => {
+    const { findings } = await against('drift');
+    const gaps = findings.filter(({ check, object }) => check === 'deny-by-default' && object.id === 'shop');
+    expect(gaps.map(({ changedBy }) => changedBy?.user)).toEqual(['kubectl-create', undefined]);
+  });
+
+  it("miss a second alias's only service, since its namespace is the first alias's", async () => {
+    const objects = recorded('live').filter(
+      ({ metadata }) => `${metadata.namespace}/${metadata.name}` !== 'legacy/my-external-name',
+    );
+    const report = await checkCluster({ simulator: apiServer(objects), files });
+    expect([summaryOf(driftIn(report)), report.problems]).toEqual([
+      { 'legacy/my-external-name': 'missing medium' },
+      [],
+    ]);
+  });
 });
 
 describe.skipIf(!hasShared)('the other states of that cluster (skipped without the shared folder)', () => {

@@ -64,8 +64,8 @@ describe('a changed service', () => {
     [
       'gains what its provider never reads',
       service(),
-      service({ internalTrafficPolicy: 'Local' }),
-      'medium internal_traffic_policy',
+      service({ trafficDistribution: 'PreferClose' }),
+      'medium traffic_distribution',
       [],
     ],
     [
@@ -99,7 +99,7 @@ describe('no drift', () => {
     ports: [{ protocol: 'TCP', port: 443, targetPort: 443, appProtocol: 'https' }],
     clusterIP: '10.96.0.5',
     ipFamilies: ['IPv4'],
-    internalTrafficPolicy: 'Cluster',
+    internalTrafficPolicy: 'Local',
     sessionAffinity: 'None',
   };
   const status = (value) => ({ annotations: { 'cloud.google.com/neg-status': value } });

@@ -91,7 +91,6 @@ describe('networks, vApps and VMs', () => {
     ['vcd_vapp_vm.extra', 'acme.prod.shop.extra', ({ live }) => live.vapps[0].Children.Vm.push(vm('extra', []))],
     ['vcd_network_routed_v2.dmz', 'acme.site.dmz', ({ live }) => live.networks.push(nsxtNetwork('dmz', '10.30.0.1'))],
     ['vcd_network_routed.lab', 'acme.prod.lab', ({ resources }) => delete resources['vcd_network_routed.lab']],
-    ['vcd_nsxt_firewall.edge', 'acme.site.edge', ({ resources }) => delete resources['vcd_nsxt_firewall.edge']],
     [
       'vcd_nsxt_distributed_firewall_rule.web_to_db',
       'acme.site.web-to-db',
@@ -145,6 +144,35 @@ describe('a crashed apply', () => {
     const titleAt = (address) => findings.find((finding) => finding.address === address).title;
     expect(titleAt('vcd_network_routed.lab')).toContain('never recorded');
     expect(titleAt('vcd_vapp.new')).toContain('never made');
+  });
+
+  it.each([
+    ['vcd_vapp_vm', 'db-01', { vapp_name: 'shop' }, 'never recorded'],
+    ['vcd_vapp_vm', 'db-01', { vapp_name: 'wiki' }, 'never made'],
+    ['vcd_vapp_vm', 'db-01', { vapp_name: 'shop', vdc: 'test' }, 'never made'],
+    ['vcd_vapp', 'left', { vdc: 'test' }, 'never recorded'],
+    ['vcd_vapp', 'left', {}, 'never made'],
+    ['vcd_network_routed_v2', 'data', {}, 'never recorded'],
+    ['vcd_nsxt_distributed_firewall_rule', 'https-in', {}, 'never made'],
+  ])('looks for %s %s only where the plan puts it (%j): %s', async (type, name, place, verdict) => {
+    const edit = ({ live, resources }) => {
+      live.vapps.push(vapp('left', [], { vdc: 'test' }));
+      for (const address of ['vcd_vapp_vm.db', 'vcd_network_routed_v2.data', 'vcd_nsxt_firewall.edge'])
+        delete resources[address];
+    };
+    const { findings } = await checkVcd(edit, { request: { plan: [{ address: `${type}.x`, type, name, place }] } });
+    expect(findings.find(({ address }) => address === `${type}.x`).title).toContain(verdict);
+  });
+
+  it('does not advise deleting a vApp that is still being made', async () => {
+    const leftover = vapp('new', [], { '@status': 0, Tasks: task('running') });
+    const { findings } = await checkVcd(({ live }) => live.vapps.push(leftover));
+    expect(findings).toMatchObject([{ fix: expect.stringMatching(/^Wait/) }]);
+  });
+
+  it('keeps the spelling of vApp at the start of a title', async () => {
+    const { findings } = await checkVcd(({ live }) => live.vapps.pop());
+    expect(findings).toMatchObject([{ title: 'vApp wiki is missing' }]);
   });
 
   it.each([

@@ -4,7 +4,8 @@ import { FirewallEngine } from '../../../lib/firewall/engine.ts';
 import { reach } from '../../../lib/firewall/reach.ts';
 import { parseEnd, parseService } from '../../../lib/firewall/selectors.ts';
 import { readFirewall } from '../../../lib/run/read-target.ts';
-import { serving, targetFor } from '../../support/check.ts';
+import { folderWith, serving, targetFor } from '../../support/check.ts';
+import { stateOf } from '../../support/resources.ts';
 import { freshEstate, served } from './estate.ts';
 import { LOGIN, simulateVcd } from './simulator.ts';
 
@@ -21,4 +22,15 @@ it.each([
   const model = await readFirewall({ config, environment: LOGIN, now: () => new Date() }, config.targets[0]);
   const selection = { from: parseEnd(from), to: parseEnd(to), service: parseService(service) };
   expect(reach(new FirewallEngine(model, config), selection).verdict).toBe(verdict);
+});
+
+it('finds through state the firewalls that no list or network leads to', async () => {
+  const { live, resources } = freshEstate();
+  const estate = served({ ...live, networks: [] });
+  delete estate.json.vdcGroups;
+  const { url } = await serving(simulateVcd(estate).simulator);
+  const folder = await folderWith({ 'main.tfstate': stateOf(resources) });
+  const config = { ...configSchema.parse({ targets: [targetFor('vcd', url, LOGIN, { org: 'acme' })] }), folder };
+  const model = await readFirewall({ config, environment: LOGIN, now: () => new Date() }, config.targets[0]);
+  expect(model).toContainEqual(expect.objectContaining({ part: 'firewall', kind: 'distributed' }));
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { driftIn, serving } from '../../support/check.ts';
-import { answering, linesOf, recording } from '../../support/resources.ts';
+import { answering, linesOf, recording, stateOf } from '../../support/resources.ts';
 import { checkVcd, freshEstate, nic, nsxtNetwork, recordedNsxtNetwork, served, vapp, vm } from './estate.ts';
 import { API_TOKEN, LOGIN, simulateVcd } from './simulator.ts';
 
@@ -111,12 +111,32 @@ describe('absence', () => {
     expect(report).toMatchObject({ status: 'incomplete', findings: [] });
   });
 
-  it('of a right to list gateways and VDC groups is a warning, and networks lead to them', async () => {
+  it.each([403, 404])('of the lists that have another way round (%i) changes nothing', async (status) => {
     const edit = ({ resources }) => delete resources['vcd_nsxt_firewall.edge'];
-    const around = answering(/(?:edgeGateways|vdcGroups)\?/, { status: 403 });
-    const report = await checkVcd(edit, { around });
-    expect(report).toMatchObject({ problems: [], warnings: { length: 2 } });
+    const around = answering(/(?:edgeGateways|vdcGroups|summaries|applicationPortProfiles)\?/, { status });
+    const withProfiles = (simulator) => {
+      const profiles = served(freshEstate().live).json.applicationPortProfiles as { id: string }[];
+      return (request) => {
+        const profile = profiles.find(({ id }) => request.url.pathname.endsWith(id));
+        return profile ? { body: JSON.stringify(profile) } : around(simulator)(request);
+      };
+    };
+    const report = await checkVcd(edit, { around: withProfiles });
+    expect(report).toMatchObject({ problems: [], warnings: [] });
     expect(linesOf(driftIn(report))).toContain('unmanaged https-in');
+    expect(linesOf(report.findings)).toEqual(linesOf((await checkVcd(edit)).findings));
+  });
+
+  it('of any word on what backs a gateway is settled by asking for its rules', async () => {
+    const { live, resources } = freshEstate();
+    const estate = served({ ...live, networks: [] });
+    for (const record of estate.records.edgeGateway) delete record['@gatewayType'];
+    delete estate.json.edgeGateways;
+    const state = stateOf({ 'vcd_vapp.shop': resources['vcd_vapp.shop'] });
+    const report = await checkVcd(undefined, { simulator: simulateVcd(estate).simulator, state });
+    expect(report.problems).toEqual([]);
+    expect(linesOf(report.findings)).toEqual(expect.arrayContaining(['unmanaged https-in', 'unmanaged media']));
+    expect(report.findings.filter(({ object }) => object.type === 'edge-firewall')).toEqual([]);
   });
 });
 

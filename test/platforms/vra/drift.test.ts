@@ -37,6 +37,11 @@ describe('drift', () => {
         }),
     ],
     [
+      'the deprecated list of members, beside empty blocks',
+      ({ resources }) =>
+        Object.assign(resources['vra_project.shop'], { member_roles: [], members: ['developers', 'ana@example.com'] }),
+    ],
+    [
       'a project that a data source reads',
       ({ live, resources }) => {
         live.projects.push({ id: 'other-id', name: 'other' });
@@ -99,6 +104,42 @@ describe('drift', () => {
     const at = (address) => findings.find((finding) => finding.address === address);
     expect(at('vra_deployment.refused').title).toContain('never made');
     expect(at('vra_deployment.left').fix).toContain('id = "left-id"');
+  });
+
+  it("does not take another project's deployment for the planned one", async () => {
+    const plan = [{ address: 'vra_deployment.x', type: 'vra_deployment', name: 'left', place: { project_id: 'lab' } }];
+    const { findings } = await checkVra(({ live }) => live.deployments.push(deployment('left')), { request: { plan } });
+    expect(findings.find(({ kind }) => kind === 'missing').title).toContain('never made');
+  });
+
+  it('points what a deleted project held at the project', async () => {
+    const { findings } = await checkVra(({ live }) =>
+      Object.assign(live, { projects: [], blueprints: [], deployments: [] }),
+    );
+    const [root, ...others] = findings.toSorted((a, b) => Number(Boolean(a.cause)) - Number(Boolean(b.cause)));
+    expect([root.address, ...others.map(({ cause }) => cause)]).toEqual([
+      'vra_project.shop',
+      root.id,
+      root.id,
+      root.id,
+    ]);
+  });
+
+  it('finds a failed request, and who made it, when the list leaves it out', async () => {
+    const unexpanded = (simulator) => (request) => {
+      if (request.url.searchParams.get('expand') !== 'lastRequest') request.url.searchParams.delete('expand');
+      return simulator(request);
+    };
+    const edit = ({ web, recorded }) => {
+      Object.assign(web, {
+        lastUpdatedBy: 'ci',
+        lastRequest: { name: 'Resize', status: 'FAILED', requestedBy: 'dev' },
+      });
+      delete recorded.last_request;
+    };
+    expect((await checkVra(edit, { around: unexpanded })).findings).toMatchObject([
+      { check: 'failed-deployment', changedBy: { user: 'dev' } },
+    ]);
   });
 });
 

@@ -1,9 +1,12 @@
+import { groupBy } from '../../../collections.ts';
 import type { ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { isRecord } from '../../../estate/form.ts';
+import { toSet } from '../../../estate/codecs.ts';
+import { canonical, isRecord } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type ObjectType, pick } from '../../../estate/object-type.ts';
-import { claimOf, identityIn } from '../claims.ts';
-import { kindNamed, NETWORK_POLICIES } from '../kinds.ts';
+import { claimOf, identityIn, inNamespace } from '../claims.ts';
+import { KINDS, kindNamed, NETWORK_POLICIES } from '../kinds.ts';
+import { networkPolicy, type Peer, type PolicyForm } from './network-policy.ts';
 
 export const manifest: ResourceType = {
   names: ['kubernetes_manifest'],
@@ -15,7 +18,20 @@ export const manifest: ResourceType = {
     const kind = kindNamed(object.apiVersion, object.kind);
     if (!kind) return [];
     const recorded = expectedForm(readingApiNames(kind.type), withoutPadding(object, configured) as Attributes);
-    return claimOf(kind, identityIn(kind, object.metadata), { ...recorded, terminating: false }, context);
+    const identity = identityIn(kind, object.metadata);
+    const imported = !configured && kind === NETWORK_POLICIES && context.estate.get(networkPolicy, identity.key);
+    const rules = imported && withEmptySelectorsOf(imported.form, recorded as PolicyForm);
+    return claimOf(kind, identity, { ...recorded, ...rules, terminating: false }, context);
+  },
+  whereToFind({ apiVersion, kind: name, namespace }) {
+    const kind = kindNamed(apiVersion, name);
+    return kind && inNamespace(kind, namespace);
+  },
+  importId({ type, name, parent }) {
+    const kind = KINDS.find((each) => each.type.name === type);
+    return (
+      kind && `apiVersion=${kind.apiVersion},kind=${kind.name},${parent ? `namespace=${parent.key},` : ''}name=${name}`
+    );
   },
 };
 
@@ -42,4 +58,17 @@ function withoutPadding(value: unknown, configured: unknown): unknown {
   return !given && entries.length > 0 && entries.every(([, item]) => item === null)
     ? null
     : Object.fromEntries(entries);
+}
+
+/** An import leaves no configured manifest until the next apply, so the live rules say which selectors are empty. */
+function withEmptySelectorsOf(live: PolicyForm, recorded: PolicyForm): Partial<PolicyForm> {
+  const asImported = (peer: Peer): Peer =>
+    peer.namespace_selector?.length === 0 ? { pod_selector: peer.pod_selector ?? [] } : peer;
+  const resolve = (direction: 'ingress' | 'egress'): PolicyForm['ingress'] => {
+    const lookalikes = groupBy(live[direction], (rule) =>
+      canonical({ ...rule, peers: toSet(rule.peers.map(asImported)) }),
+    );
+    return toSet(recorded[direction].flatMap((rule) => lookalikes.get(canonical(rule)) ?? rule));
+  };
+  return { ingress: resolve('ingress'), egress: resolve('egress') };
 }

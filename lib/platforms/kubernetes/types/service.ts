@@ -93,7 +93,6 @@ const fields = {
     as: text,
     ...inSpec('internal_traffic_policy', 'internalTrafficPolicy'),
     default: 'Cluster',
-    compare: 'always',
   },
   traffic_distribution: { as: text, ...inSpec('traffic_distribution', 'trafficDistribution'), compare: 'always' },
   publish_not_ready_addresses: {

@@ -36,4 +36,5 @@ export const firewall: FirewallTranslation = {
   ],
   needs: [legacyFirewall, edgeFirewall, distributedFirewall, rule],
   denyByDefaultFix,
+  isFoundThroughState: true,
 };

@@ -9,7 +9,7 @@ import { recordsAt, textAt } from '../types/fields.ts';
 import { legacyFirewall, legacyRuleName } from '../types/legacy-firewall.ts';
 import { prefixLengthOf } from '../types/network.ts';
 import { rule, ruleKey } from '../types/rule.ts';
-import { isNsxtEdge, type Lists } from './lists.ts';
+import type { Lists } from './lists.ts';
 import { addListed, type Reader } from './reader.ts';
 
 /** The DHCP pools of each network whose NSX-V edge gateway was read. */
@@ -18,8 +18,7 @@ export type DhcpPools = Map<string | undefined, Attributes[]>;
 const edgeSchema = z.object({ Configuration: z.looseObject({}) });
 
 export async function readLegacyEdges(reader: Reader, lists: Lists): Promise<DhcpPools> {
-  const isNsxt = isNsxtEdge(reader, lists);
-  const edges = [...lists.edges].filter(([key]) => !isNsxt(key));
+  const edges = [...lists.edges].filter(([key]) => lists.legacyEdges.has(key));
   const configurations = await Promise.all(edges.map(([key, record]) => readEdge(reader, key, record, lists)));
   const pools: DhcpPools = new Map();
   for (const configuration of configurations) {

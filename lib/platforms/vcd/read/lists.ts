@@ -1,19 +1,23 @@
+import { z } from 'zod';
 import { nounOf, type ObjectType } from '../../../estate/object-type.ts';
 import type { Entity, QueryRecord, VcdClient } from '../client.ts';
-import { type UrnType, urnIn, uuidIn } from '../ids.ts';
+import { inPath, type UrnType, urnIn, uuidIn } from '../ids.ts';
 import { textAt } from '../types/fields.ts';
 import { edgeNameIn, legacyFirewall } from '../types/legacy-firewall.ts';
 import { network } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn } from '../types/nsxt-firewall.ts';
 import { vapp } from '../types/vapp.ts';
 import { vm } from '../types/vm.ts';
-import { byUrn, type Reader, readIfAllowed } from './reader.ts';
+import { byUrn, type Reader, readIfAllowed, unlessRefused } from './reader.ts';
 
 /** What exists, by URN. Only a list proves absence. A JSON list that could not be read is `undefined`. */
 export interface Lists {
   vapps: Map<string, QueryRecord>;
   networks: Map<string, QueryRecord>;
+  /** Of either kind, as in `jsonEdges`. */
   edges: Map<string, QueryRecord>;
+  /** The keys of those that NSX-V backs. */
+  legacyEdges: Set<string>;
   jsonNetworks?: Map<string, Entity>;
   jsonEdges?: Map<string, Entity>;
   vdcGroups?: Map<string, Entity>;
@@ -28,21 +32,22 @@ export async function readLists(reader: Reader): Promise<Lists> {
     type: Parameters<VcdClient['query']>[0],
     ...types: ObjectType[]
   ): Promise<QueryRecord[] | undefined> => snapshot.attempt(`the list of ${what}`, { types }, () => client.query(type));
-  const hasNsxtNetworks = reader.managed('vcd_network_routed_v2').length > 0;
 
   const [vapps, networks, edges, jsonNetworks, jsonEdges, vdcGroups] = await Promise.all([
     query('vApps', 'vApp', vapp, vm),
     query('networks', 'orgVdcNetwork', network),
     query('edge gateways', 'edgeGateway', legacyFirewall),
-    jsonList(reader, 'orgVdcNetworks', 'network', network, hasNsxtNetworks),
-    jsonList(reader, 'edgeGateways', 'gateway', edgeFirewall),
-    jsonList(reader, 'vdcGroups', 'vdcGroup', distributedFirewall),
+    listNetworks(reader),
+    listOwners(reader, 'edgeGateways', 'gateway', edgeFirewall),
+    listOwners(reader, 'vdcGroups', 'vdcGroup', distributedFirewall),
   ]);
   const vdcs = vdcNames([vapps, networks, edges].flatMap((records) => records ?? []));
+  const edgesByUrn = byUrn('gateway', edges);
   return {
     vapps: byUrn('vapp', vapps),
     networks: byUrn('network', networks),
-    edges: byUrn('gateway', edges),
+    edges: edgesByUrn,
+    legacyEdges: await legacyAmong(reader, edgesByUrn, jsonEdges),
     jsonNetworks,
     jsonEdges,
     vdcGroups,
@@ -51,17 +56,31 @@ export async function readLists(reader: Reader): Promise<Lists> {
   };
 }
 
-async function jsonList(
+async function jsonList({ client }: Reader, path: string, urnType: UrnType): Promise<Map<string, Entity>> {
+  return new Map((await client.list(path)).map((entity) => [urnIn(urnType, entity.id) ?? entity.id, entity]));
+}
+
+async function listNetworks(reader: Reader): Promise<Map<string, Entity> | undefined> {
+  const read = [
+    'the list of networks',
+    { types: [network] },
+    () => jsonList(reader, 'orgVdcNetworks', 'network'),
+  ] as const;
+  if (reader.managed('vcd_network_routed_v2').length > 0) return reader.snapshot.attempt(...read);
+  return reader.client.hasCloudApi ? readIfAllowed(reader, ...read) : undefined;
+}
+
+/** Lists what can have a firewall. A refusal costs nothing: networks lead to every firewall that protects anything. */
+async function listOwners(
   reader: Reader,
   path: string,
   urnType: UrnType,
   type: ObjectType,
-  isNeeded = false,
 ): Promise<Map<string, Entity> | undefined> {
-  if (!reader.client.hasCloudApi && !isNeeded) return undefined;
-  const read = [`the list of ${nounOf(type)}s`, { types: [type] }, () => reader.client.list(path)] as const;
-  const entities = await (isNeeded ? reader.snapshot.attempt(...read) : readIfAllowed(reader, ...read));
-  return entities && new Map(entities.map((entity) => [urnIn(urnType, entity.id) ?? entity.id, entity]));
+  if (!reader.client.hasCloudApi) return undefined;
+  return reader.snapshot.attempt(`the list of ${nounOf(type)}s`, { types: [type] }, () =>
+    unlessRefused(jsonList(reader, path, urnType)),
+  );
 }
 
 /** Some records name their VDC, and others only link to it. */
@@ -74,14 +93,28 @@ function vdcNames(records: readonly QueryRecord[]): Map<string | undefined, stri
   );
 }
 
-/** The query and the JSON list both hold edge gateways of either kind. */
-export function isNsxtEdge({ managed }: Reader, { edges, jsonEdges }: Lists): (key: string) => boolean {
+async function legacyAmong(
+  { client, managed }: Reader,
+  edges: ReadonlyMap<string, QueryRecord>,
+  jsonEdges?: ReadonlyMap<string, Entity>,
+): Promise<Set<string>> {
   const nsxtKeys = new Set(managed('vcd_nsxt_firewall').map(edgeKeyIn));
   const legacyNames = new Set(managed('vcd_firewall_rules').map(edgeNameIn));
-  return (key) => {
-    const [record, entity] = [edges.get(key), jsonEdges?.get(key)];
-    const backing = textAt(entity, 'gatewayBacking.gatewayType') || textAt(record, '@gatewayType');
-    if (backing) return backing.startsWith('NSXT');
-    return nsxtKeys.has(key) || !record || (entity !== undefined && !legacyNames.has(record['@name']));
-  };
+  async function isLegacy(key: string, record: QueryRecord): Promise<boolean> {
+    const backing = textAt(jsonEdges?.get(key), 'gatewayBacking.gatewayType') || textAt(record, '@gatewayType');
+    if (backing) return !backing.startsWith('NSXT');
+    if (nsxtKeys.has(key)) return false;
+    if (!client.hasCloudApi || legacyNames.has(record['@name'])) return true;
+    // Nothing says which kind it is, but only NSX-T's has its rules here.
+    return client.json(edgeRulesPath(key), z.unknown()).then(
+      () => false,
+      () => true,
+    );
+  }
+  const keys = await Promise.all([...edges].map(async ([key, record]) => ((await isLegacy(key, record)) ? key : [])));
+  return new Set(keys.flat());
+}
+
+export function edgeRulesPath(key: string): string {
+  return `edgeGateways/${inPath(key)}/firewall/rules`;
 }

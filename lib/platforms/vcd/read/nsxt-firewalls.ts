@@ -9,7 +9,7 @@ import { textAt } from '../types/fields.ts';
 import { subnetsOf } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn, vdcGroupKeyIn } from '../types/nsxt-firewall.ts';
 import { DEFAULT_RULE_PREFIX, rule, ruleKey } from '../types/rule.ts';
-import { isNsxtEdge, type Lists } from './lists.ts';
+import { edgeRulesPath, type Lists } from './lists.ts';
 import { addListed, isRefusal, type Reader } from './reader.ts';
 import { readRuleTargets } from './rule-targets.ts';
 
@@ -23,7 +23,7 @@ interface Kind {
   type: ObjectType;
   listed?: Map<string, Entity>;
   inState: Set<string>;
-  /** What networks refer to, for when the list cannot be read. */
+  /** What networks and queries refer to, for when the list cannot be read. */
   referenced: Map<string, Attributes>;
   /** Those behind each firewall. */
   subnets?: Map<string, string[]>;
@@ -33,7 +33,7 @@ interface Kind {
 
 /** `dependsOnVms`: a verdict turns on the addresses of VMs. */
 export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<{ dependsOnVms: boolean }> {
-  const isNsxt = isNsxtEdge(reader, lists);
+  const isNsxt = (key: string): boolean => !lists.legacyEdges.has(key);
   const keysIn = (keyOf: (attributes: Attributes) => string | undefined, ...types: string[]): Set<string> =>
     new Set(
       reader
@@ -47,7 +47,10 @@ export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<{
       type: edgeFirewall,
       listed: lists.jsonEdges && new Map([...lists.jsonEdges].filter(([key]) => isNsxt(key))),
       inState: keysIn(edgeKeyIn, 'vcd_nsxt_firewall'),
-      referenced: referencesOfNetworks(lists, 'connection.routerRef', isNsxt),
+      referenced: new Map([
+        ...[...lists.edges].filter(([key]) => isNsxt(key)).map(([key, { '@name': name }]) => [key, { name }] as const),
+        ...referencesOfNetworks(lists, 'connection.routerRef', isNsxt),
+      ]),
       subnets: routedSubnets(lists),
       read: readEdge,
     }),
@@ -112,13 +115,8 @@ async function readFirewall(reader: Reader, kind: Kind, key: string): Promise<En
     const action = item.actionValue || item.action || 'not given';
     addListed(reader, rule, { ...item, action }, { ...identity, parent, position });
   }
-  // It comes with its gateway or VDC group, and is worth importing only once it has rules that no resource manages.
-  const builtIn = inState.has(key) || contents.rules.every(isBuiltIn);
-  reader.snapshot.add(
-    type,
-    { ...entity, routed_subnets: kind.subnets?.get(key), enabled: contents.enabled },
-    { key, name, builtIn },
-  );
+  const raw = { ...entity, routed_subnets: kind.subnets?.get(key), enabled: contents.enabled };
+  reader.snapshot.add(type, raw, { key, name });
   return contents.rules;
 }
 
@@ -132,10 +130,7 @@ function inSection(section: string, rules: Entity[] | null | undefined): Entity[
 }
 
 async function readEdge(client: VcdClient, key: string): Promise<Contents> {
-  const { systemRules, userDefinedRules, defaultRules } = await client.json(
-    `edgeGateways/${inPath(key)}/firewall/rules`,
-    edgeRulesSchema,
-  );
+  const { systemRules, userDefinedRules, defaultRules } = await client.json(edgeRulesPath(key), edgeRulesSchema);
   const rules = [
     inSection('system', systemRules),
     inSection('user', userDefinedRules),

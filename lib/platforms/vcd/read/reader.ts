@@ -18,6 +18,14 @@ export function isRefusal(error: unknown): boolean {
   return hasStatus(error, 403, 404);
 }
 
+/** For a read that has another way to the same facts. */
+export function unlessRefused<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error: unknown) => {
+    if (isRefusal(error)) return undefined;
+    throw error;
+  });
+}
+
 /**
  * Reads what no state names, and a tenant's role may well lack the right to see. A refusal is a warning, as when a list
  * leaves such things out. Any other failure leaves `scope` unread.

@@ -5,7 +5,7 @@ import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { recordsAt, textAt } from '../types/fields.ts';
 import { firewallGroup, portProfile } from '../types/rule-targets.ts';
-import { type Reader, readIfAllowed } from './reader.ts';
+import { type Reader, readIfAllowed, unlessRefused } from './reader.ts';
 
 const groupSchema = entitySchema.refine(({ typeValue, type }) => typeValue ?? type);
 const memberSchema = z.object({ vmRef: entitySchema }).transform(({ vmRef }) => vmRef);
@@ -44,11 +44,10 @@ function valuesAt(records: readonly Attributes[], paths: readonly string[]): unk
 async function readGroups(reader: Reader, firewalls: readonly string[], named: Map<string, string>): Promise<string[]> {
   const summaries = await Promise.all(
     firewalls.map((key) =>
-      readIfAllowed(reader, 'the list of firewall groups', { types: [firewallGroup] }, () =>
-        reader.client.list('firewallGroups/summaries', {
-          filter: `${key.includes(':vdcGroup:') ? 'ownerRef.id' : '_context'}==${key}`,
-        }),
-      ),
+      reader.snapshot.attempt('the list of firewall groups', { types: [firewallGroup] }, () => {
+        const filter = `${key.includes(':vdcGroup:') ? 'ownerRef.id' : '_context'}==${key}`;
+        return unlessRefused(reader.client.list('firewallGroups/summaries', { filter }));
+      }),
     ),
   );
   const listed = summaries.flatMap((list) => list ?? []).map(({ id, name }) => [id, name] as const);
@@ -81,7 +80,7 @@ async function readProfiles(reader: Reader, named: Map<string, string>): Promise
   if (named.size === 0) return;
   const { client, snapshot } = reader;
   const list = await snapshot.optional('the list of application port profiles', () =>
-    client.list('applicationPortProfiles'),
+    unlessRefused(client.list('applicationPortProfiles')),
   );
   const listed = new Map(
     list?.filter(({ applicationPorts }) => applicationPorts).map((profile) => [profile.id, profile]),

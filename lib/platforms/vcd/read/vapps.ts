@@ -10,7 +10,7 @@ import { textAt } from '../types/fields.ts';
 import { vapp } from '../types/vapp.ts';
 import { adapter, adapterIdentity, connectionsOf, vm } from '../types/vm.ts';
 import type { Lists } from './lists.ts';
-import { addListed, namedBy, type Reader } from './reader.ts';
+import { addListed, namedBy, type Reader, unlessRefused } from './reader.ts';
 
 const vmSchema = z.looseObject({ '@name': z.string(), '@href': z.string().optional(), '@id': z.string().optional() });
 
@@ -41,7 +41,9 @@ export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter:
       .map(([key]) => key),
   );
   const vmRecords =
-    bystanders.size > 0 ? await reader.snapshot.optional('the list of VMs', () => reader.client.query('vm')) : [];
+    bystanders.size > 0
+      ? await reader.snapshot.optional('the list of VMs', () => unlessRefused(reader.client.query('vm')))
+      : [];
   const vmsByVapp = groupBy(
     (vmRecords ?? []).filter((record) => record['@isVAppTemplate'] !== 'true'),
     (record) => urnIn('vapp', record['@container']),

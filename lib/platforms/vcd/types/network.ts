@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import type { ResourceType } from '../../../drift/types.ts';
 import { address, addressSet, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType, expectedForm, pick } from '../../../estate/object-type.ts';
-import { locatorOf, referenceIn } from '../locate.ts';
+import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
 import { firstOf, recordsAt, textAt } from './fields.ts';
 import { importPath } from './organization.ts';
 import { assessLeftover, progressFields } from './progress.ts';
@@ -116,6 +116,7 @@ export const networkResource: ResourceType = {
     const comparesDhcp = 'edge_gateway' in attributes && estate.get(network, key)?.form.dhcp_known;
     return { type: network, key, name: reference.name, form: comparesDhcp ? { ...form, dhcp_pool } : form };
   },
+  whereToFind: inPlannedVdc(network),
   importId: ({ name, form }, estate) =>
     form.fence_mode === 'natRouted' ? importPath(estate, String(form.vdc), name) : undefined,
 };

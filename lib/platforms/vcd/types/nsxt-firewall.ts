@@ -1,6 +1,6 @@
 import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { addressSet, flag, text } from '../../../estate/codecs.ts';
+import { addressSet, flag } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
@@ -18,10 +18,11 @@ function uplinkAddresses(edge: Attributes): string[] {
   return ranges.map(({ startAddress, endAddress }) => `${startAddress}-${endAddress}`);
 }
 
+/** A firewall comes with its gateway or VDC group, so only its rules can be unmanaged. */
 export const edgeFirewall = defineObjectType({
   name: 'edge-firewall',
+  inventory: true,
   fields: {
-    owner: { as: text, api: 'ownerRef.name', compare: 'never' },
     routed_subnets: { as: addressSet, compare: 'never' },
     uplink_addresses: { as: addressSet, api: uplinkAddresses, compare: 'never' },
   },
@@ -30,6 +31,7 @@ export const edgeFirewall = defineObjectType({
 
 export const distributedFirewall = defineObjectType({
   name: 'distributed-firewall',
+  inventory: true,
   fields: {
     // `vcd_vdc_group` switches it on, so being off is no drift of these resources.
     enabled: { as: flag, default: true, compare: 'never' },
@@ -73,7 +75,6 @@ export const edgeFirewallResource: ResourceType = {
   names: ['vcd_nsxt_firewall'],
   object: edgeFirewall,
   claim: ({ attributes }, { estate }) => claimFirewall(edgeFirewall, edgeKeyIn(attributes), attributes, estate),
-  importId: ({ name, form }, estate) => importPath(estate, String(form.owner), name),
 };
 
 export const distributedFirewallResource: ResourceType = {
@@ -81,7 +82,6 @@ export const distributedFirewallResource: ResourceType = {
   object: distributedFirewall,
   claim: ({ attributes }, { estate }) =>
     claimFirewall(distributedFirewall, vdcGroupKeyIn(attributes), attributes, estate),
-  importId: ({ name }, estate) => importPath(estate, name),
 };
 
 export const distributedRuleResource: ResourceType = {
@@ -100,6 +100,10 @@ export const distributedRuleResource: ResourceType = {
     const order = { attribute: 'above_rule_id', type: rule, claims, ordered: true, owns: () => false };
     return [own, { type: distributedFirewall, key: parent.key, name: parent.key, form: {}, children: [order] }];
   },
+  whereToFind: ({ vdc_group_id }) => ({
+    type: rule,
+    includes: ({ parent }) => parent?.type === distributedFirewall.name && parent.key === (vdc_group_id ?? parent.key),
+  }),
   importId: ({ name, parent }, estate) =>
     parent?.type === distributedFirewall.name ? importPath(estate, estate.at(parent)?.name, name) : undefined,
 };

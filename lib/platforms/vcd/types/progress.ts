@@ -70,5 +70,6 @@ export function assessLeftover({ kind, type, live }: Drift, further: readonly st
   return {
     title: `The ${nounOf(type)} ${live.name} is not in Terraform, and ${verdict}`,
     detail: `${capitalize([...signsOf(live.form), ...further].join('; '))}. An apply that stops halfway leaves this, and records nothing.`,
+    fix: isBeingMade ? 'Wait for the task to end, then run this check again.' : undefined,
   };
 }

@@ -3,7 +3,7 @@ import type { ClaimContext, ResourceType } from '../../../drift/types.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { urnIn } from '../ids.ts';
-import { referenceIn } from '../locate.ts';
+import { inPlannedVdc, referenceIn } from '../locate.ts';
 import { textAt } from './fields.ts';
 import { importPath } from './organization.ts';
 import { locateVapp, vapp } from './vapp.ts';
@@ -39,6 +39,13 @@ export const vappVmResource: ResourceType = {
   object: vm,
   claim: (instance, context) =>
     claimVm(instance.attributes, { type: vapp.name, key: locateParent(instance, context) }, context.estate),
+  whereToFind: (place, estate) => ({
+    type: vm,
+    includes({ parent }) {
+      const home = estate.get(vapp, parent?.key ?? '');
+      return !!home && home.name === (place.vapp_name ?? home.name) && inPlannedVdc(vapp)(place, estate).includes(home);
+    },
+  }),
   importId({ name, parent }, estate) {
     const home = estate.get(vapp, parent?.key ?? '');
     return importPath(estate, home?.form.vdc, home?.name, name);

@@ -3,7 +3,7 @@ import { block, number, text } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, expectedForm } from '../../../estate/object-type.ts';
 import { urnIn } from '../ids.ts';
-import { locatorOf, referenceIn } from '../locate.ts';
+import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
 import { firstOf } from './fields.ts';
 import { importPath } from './organization.ts';
 import { assessLeftover, progressFields } from './progress.ts';
@@ -65,5 +65,6 @@ export const vappResource: ResourceType = {
     const machine = { name, cpus, memory, ip, network_name, storage_profile };
     return [own, claimVm(machine, { type: vapp.name, key: own.key }, estate)];
   },
+  whereToFind: inPlannedVdc(vapp),
   importId: ({ name, form }, estate) => importPath(estate, String(form.vdc), name),
 };

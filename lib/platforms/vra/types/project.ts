@@ -11,7 +11,7 @@ import {
   upperCase,
 } from '../../../estate/codecs.ts';
 import { canonical, type Value } from '../../../estate/form.ts';
-import { defineObjectType, type Field } from '../../../estate/object-type.ts';
+import { type Attributes, defineObjectType, type Field } from '../../../estate/object-type.ts';
 import type { Severity } from '../../../report/severity.ts';
 import { resourceById } from '../claim.ts';
 
@@ -49,13 +49,18 @@ function highIfGained(expected: Value, actual: Value): Severity {
   return asList(actual).every((principal) => known.has(canonical(principal))) ? 'medium' : 'high';
 }
 
+/** Terraform records a block that was never set as an empty list. */
+function hasOnlyEmails(state: Attributes, role: string): boolean {
+  const [blocks, emails] = [state[`${role}_roles`], state[`${role}s`]];
+  return Array.isArray(emails) && asList(blocks).length === 0 && (!blocks || emails.length > 0);
+}
+
 /** `administrator_roles` and its like, unless state has only the deprecated list. */
 function roles(role: string): Field {
-  const name = `${role}_roles`;
   return {
     as: principals,
     api: `${role}s`,
-    state: (state) => state[name] ?? (state[`${role}s`] ? undefined : state[name]),
+    state: (state) => (hasOnlyEmails(state, role) ? undefined : state[`${role}_roles`]),
   };
 }
 
@@ -64,7 +69,7 @@ function emails(role: string): Field {
   return {
     as: setOf(lowerCase),
     api: `${role}s.*.email`,
-    state: (state) => (state[`${role}_roles`] ? undefined : state[`${role}s`]),
+    state: (state) => (hasOnlyEmails(state, role) || !(`${role}_roles` in state) ? state[`${role}s`] : undefined),
   };
 }
 
