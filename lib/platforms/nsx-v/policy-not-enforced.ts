@@ -1,6 +1,7 @@
 import { groupBy } from '../../collections.ts';
+import { keptInOrder } from '../../drift/order.ts';
 import { severityOfEffect } from '../../judge/severity.ts';
-import type { Check } from '../../policy/check.ts';
+import type { Check, CheckContext, Violation } from '../../policy/check.ts';
 import { objectsBehind } from '../../policy/firewall-check.ts';
 import { worstOf } from '../../report/severity.ts';
 import { rulesAsWritten } from './firewall/composer.ts';
@@ -8,45 +9,72 @@ import { composerMismatch } from './types/composer-mismatch.ts';
 import { distributedFirewall, FIREWALL_KEY } from './types/inventory.ts';
 import { policyRule } from './types/policy-rule.ts';
 import { SYNCHRONIZE } from './types/provider.ts';
+import { securityPolicy } from './types/security-policy.ts';
 
 export const policyNotEnforced: Check = {
   id: 'policy-not-enforced',
   summary: 'The firewall enforces something other than what a Service Composer policy says.',
-  *run({ estate, firewall: engine }) {
-    const firewall = estate.get(distributedFirewall, FIREWALL_KEY);
-    if (firewall?.form.composer_status === 'out_of_sync') {
-      yield {
-        subject: firewall,
-        involves: estate.all(policyRule),
-        severity: 'high',
-        title: 'Service Composer is out of sync with the firewall',
-        detail: 'Its policies may not be what is enforced.',
-        fix: SYNCHRONIZE,
-      };
-    }
-    const mismatches = estate.all(composerMismatch);
-    const parts = groupBy((mismatches.length > 0 && engine?.partsOf('rule')) || [], ({ origin }) => origin?.key);
-    for (const { name, parent, form } of mismatches) {
-      const [policy, rule] = [parent && estate.at(parent), estate.get(policyRule, form.rule)];
-      if (!policy || !rule) continue;
-      const enforced = (parts.get(rule.key) ?? []).filter((part) => part.policy === policy.key);
-      const written = rulesAsWritten(rule, estate).filter((part) => part.policy === policy.key);
-      const effect = form.policy_has_drifted ? undefined : engine?.effectOf({ removed: enforced, added: written });
-      const { rule: _, ...copy } = form;
-      yield {
-        subject: rule,
-        key: policy.key,
-        involves: engine && objectsBehind(engine, [...enforced, ...written]),
-        severity: worstOf([
-          rule.form.action === 'allow' && effect ? 'medium' : 'high',
-          effect && severityOfEffect(effect),
-        ]),
-        title: `Rule ${name} of ${policy.name} is not enforced as written`,
-        detail: `Its copy in the firewall ${form.difference}.${form.policy_has_drifted ? ' Flows are worked out from the policy.' : ''}`,
-        flows: effect?.flows,
-        evidence: copy,
-        fix: SYNCHRONIZE,
-      };
-    }
+  *run(context) {
+    yield* outOfSync(context);
+    yield* movedSections(context);
+    yield* editedCopies(context);
   },
 };
+
+function* outOfSync({ estate }: CheckContext): Generator<Violation> {
+  const firewall = estate.get(distributedFirewall, FIREWALL_KEY);
+  if (firewall?.form.composer_status === 'out_of_sync') {
+    yield {
+      subject: firewall,
+      involves: estate.all(policyRule),
+      severity: 'high',
+      title: 'Service Composer is out of sync with the firewall',
+      detail: 'Its policies may not be what is enforced.',
+      fix: SYNCHRONIZE,
+    };
+  }
+}
+
+function* movedSections({ estate }: CheckContext): Generator<Violation> {
+  const published = estate
+    .all(securityPolicy)
+    .filter(({ form }) => form.section_position !== null)
+    .sort((a, b) => Number(a.form.section_position) - Number(b.form.section_position));
+  const kept = keptInOrder(published.map(({ form }) => -form.precedence));
+  for (const policy of published.filter((_, index) => !kept.has(index))) {
+    yield {
+      subject: policy,
+      severity: 'high',
+      title: `Policy ${policy.name} is not enforced in the order of its precedence`,
+      detail: 'Its section stands elsewhere in the firewall. Flows are worked out from where it stands.',
+      fix: SYNCHRONIZE,
+    };
+  }
+}
+
+function* editedCopies({ estate, firewall: engine }: CheckContext): Generator<Violation> {
+  const mismatches = estate.all(composerMismatch);
+  const parts = groupBy((mismatches.length > 0 && engine?.partsOf('rule')) || [], ({ origin }) => origin?.key);
+  for (const { name, parent, form } of mismatches) {
+    const [policy, rule] = [parent && estate.at(parent), estate.get(policyRule, form.rule)];
+    if (!policy || !rule) continue;
+    const enforced = (parts.get(rule.key) ?? []).filter((part) => part.policy === policy.key);
+    const written = rulesAsWritten(rule, estate).filter((part) => part.policy === policy.key);
+    const effect = form.policy_has_drifted ? undefined : engine?.effectOf({ removed: enforced, added: written });
+    const { rule: _, ...copy } = form;
+    yield {
+      subject: rule,
+      key: policy.key,
+      involves: engine && objectsBehind(engine, [...enforced, ...written]),
+      severity: worstOf([
+        rule.form.action === 'allow' && effect ? 'medium' : 'high',
+        effect && severityOfEffect(effect),
+      ]),
+      title: `Rule ${name} of ${policy.name} is not enforced as written`,
+      detail: `Its copy in the firewall ${form.difference}.${form.policy_has_drifted ? ' Flows are worked out from the policy.' : ''}`,
+      flows: effect?.flows,
+      evidence: copy,
+      fix: SYNCHRONIZE,
+    };
+  }
+}

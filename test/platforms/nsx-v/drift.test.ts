@@ -332,6 +332,13 @@ describe("a policy's section in the firewall", () => {
     expect(findings.map((each) => [each.severity, each.flows?.[0].effect])).toEqual([[severity, effect]]);
   });
 
+  it('must stand where its precedence says', async () => {
+    const report = await checkShop((estate) => (named(estate.policies, 'shop-db').publishedAt = 9000));
+    expect(report.findings).toMatchObject([
+      { check: 'policy-not-enforced', address: 'module.db.nsx_security_policy.this' },
+    ]);
+  });
+
   it('is what the other checks judge', async () => {
     const report = await checkShop(tamper('shop-deny', 'deny-inbound', { action: 'allow' }));
     expect(checksIn(report)).toContain('deny-by-default');
@@ -387,6 +394,18 @@ describe('flows on NSX-V', () => {
     expect(flows.find(({ service }) => service === 'tcp/5432').from).toEqual({ name: 'build-01' });
   });
 
+  it('follow a VM into the groups that hold the one it joined', async () => {
+    const report = await checkShop((estate) => {
+      estate.groups.push({ id: 'securitygroup-50', name: 'outer', sets: [], members: [DB] });
+      handMade(estate, { id: 9, name: 'ssh', action: 'allow', destinations: ['securitygroup-50'], services: [SSH] });
+      named(estate.vms, 'app-01').tags.push('securitytag-14');
+    });
+    expect(report.findings.find(({ kind }) => kind === 'changed')).toMatchObject({
+      severity: 'critical',
+      flows: expect.arrayContaining([expect.objectContaining({ to: { name: 'app-01', ip: '10.20.2.11' }, rule: '9' })]),
+    });
+  });
+
   it('do not take a logical switch for the outside', async () => {
     const [finding] = (await checkShop((estate) => handMade(estate, sshToDb('virtualwire-3')))).findings;
     expect(finding).toMatchObject({ kind: 'unmanaged', severity: 'high' });
@@ -400,6 +419,12 @@ describe('flows on NSX-V', () => {
       })
     ).findings;
     expect(finding).toMatchObject({ severity: 'high', flows: [{ from: { ip: '10.9.0.7' } }] });
+  });
+
+  it('are only closed by a deleted service that a rule still names', async () => {
+    expect(driftIn(await checkShop((estate) => remove(estate.services, 'shop-postgres')))).toMatchObject([
+      { kind: 'missing', severity: 'medium', flows: [{ effect: 'closed', service: 'tcp/5432' }] },
+    ]);
   });
 
   it('of a deleted rule keep to its service when that is deleted too', async () => {

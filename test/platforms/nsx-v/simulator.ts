@@ -211,7 +211,9 @@ function routes(estate, query, largestPage) {
   ];
 }
 
-function membersOf({ sets, members = [], excluded = [] }, { vms, tags }) {
+function membersOf({ sets, members = [], excluded = [] }, estate) {
+  const { vms, tags, groups } = estate;
+  const nested = groups.filter(({ id }) => members.includes(id)).flatMap((group) => membersOf(group, estate));
   const tagNames = new Map(tags.map(({ id, name }) => [id, name]));
   const meets = (vm, [key, criteria, value]) => {
     const texts = {
@@ -223,17 +225,19 @@ function membersOf({ sets, members = [], excluded = [] }, { vms, tags }) {
   };
   const isDynamic = (vm) =>
     sets.some(({ operator, criteria }) => criteria[operator === 'AND' ? 'every' : 'some']((each) => meets(vm, each)));
-  return vms.filter((vm) => (members.includes(vm.id) || isDynamic(vm)) && !excluded.includes(vm.id));
+  return vms.filter(
+    (vm) => (members.includes(vm.id) || nested.includes(vm) || isDynamic(vm)) && !excluded.includes(vm.id),
+  );
 }
 
-/** What Service Composer publishes. `tamper` stands for a hand edit of a policy's section. */
+/** What Service Composer publishes. `tamper` stands for a hand edit of a policy's section, and `publishedAt` for a move. */
 function composerSections({ policies }) {
   let id = 2000;
   const rulesOf = (policy) =>
     policy ? [...policy.rules, ...rulesOf(policies.find((each) => each.id === policy.parent))] : [];
   return policies
     .filter((policy) => policy.groups.length > 0 && rulesOf(policy).length > 0)
-    .toSorted((a, b) => b.precedence - a.precedence)
+    .toSorted((a, b) => (b.publishedAt ?? b.precedence) - (a.publishedAt ?? a.precedence))
     .map((policy) => {
       const rules = rulesOf(policy).map(({ name, action, direction, peers, services, negated, enabled = true }) => ({
         id: ++id,

@@ -20,10 +20,18 @@ const tagsByName = indexOn(securityTag, ({ form }) => [form.name.toLowerCase()])
 const attachmentsByTag = indexOn(tagAttachment, ({ form }) => form.tagid);
 
 /** The manager's own list of members stands, except where an undo has changed the group or a VM's tags. */
-export function translateGroup({ key, name, form }: LiveObject<GroupForm>, estate: Estate): Group {
+export function translateGroup({ key, name, form: whole }: LiveObject<GroupForm>, estate: Estate): Group {
   const reported = estate.get(groupMembers, key)?.form;
-  const counted = new Set(reported?.vms);
-  const isAsRead = reported?.definition === definitionOf(form);
+  const isAsRead = reported?.definition === definitionOf(whole);
+  // A nested group answers for its own VMs, so that a change to it shows in the groups that hold it.
+  const nested =
+    whole.excluded_members.length > 0 ? [] : whole.members.flatMap((id) => estate.get(groupMembers, id) ?? []);
+  const groups = nested.map((each) => each.key);
+  const form = { ...whole, members: whole.members.filter((id) => !groups.includes(id)) };
+  const inherited = new Set(nested.flatMap((each) => each.form.vms));
+  const counted = new Set(
+    reported?.vms.filter((id) => !inherited.has(id) || isMember(form, versionsOf(id, estate).asRead)),
+  );
   const criteria = form.dynamic_membership.flatMap(({ rules }) => rules);
   const isOpenEnded = !criteria.every(isOnTags) || form.members.some((id) => !/^(?:vm|securitytag|ipset)-/.test(id));
   const candidates =
@@ -38,14 +46,14 @@ export function translateGroup({ key, name, form }: LiveObject<GroupForm>, estat
     answers.set(id, isAsRead && (asRead === now || answer === isMember(form, asRead)) ? counted.has(id) : answer);
   }
   const workloads = candidates.filter((id) => answers.get(id) ?? counted.has(id)).sort();
-  const group = { part: 'group', id: key, name, workloads } as const;
+  const group = { part: 'group', id: key, name, workloads, ...(groups.length > 0 && { groups }) } as const;
   const isDoubtful = workloads.some((id) => answers.get(id) === undefined);
   if (isAsRead) return { ...group, addresses: reported.addresses, bound: isDoubtful ? 'at-most' : undefined };
 
   // Criteria on anything but tags may also match VMs that no list names. That matters only if no known VM tells the two apart.
   const hasLostNone = [...counted].every((id) => answers.get(id));
   const bound = isDoubtful ? 'at-most' : (isOpenEnded && hasLostNone) || !reported ? 'at-least' : undefined;
-  return { ...group, groups: form.members.filter((id) => id.startsWith('ipset-')), bound };
+  return { ...group, groups: [...groups, ...form.members.filter((id) => id.startsWith('ipset-'))], bound };
 }
 
 function taggedVms(form: GroupForm, estate: Estate): string[] {

@@ -46,6 +46,10 @@ export const firewall: FirewallTranslation = {
       enabled: form.clusters.length > 0,
       unlistedWorkloads: true,
     })),
+    // A rule may still name a deleted service. Were it left out of the model, it could match anything.
+    translator(distributedFirewall, ({ form }, estate) =>
+      form.deleted_services.flatMap((id) => (estate.get(service, id) ? [] : { part: 'service', id, name: id })),
+    ),
     // A section is only a heading, so it is no fault for one to be empty.
     translator(firewallSection, ({ key, name }) => ({
       part: 'policy',

@@ -12,6 +12,7 @@ import { firewallRule, firewallSection } from '../types/firewall-rule.ts';
 import { distributedFirewall, FIREWALL_KEY } from '../types/inventory.ts';
 import { policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
+import { service } from '../types/service.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
 import { isBuiltIn, noteVm, type Reader, valuesInState } from './context.ts';
 import { addMembersAndVms, readMembers } from './members.ts';
@@ -119,11 +120,18 @@ async function readRules(
   const firewall = {
     clusters: clusters.map(({ clusterId }) => clusterId),
     internal: reader.internal,
+    deleted_services: deletedServices(reader, await catalogue),
     composer_status: composer?.status,
     composer_applied_to: settings?.appliedTo,
     composer_sections: composerSections(policies, sections),
   };
   snapshot.add(distributedFirewall, firewall, { key: FIREWALL_KEY, name: 'distributed firewall' });
+}
+
+function deletedServices(reader: Reader, { services }: Catalogue): string[] {
+  if (reader.snapshot.unread.some(({ types }) => types.includes(service))) return [];
+  const listed = new Set(services.map(({ key }) => key));
+  return [...valuesInState(reader, 'id', 'nsx_service')].filter((id) => !listed.has(id));
 }
 
 function composerSections(policies: readonly ComposerPolicy[], sections: readonly Section[]): Attributes[] {

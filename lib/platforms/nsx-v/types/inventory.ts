@@ -26,6 +26,8 @@ export const distributedFirewall = defineObjectType({
     clusters: { as: textSet },
     /** Where a VM that no list names may be. */
     internal: { as: textSet, compare: 'never' },
+    /** Services that state holds and the manager no longer lists. */
+    deleted_services: { as: textSet, compare: 'never' },
     composer_status: { as: lowerCase },
     composer_applied_to: { as: lowerCase },
     /** Where Service Composer's sections stand, then where one of lower precedence than all would. */
