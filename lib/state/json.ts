@@ -1,8 +1,8 @@
 import { DriftwallError } from '../errors.ts';
+import { MOST_DEPTH, nestsTooDeep } from '../nesting.ts';
 
-/** The limits of a state or plan. */
+/** The limit of a state or plan. */
 export const MOST_BYTES = 256 * 2 ** 20;
-export const MOST_DEPTH = 200;
 
 export function tooLarge(): DriftwallError {
   return new DriftwallError(`The state is larger than the limit of ${MOST_BYTES / 2 ** 20} MB. Split or exclude it.`);
@@ -23,23 +23,4 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** Looks before parsing, when a few megabytes of brackets have not yet become gigabytes of arrays. */
-function nestsTooDeep(text: string): boolean {
-  let depth = 0;
-  for (let at = 0; at < text.length && depth <= MOST_DEPTH; at++) {
-    const character = text[at];
-    if (character === ' ') continue;
-    if (character === '"') at = endOfString(text, at);
-    else if (character === '{' || character === '[') depth++;
-    else if (character === '}' || character === ']') depth--;
-  }
-  return depth > MOST_DEPTH;
-}
-
-function endOfString(text: string, start: number): number {
-  let at = start + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at;
 }

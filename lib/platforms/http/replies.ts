@@ -1,8 +1,12 @@
 import type { z } from 'zod';
 import { DriftwallError } from '../../errors.ts';
+import { MOST_DEPTH, nestsTooDeep } from '../../nesting.ts';
 import type { HttpReply } from './client.ts';
 
 export function jsonOf<T>(reply: HttpReply, schema: z.ZodType<T>): T {
+  if (nestsTooDeep(reply.text)) {
+    throw new DriftwallError(`The reply to ${reply.label} is nested past the limit of ${MOST_DEPTH} levels.`);
+  }
   let value: unknown;
   try {
     value = JSON.parse(reply.text);

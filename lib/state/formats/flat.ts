@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { append } from '../../collections.ts';
 import { isRecord } from '../../estate/form.ts';
-import { MOST_DEPTH, tooDeep } from '../json.ts';
+import { MOST_DEPTH } from '../../nesting.ts';
+import { tooDeep } from '../json.ts';
 import { damaged } from './damage.ts';
 
 /** A count costs a few bytes to write and must not be able to fill the memory. */
