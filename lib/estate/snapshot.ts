@@ -9,9 +9,11 @@ export interface Scope {
   /** Where keys are paths: only those below this one. */
   under?: string;
   parent?: ObjectRef;
+  /** No resource and no default check rests on it, so it is a warning. A check that needs its types is still undecided. */
+  isIncidental?: boolean;
 }
 
-/** Something that could not be read. It is a problem in the report, and nothing within it is ever missing. */
+/** Something that could not be read. It is a problem unless incidental, and nothing within it is ever missing. */
 export interface Unread extends Scope {
   message: string;
 }

@@ -77,11 +77,13 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
   });
   const held = recalled.findings.map((finding) => ({ finding, states: finding.state ? [finding.state] : [] }));
 
+  const incidental = live.snapshot.unread.filter(({ isIncidental }) => isIncidental);
+  const essential = live.snapshot.unread.filter(({ isIncidental }) => !isIncidental);
   const problems = [
-    ...gate.concerningReads(live.snapshot.unread, context),
+    ...gate.concerningReads(essential, context),
     ...[...compareProblems, ...drifts.problems, ...checks.problems].filter((problem) => gate.involves(problem.states)),
   ];
-  const warnings = [...live.snapshot.warnings];
+  const warnings = [...new Set([...live.snapshot.warnings, ...incidental.map(({ message }) => message)])];
   if (gate.isNarrowed && !hasAllStates) {
     warnings.push('Unmanaged objects were not looked for, since another of the states could not be read.');
   }
