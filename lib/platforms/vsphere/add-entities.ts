@@ -5,18 +5,21 @@ import type { Scope, Snapshot } from '../../estate/snapshot.ts';
 import { listSome } from '../../text.ts';
 import type { ManagedObject } from './api/collector.ts';
 import { cureFor, type Reference } from './api/soap.ts';
-import { nameOf, type Reading } from './entity.ts';
+import { isOffline, nameOf, type Reading } from './entity.ts';
 import { HIDDEN, type InventoryRead } from './read-inventory.ts';
 import { ENTITY_KINDS, kindOf, OBJECT_TYPES } from './types/index.ts';
 import { addPermissions, permissions } from './types/permissions.ts';
 
-/** An entity is still compared without these. Each gives what its loss leaves unknown, or nothing for a mere warning. */
-const DISPENSABLE = new Map<string, (id: string) => Scope | undefined>([
+const INCIDENTAL: Scope = { types: [], isIncidental: true };
+
+/** An entity is still compared without these. Each gives what its loss leaves unknown. */
+const DISPENSABLE = new Map<string, (id: string) => Scope>([
   ['permission', (key) => ({ types: [permissions], key })],
   ['customValue', () => ({ types: [] })],
-  ['childEntity', () => undefined],
-  ['runtime.powerState', () => undefined],
-  ['config.firewall.defaultPolicy', () => undefined],
+  ['childEntity', () => INCIDENTAL],
+  ['runtime.host', () => INCIDENTAL],
+  ['runtime.powerState', () => INCIDENTAL],
+  ['config.firewall.defaultPolicy', () => INCIDENTAL],
 ]);
 
 const MOST_NAMED = 10;
@@ -24,16 +27,18 @@ const MOST_NAMED = 10;
 interface Failure {
   label: string;
   reason: string;
-  scope: Scope | undefined;
+  scope: Scope;
 }
 
 /** Turns every entity into objects of the snapshot, and says what could not be read. */
 export function addEntities({ inventory, listFailure, recovered, unanswered }: InventoryRead, reading: Reading): void {
-  const { snapshot } = reading;
+  const { snapshot, needed } = reading;
   const failures: Failure[] = [
     ...unanswered.map((entity) => ({ label: labelOf(entity), reason: entity.reason, scope: scopeOf(entity) })),
     ...[...inventory.entities.values()].flatMap((entity) => add(entity, reading)),
   ];
+  // Only now is it known which entities the others rest on.
+  for (const { scope } of failures) if (scope.key && needed.has(scope.key)) scope.isIncidental = false;
   if (listFailure) {
     const types = [...new Set([permissions, ...ENTITY_KINDS.flatMap(({ objects }) => objects)])];
     snapshot.couldNotRead({ types }, `Could not read the whole inventory: ${listFailure}`);
@@ -51,12 +56,12 @@ function add(entity: ManagedObject, reading: Reading): Failure[] {
     addPermissions(entity, reading);
     kindOf(entity.type)?.add?.(entity, reading);
   } catch (error) {
-    return [{ label, reason: describeError(error), scope: scopeOf(entity) }];
+    return [{ label, reason: describeError(error), scope: { ...scopeOf(entity), isIncidental: isOffline(entity) } }];
   }
   return [...entity.faults].map(([path, kind]) => ({
     label: `the ${path} of ${label}`,
     reason: `vCenter withheld it (${kind}). ${cureFor(kind)}`,
-    scope: DISPENSABLE.get(path)?.(entity.id),
+    scope: DISPENSABLE.get(path)?.(entity.id) ?? scopeOf(entity),
   }));
 }
 
@@ -86,10 +91,9 @@ function labelOf(entity: Reference | ManagedObject): string {
 
 /** One message for each reason, so that a lost host's thousand VMs are one line. */
 function report(failures: readonly Failure[], snapshot: Snapshot): void {
-  for (const alike of groupBy(failures, ({ reason, scope }) => `${!scope} ${reason}`).values()) {
+  for (const alike of groupBy(failures, ({ reason, scope }) => `${!scope.isIncidental} ${reason}`).values()) {
     const labels = alike.map(({ label }) => label);
     const message = `Could not read ${listSome(labels, MOST_NAMED)}: ${alike[0]?.reason}`;
-    if (!alike[0]?.scope) snapshot.warnings.push(message);
-    for (const { scope } of alike) if (scope) snapshot.couldNotRead(scope, message);
+    for (const { scope } of alike) snapshot.couldNotRead(scope, message);
   }
 }

@@ -1,8 +1,9 @@
 import type { Assessment, AssessmentContext, Change, Drift } from '../../drift/types.ts';
 import { stringsIn } from '../../estate/form.ts';
+import { nounOf } from '../../estate/object-type.ts';
 import { planCommand } from '../../judge/fix.ts';
 import { codeParagraph, shellWord } from '../../judge/quote.ts';
-import { listSome } from '../../text.ts';
+import { capitalize, listSome } from '../../text.ts';
 import { nameIn } from './claims.ts';
 
 /** vCenter's events for a reconfiguration do not cover these, so the last one would blame the wrong person. */
@@ -21,7 +22,7 @@ export function isDatacenterId(text = ''): boolean {
 export function assessEntity(drift: Drift, context: AssessmentContext): Assessment {
   if (drift.kind !== 'changed') return {};
   const misnamed = drift.changes.find((change) => isNameForId(change, drift, context));
-  if (misnamed) return nameForId(misnamed);
+  if (misnamed) return nameForId(misnamed, drift);
   return {
     detail: drift.changes.flatMap((change) => inNames(change, drift, context)).join(' '),
     changedBy: drift.changes.every(({ field = '' }) => WITHOUT_EVENTS.includes(field)) ? null : undefined,
@@ -51,8 +52,9 @@ function isNameForId(
   return field === 'datacenter_id' ? !isDatacenterId(expected) : nameIn(estate, targets, actual) === expected;
 }
 
-function nameForId({ attribute, field, expected, actual }: Change): Assessment {
+function nameForId({ attribute, field, expected, actual }: Change, { type, live }: Drift): Assessment {
   return {
+    title: `${capitalize(nounOf(type))} ${live?.name}: ${attribute} holds a name, not a managed object id`,
     detail: `State holds the name ${expected} in ${attribute}, where a managed object id (${actual}) belongs. vCenter answers a name as if the object had been deleted.`,
     fix: field === 'datacenter_id' ? PASS_MOID : `Set ${attribute} to the object's id, not its name.`,
     changedBy: null,

@@ -15,6 +15,8 @@ export interface Reading {
   tagsOf(id: string): readonly string[] | undefined;
   /** Whether any state manages a resource of this Terraform type. */
   isManaged(resourceType: string): boolean;
+  /** The ids in state, and of the entities that a comparison or a default check turns out to rest on. */
+  needed: Set<string>;
 }
 
 /** How one kind of managed entity is read. */
@@ -42,12 +44,22 @@ export function required(entity: ManagedObject, path: string): Attributes {
   throw new DriftwallError(`vCenter returned no ${path} for it. Check that it is connected and accessible.`);
 }
 
+function connectionOf({ properties }: ManagedObject): string {
+  return textOf(pick(properties, 'runtime.connectionState')) || 'connected';
+}
+
 /** vCenter goes on serving what it last knew of a host or VM that it has lost touch with. */
 export function requireConnected(entity: ManagedObject): void {
-  const state = textOf(pick(entity.properties, 'runtime.connectionState'));
-  if (state && state !== 'connected') {
+  const state = connectionOf(entity);
+  if (state !== 'connected') {
     throw new DriftwallError(`its connection state is ${state}. Reconnect it, or remove it from the inventory.`);
   }
+}
+
+/** A host or VM that vCenter itself cannot read, or is still making, as against one that it will not show. */
+export function isOffline(entity: ManagedObject): boolean {
+  const { properties, faults } = entity;
+  return connectionOf(entity) !== 'connected' || ('runtime' in properties && !properties.config && faults.size === 0);
 }
 
 /** `facts` are fields worked out from more than the entity's own properties. One that is `undefined` is unreported. */

@@ -1,7 +1,8 @@
 import { describeError } from '../../errors.ts';
 import { asList } from '../../estate/codecs.ts';
 import type { ObjectType } from '../../estate/object-type.ts';
-import type { Snapshot } from '../../estate/snapshot.ts';
+import type { Scope, Snapshot } from '../../estate/snapshot.ts';
+import { hasStatus } from '../http/failure.ts';
 import type { ReadContext } from '../platform.ts';
 import type { Account } from './api/session.ts';
 import { type Reference, textOf } from './api/soap.ts';
@@ -11,19 +12,22 @@ import { tag, tagCategory } from './types/tag.ts';
 
 type TagContext = Pick<ReadContext, 'http' | 'instances' | 'snapshot'>;
 
-/**
- * Adds the tags and categories that state manages, and tells which tags each entity has. A failure of that has a scope
- * of no types: it concerns every state, and the entities' other fields are still compared.
- */
+const NO_SERVICE =
+  "vCenter's REST API answered 404. Check that its vAPI Endpoint service runs, and that any proxy passes /rest and /api on.";
+const HIDDEN_TAGS =
+  'Could not tell which objects have which tags, since some tags cannot be read. Give the account the Read-only role as a global permission.';
+
+/** Adds the tags and categories that state manages, and tells which tags each entity has. */
 export async function readTags(
   context: TagContext,
   account: Account,
   entities: readonly Reference[],
 ): Promise<Reading['tagsOf']> {
-  const { http, snapshot } = context;
+  const { http, instances, snapshot } = context;
   const client = await TaggingClient.logIn(http, account).catch((error) => {
+    const reason = hasStatus(error, 404) ? NO_SERVICE : describeError(error);
     for (const types of [[], [tag, tagCategory]]) {
-      snapshot.couldNotRead({ types }, `Could not read tags: ${describeError(error)}`);
+      snapshot.couldNotRead({ ...attachmentsScope(instances), types }, `Could not read tags: ${reason}`);
     }
   });
   if (!client) return () => undefined;
@@ -34,6 +38,15 @@ export async function readTags(
   }
 }
 
+/** It has no types: it concerns every state, and the entities' other fields are still compared. */
+function attachmentsScope(instances: TagContext['instances']): Scope {
+  const usesTags = instances.some(
+    ({ mode, type, attributes }) =>
+      mode === 'managed' && (type.startsWith('vsphere_tag') || asList(attributes.tags).length > 0),
+  );
+  return { types: [], isIncidental: !usesTags };
+}
+
 async function readWith(
   client: TaggingClient,
   { instances, snapshot }: TagContext,
@@ -42,7 +55,7 @@ async function readWith(
   const managed = instances.filter(({ mode }) => mode === 'managed');
   const idsOf = (type: string): string[] =>
     managed.flatMap((each) => (each.type === type ? textOf(each.attributes.id) : []));
-  const attached = await snapshot.attempt('which objects have which tags', { types: [] }, () =>
+  const attached = await snapshot.attempt('which objects have which tags', attachmentsScope(instances), () =>
     client.attachedTo(entities),
   );
 
@@ -60,9 +73,6 @@ async function readWith(
   }
   return (id) => attached.get(id) ?? [];
 }
-
-const HIDDEN_TAGS =
-  'Could not tell which objects have which tags, since some tags cannot be read. Give the account the Read-only role as a global permission.';
 
 /** The API has no call that reads many tags. Returns the ids that could not be read. */
 async function addEach(

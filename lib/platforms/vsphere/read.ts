@@ -37,7 +37,8 @@ export async function read(context: ReadContext): Promise<void> {
 async function readAll(session: VimSession, account: Account, context: ReadContext): Promise<void> {
   const { snapshot, instances, now } = context;
   const managed = instances.filter(({ mode }) => mode === 'managed');
-  const inventoryRead = await readInventory(session, managed.flatMap(entitiesNamedBy));
+  const named = managed.flatMap(entitiesNamedBy);
+  const inventoryRead = await readInventory(session, named);
   const { inventory } = inventoryRead;
   await session.requireLogin();
 
@@ -52,7 +53,8 @@ async function readAll(session: VimSession, account: Account, context: ReadConte
   ]);
 
   const managedTypes = new Set(managed.map(({ type }) => type));
-  addEntities(inventoryRead, { inventory, snapshot, tagsOf, isManaged: (type) => managedTypes.has(type) });
+  const needed = new Set([...named.map(({ id }) => id), ...managed.map(({ attributes }) => textOf(attributes.id))]);
+  addEntities(inventoryRead, { inventory, snapshot, tagsOf, needed, isManaged: (type) => managedTypes.has(type) });
   doubtThoseWithoutId(managed, snapshot);
   attribute(changes, snapshot, managed);
 }
@@ -66,7 +68,7 @@ function entitiesNamedBy({ type, attributes }: ResourceInstance): Reference[] {
 function doubtThoseWithoutId(instances: readonly ResourceInstance[], snapshot: Snapshot): void {
   const messages = new Map(snapshot.unread.flatMap(({ types, message }) => types.map((type) => [type, message])));
   if (messages.size === 0) return;
-  const present = new Set(snapshot.objects.map(({ key }) => key));
+  const present = new Set(snapshot.objects.flatMap(({ key, form }) => [key, form.uuid]));
   for (const { type, attributes } of instances) {
     const resource = resourceTypes.get(type);
     if (!resource?.entityOf || resource.entityOf(attributes)) continue;

@@ -49,6 +49,10 @@ describe('what is not drift', () => {
       (e) => e.at('vm-51').config.extraConfig.push(option('migrate.hostLog', 'x')),
     ],
     [
+      'a boolean extra setting in another letter case',
+      (e) => e.at('vm-51').config.extraConfig.splice(1, 1, option('isolation.tools.copy.disable', 'true')),
+    ],
+    [
       'a snapshot',
       (e) => set(devices(e)[1].backing, { thinProvisioned: undefined, parent: { thinProvisioned: true } }),
     ],
@@ -260,7 +264,7 @@ describe('changes', () => {
     ],
     [
       'a renamed folder, and nothing inside it',
-      'medium',
+      'low',
       'folder.shop path',
       (e) => set(e.at('group-v40'), { name: 'store' }),
     ],
@@ -269,6 +273,43 @@ describe('changes', () => {
       'medium',
       'virtual_machine.web1 folder',
       (e) => set(e.at('vm-51'), { parent: ref('Folder', 'group-v40') }),
+    ],
+    [
+      'a VM moved to another datastore with its disks',
+      'medium',
+      'virtual_machine.web1 datastore_id',
+      (e) => moveFiles(e, 'san2', 'datastore-32'),
+    ],
+    [
+      'a disk moved to another datastore on its own',
+      'medium',
+      'virtual_machine.web1 disk[0].datastore_id',
+      (e) => set(devices(e)[1].backing, { datastore: ref('Datastore', 'datastore-32') }),
+    ],
+    [
+      'an extra setting that state names',
+      'medium',
+      'virtual_machine.web1 extra_config.nvram',
+      (_, r) => set(r['virtual_machine.web1'].extra_config, { nvram: 'WEB-1.nvram' }),
+    ],
+    [
+      'ports that are no longer blocked',
+      'high',
+      'distributed_port_group.back block_all_ports',
+      (_, r) => set(r['distributed_port_group.back'], { block_all_ports: true }),
+    ],
+    [
+      'MAC learning on a port group, which the provider never reads',
+      'high',
+      'distributed_port_group.back mac_learning_enabled',
+      (e) =>
+        set(ports(e, 'dvportgroup-23').macManagementPolicy, { macLearningPolicy: { inherited: false, enabled: true } }),
+    ],
+    [
+      'MAC learning on a switch, and not on what inherits it',
+      'high',
+      'distributed_virtual_switch.fabric mac_learning_enabled',
+      (e) => set(ports(e, 'dvs-20').macManagementPolicy, { macLearningPolicy: { inherited: false, enabled: true } }),
     ],
     ['a renamed VM', 'low', 'virtual_machine.web1 name', (e) => set(e.at('vm-51'), { name: 'www' })],
     [
@@ -284,8 +325,8 @@ describe('changes', () => {
       (e) => set(e.at('vm-51').config, { bootOptions: {} }),
     ],
     [
-      'an extra setting that state names',
-      'medium',
+      'an isolation setting taken away',
+      'high',
       'virtual_machine.web1 extra_config["isolation.tools.copy.disable"]',
       (e) => e.at('vm-51').config.extraConfig.splice(1, 1),
     ],
@@ -446,10 +487,7 @@ describe('changes', () => {
       r['virtual_machine.web1'].datastore_cluster_id = 'group-p30';
       moveFiles(e, 'iso', 'datastore-33');
     });
-    expect(lines(drift)).toEqual([
-      'changed virtual_machine.web1 datastore_id',
-      'changed virtual_machine.web1 disk[0].datastore_id',
-    ]);
+    expect(lines(drift)).toEqual(['changed virtual_machine.web1 datastore_id']);
     expect(drift[0].detail).toContain('iso in place of san');
   });
 
@@ -644,4 +682,50 @@ describe('what was made by hand', () => {
       { kind: 'unmanaged', severity, object: { type: 'port-mirror' }, place: { name: 'fabric' } },
     ]);
   });
+});
+
+it.each([
+  ['Folder shop was renamed to store', (e) => set(e.at('group-v40'), { name: 'store' })],
+  ['Folder shop/web was moved to web', (e) => set(e.at('group-v41'), { parent: ref('Folder', 'group-v3') })],
+  ['Datacenter lab was replaced', (_, r) => set(r['datacenter.lab'], { moid: 'datacenter-999' })],
+  [
+    'Cluster compute: datacenter_id holds a name, not a managed object id',
+    (_, r) => set(r['compute_cluster.main'], { datacenter_id: 'east' }),
+  ],
+])('says "%s"', async (title, change) => {
+  expect((await checkAfter(change)).drift).toMatchObject([{ title }]);
+});
+
+describe('failback on a standard switch, which provider 2.14.0 began to record the wrong way round', () => {
+  const PROVIDERS = {
+    'an earlier': {},
+    'a later': { evc_mode: '' },
+    'an unknown': { nvme_controller_count: 0, vsan_esa_enabled: false },
+  };
+
+  it.each([
+    ['an earlier', false, true, []],
+    ['an earlier', false, false, [{ expected: false, actual: true }]],
+    ['a later', false, false, []],
+    ['a later', true, true, []],
+    ['a later', false, true, [{ expected: true, actual: false }]],
+    ['an unknown', false, false, []],
+    ['an unknown', false, true, []],
+    ['an unknown', true, true, [{ expected: true, actual: false }]],
+  ])(
+    'from %s provider, %s against a rollingOrder of %s gives %j',
+    async (provider, failback, rollingOrder, changes) => {
+      const { drift } = await checkAfter((e, r) => {
+        for (const each of Object.values(r)) set(each, PROVIDERS[provider]);
+        set(r['host_virtual_switch.storage'], { failback });
+        set(r['host_port_group.storage'], { failback, allow_promiscuous: false });
+        set(hostNetwork(e).vswitch[1].spec.policy.nicTeaming, { rollingOrder });
+        hostNetwork(e).portgroup[2].spec.policy = {
+          security: { allowPromiscuous: false },
+          nicTeaming: { rollingOrder },
+        };
+      });
+      expect(drift.flatMap((finding) => finding.changes)).toMatchObject([...changes, ...changes]);
+    },
+  );
 });

@@ -178,6 +178,92 @@ describe('what cannot be read is named, is never missing, and costs only itself'
   });
 });
 
+describe('a VM or host that vCenter has lost touch with', () => {
+  function addOrphan(estate, extra) {
+    const runtime = { connectionState: 'orphaned', host: ref('HostSystem', 'host-14') };
+    estate.objects.push({ ...vm(99, 'stray'), runtime, ...extra });
+    return estate.at('vm-99');
+  }
+  const disconnect = (estate) =>
+    set(estate.at('host-14'), { config: undefined, runtime: { connectionState: 'disconnected' } });
+
+  it.each([
+    ['an orphaned VM', /stray.*orphaned/, (e) => addOrphan(e)],
+    [
+      'a VM that is still being made',
+      /stray.*no config/,
+      (e) => addOrphan(e, { config: undefined, runtime: { connectionState: 'connected' } }),
+    ],
+    [
+      'an orphaned VM beside a state that has no moid',
+      /stray/,
+      (e, r) => addOrphan(e) && delete r['virtual_machine.web1'].moid,
+    ],
+    ['a host whose VMs are all on distributed switches', /esx-b.*disconnected/, (e) => addOrphan(e) && disconnect(e)],
+  ])('is a warning when nothing rests on it: %s', async (_, message, change) => {
+    const report = await checkAfter(change);
+    expect(report).toMatchObject({ status: 'clean', findings: [], targets: [{ checked: 22 }] });
+    expect(messages(report.warnings)).toMatch(message);
+  });
+
+  it.each([
+    [
+      'a host with a VM on a standard switch, for promiscuous-mode',
+      /esx-b.*disconnected/,
+      (e) => disconnect(e) && set(addOrphan(e).config.hardware.device[2], { backing: { deviceName: 'VM Network' } }),
+    ],
+    [
+      'a VM that a managed rule lists',
+      /stray/,
+      (e) =>
+        addOrphan(e, { config: undefined }) &&
+        e.at('domain-c10').configurationEx.rule[0].vm.push(ref('VirtualMachine', 'vm-99')),
+    ],
+    [
+      'a VM that may be one whose state has no moid',
+      /web-1/,
+      (e, r) => set(e.at('vm-51'), { config: undefined }) && delete r['virtual_machine.web1'].moid,
+    ],
+  ])('is a problem when something does: %s', async (_, message, change) => {
+    const report = await checkAfter(change);
+    expect([report.status, report.findings]).toEqual(['incomplete', []]);
+    expect(messages(report.problems)).toMatch(message);
+  });
+
+  it("leaves a user's check on VMs without a verdict", async () => {
+    const checks = [
+      { id: 'efi', on: 'virtual-machine', require: 'object.firmware == "efi"', severity: 'low', message: 'Use EFI' },
+    ];
+    const report = await checkAfter((e) => addOrphan(e), {
+      files: { 'policy.yaml': JSON.stringify({ checks }) },
+      config: { policies: ['./policy.yaml'] },
+    });
+    expect(messages(report.problems)).toContain('no full verdict on efi');
+  });
+});
+
+describe('a vCenter without a REST API', () => {
+  const intercept = ({ url }) => (url.pathname === '/sdk' ? undefined : { status: 404 });
+  function untag(_, resources) {
+    for (const [address, attributes] of Object.entries(resources)) {
+      if (address.startsWith('tag')) delete resources[address];
+      attributes.tags &&= [];
+    }
+  }
+
+  it.each([
+    ['a problem when state uses tags', 'incomplete', 'problems', undefined],
+    ['a warning when it does not', 'clean', 'warnings', untag],
+  ])('is %s', async (_, status, list, change) => {
+    const report = await checkAfter(change, { intercept });
+    expect(report).toMatchObject({
+      status,
+      findings: [],
+      [list]: [{ message: expect.stringContaining('vAPI Endpoint') }],
+    });
+  });
+});
+
 describe('pages and sessions', () => {
   function addTap(estate) {
     estate.objects.push(portGroup('dvportgroup-90', 'tap', vlan(20)));

@@ -30,7 +30,7 @@ export const affinityRule = defineObjectType({
   },
 });
 
-export function addAffinityRules(rules: unknown, cluster: LiveObject, { inventory, snapshot }: Reading): void {
+export function addAffinityRules(rules: unknown, cluster: LiveObject, { inventory, snapshot, needed }: Reading): void {
   for (const rule of asList(rules).filter(isRecord)) {
     const kind = KINDS.find(({ spec }) => spec === typeOf(rule))?.kind;
     if (!kind) continue;
@@ -38,8 +38,10 @@ export function addAffinityRules(rules: unknown, cluster: LiveObject, { inventor
     const vms = asList(rule.vm).filter((vm) => !inventory.deleted.has(textOf(vm)));
     const uuids = vms.map((vm) => pick(inventory.at(vm)?.properties, 'config.uuid'));
     const facts = { kind, virtual_machine_ids: uuids.includes(undefined) ? undefined : uuids };
+    const key = `${cluster.key}:${textOf(rule.key)}`;
+    if (needed.has(key)) for (const vm of vms.filter((_, index) => !uuids[index])) needed.add(textOf(vm));
     snapshot.add(affinityRule, withFacts(rule, facts), {
-      key: `${cluster.key}:${textOf(rule.key)}`,
+      key,
       name: textOf(rule.name),
       parent: { type: cluster.type, key: cluster.key },
       builtIn: rule.userCreated === 'false',

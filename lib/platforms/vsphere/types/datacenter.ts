@@ -96,7 +96,10 @@ function assess(drift: Drift, context: AssessmentContext): Assessment {
   }
   const fields = changes.map(({ field }) => field);
   if (fields.includes('moid')) {
-    return { detail: 'It was deleted, and another was made with its name. What it held may be gone.' };
+    return {
+      title: `Datacenter ${live?.name} was replaced`,
+      detail: 'It was deleted, and another was made with its name. What it held may be gone.',
+    };
   }
   if (!live || !instance || !(fields.includes('name') || fields.includes('folder')))
     return assessEntity(drift, context);

@@ -81,7 +81,10 @@ export const distributedPortGroupResource: VsphereResourceType = {
   claim({ attributes, state }, context) {
     const claim = claimOn(distributedPortGroup, idOf(attributes), attributes, context);
     const parent = { type: distributedSwitch.name, key: textOf(attributes.distributed_virtual_switch_uuid) };
-    return { ...claim, parent, form: without(claim.form, changedOnSwitch(claim, state, context)) };
+    // State holds no value for this, so whatever the switch passes down is as Terraform would have it.
+    const inherited = context.estate.get(distributedPortGroup, claim.key)?.form.inherited ?? [];
+    const unrecorded = inherited.filter((name) => name === 'mac_learning_enabled');
+    return { ...claim, parent, form: without(claim.form, [...unrecorded, ...changedOnSwitch(claim, state, context)]) };
   },
   importId: inventoryPathOf,
 };

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
@@ -20,7 +21,7 @@ const folder = defineObjectType({
     type: { as: text, compare: 'if-set' },
     datacenter_id: datacenterField,
   },
-  assess: assessPlanStopper,
+  assess,
 });
 
 export const folderKind: EntityKind = {
@@ -61,3 +62,13 @@ export const folderResource: VsphereResourceType = {
   creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,
 };
+
+function assess(drift: Drift, context: AssessmentContext): Assessment {
+  const general = assessPlanStopper(drift, context);
+  const [change, another] = drift.changes;
+  if (change?.field !== 'path' || another) return general;
+  const [before, now] = [textOf(change.expected), textOf(change.actual)];
+  return posix.dirname(before) === posix.dirname(now)
+    ? { ...general, title: `Folder ${decodeName(before)} was renamed to ${drift.live?.name}`, severity: 'low' }
+    : { ...general, title: `Folder ${decodeName(before)} was moved to ${decodeName(now)}` };
+}

@@ -3,9 +3,11 @@ import { flag, listOf, number, optionalFlag, text } from '../../../estate/codecs
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, type Field, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
 import type { Identity } from '../../../estate/snapshot.ts';
+import type { ResourceInstance } from '../../../state/types.ts';
 import { type Reference, textOf } from '../api/soap.ts';
 import { claimOn, idOf } from '../claims.ts';
 import { decodeName, highWhenOn, negated } from '../fields.ts';
+import { recordedFailback } from './failback.ts';
 import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';
 
 const TEAMING = 'spec.policy.nicTeaming';
@@ -59,7 +61,8 @@ export function hostOf({ id }: Attributes): Reference {
   return { type: 'HostSystem', id: textOf(id).split(':')[1] ?? '' };
 }
 
-export function claimOnHost(type: ObjectType, attributes: Attributes, context: ClaimContext): Claim {
+export function claimOnHost(type: ObjectType, instance: ResourceInstance, context: ClaimContext): Claim {
+  const attributes = { ...instance.attributes, failback: recordedFailback(instance, context) };
   return {
     ...claimOn(type, idOf(attributes), attributes, context),
     parent: { type: 'host', key: hostOf(attributes).id },

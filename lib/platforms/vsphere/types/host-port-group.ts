@@ -53,8 +53,9 @@ export const hostPortGroupResource: VsphereResourceType = {
   names: ['vsphere_host_port_group'],
   object: hostPortGroup,
   entityOf: hostOf,
-  claim({ attributes }, context) {
-    const claim = claimOnHost(hostPortGroup, attributes, context);
+  claim(instance, context) {
+    const { attributes } = instance;
+    const claim = claimOnHost(hostPortGroup, instance, context);
     const isHostThere = claim.parent && context.estate.at(claim.parent);
     const key = `${SWITCH_PREFIX}:${hostOf(attributes).id}:${textOf(attributes.virtual_switch_name)}`;
     return isHostThere ? { ...claim, parent: { type: hostSwitch.name, key } } : claim;

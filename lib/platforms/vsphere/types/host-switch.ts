@@ -43,6 +43,6 @@ export const hostSwitchResource: VsphereResourceType = {
   names: ['vsphere_host_virtual_switch'],
   object: hostSwitch,
   entityOf: hostOf,
-  claim: ({ attributes }, context) => claimOnHost(hostSwitch, attributes, context),
+  claim: (instance, context) => claimOnHost(hostSwitch, instance, context),
   importId: ({ key }) => key,
 };

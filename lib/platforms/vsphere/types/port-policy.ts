@@ -4,7 +4,7 @@ import { type Attributes, type Field, type FieldTable, pick } from '../../../est
 import { planCommand } from '../../../judge/fix.ts';
 import { codeParagraph } from '../../../judge/quote.ts';
 import { typeOf } from '../api/soap.ts';
-import { highWhenOn, isOn, negated } from '../fields.ts';
+import { highWhenOff, highWhenOn, isOn, negated } from '../fields.ts';
 import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';
 
 /** A row of the policy that a distributed switch sets for its ports, and that a port group inherits or overrides. */
@@ -88,7 +88,7 @@ const SETTINGS: Record<string, Setting> = {
   check_beacon: { as: flag, policy: `${TEAMING}.failureCriteria.checkBeacon` },
   lacp_enabled: { as: flag, policy: 'lacpPolicy.enable' },
   lacp_mode: { as: text, policy: 'lacpPolicy.mode' },
-  block_all_ports: { as: flag, policy: 'blocked' },
+  block_all_ports: { as: flag, policy: 'blocked', severity: highWhenOff },
   netflow_enabled: { as: flag, policy: 'ipfixEnabled' },
   tx_uplink: { as: flag, policy: 'txUplink' },
   ...shaping('ingress', 'inShapingPolicy'),
@@ -104,7 +104,8 @@ export const portPolicyFields = {
   ),
   ...effectiveFields,
   trunk: { as: flag, compare: 'never' },
-  mac_learning_enabled: { as: flag, compare: 'never' },
+  // The provider never reads this, and what it creates has it off.
+  mac_learning_enabled: { as: flag, compare: 'always', severity: highWhenOn },
   inherited: { as: textSet, compare: 'never' },
 } as const satisfies FieldTable;
 
@@ -130,7 +131,10 @@ export function portPolicyFacts(own: unknown, switchConfig?: unknown): Attribute
     facts[effective] = isOn(facts[attribute]) || (index >= 0 && isOn(fallback?.[attribute]));
     if (index >= 0 && isAllowedByNewer && !isOn(pick(newer, 'inherited'))) inherited.splice(index, 1);
   }
-  const mac_learning_enabled = pick(newer, 'macLearningPolicy.enabled') ?? fallback?.mac_learning_enabled ?? false;
+  const learning = pick(newer, 'macLearningPolicy');
+  const inheritsLearning = !learning || isOn(pick(learning, 'inherited') ?? pick(newer, 'inherited'));
+  if (inheritsLearning && fallback) inherited.push('mac_learning_enabled');
+  const mac_learning_enabled = pick(learning, 'enabled') ?? fallback?.mac_learning_enabled ?? false;
   return { ...facts, inherited, mac_learning_enabled, trunk: asList(facts.vlan_range).length > 0 };
 }
 
@@ -138,6 +142,9 @@ export function portPolicyFacts(own: unknown, switchConfig?: unknown): Attribute
 export function portPolicyFix(changes: readonly Change[], address: string): Assessment['fix'] {
   if (changes.some(({ field, actual }) => field === 'vlan_range' && asList(actual).length > 0)) {
     return 'The provider adopts a trunk without a diff, so applying again may not cure this. Put the VLAN back in vCenter, or declare the vlan_range to keep it.';
+  }
+  if (changes.some(({ field }) => field === 'mac_learning_enabled')) {
+    return 'The provider has no setting for MAC learning, so applying again will not cure this. Turn it off in vCenter, or waive this finding.';
   }
   const lines = changes.flatMap(({ field = '', expected }) =>
     field in SETTINGS && typeof expected !== 'string' && typeof expected !== 'object' ? `${field} = ${expected}` : [],

@@ -70,7 +70,9 @@ export function diskClaims(attributes: Attributes, vm: LiveObject, context: Clai
     const form = acceptStorageDrs(claim.form, live, attributes, context.estate);
     // State holds whole gibibytes, rounded up or down according to the provider's version.
     const isSameSize = Math.abs(Number(form.size) - live.form.size) < 1;
-    return { ...claim, name: live.name, form: isSameSize ? without(form, ['size']) : form };
+    // A move of the whole VM is one finding, on the VM.
+    const isWithVm = form.datastore_id === attributes.datastore_id && live.form.datastore_id === vm.form.datastore_id;
+    return { ...claim, name: live.name, form: without(form, [isSameSize && 'size', isWithVm && 'datastore_id']) };
   });
   return [{ attribute: 'disk', type: virtualDisk, claims, ordered: false, owns: ({ builtIn }) => !builtIn }];
 }

@@ -3,7 +3,7 @@ import type { ClaimContext } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, number, text, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, type Field, type FormOf, pick } from '../../../estate/object-type.ts';
+import { type Attributes, defineObjectType, type FormOf, pick } from '../../../estate/object-type.ts';
 import { textOf, typeOf } from '../api/soap.ts';
 import { assessEntity } from '../assess.ts';
 import {
@@ -24,29 +24,12 @@ import {
   highWhenOff,
   isOn,
   moid,
-  pairsOf,
-  textMap,
   trimPath,
 } from '../fields.ts';
 import { acceptStorageDrs } from './datastore.ts';
+import { expectedExtraConfig, extraConfigFields, severityOfIsolation } from './extra-config.ts';
 import { addNetworkInterfaces, networkInterface, networkInterfaceClaims } from './network-interface.ts';
 import { addDisks, diskClaims, virtualDisk } from './virtual-disk.ts';
-
-/** Guest information carries cloud-init data, which often holds passwords and keys. */
-const PRIVATE_KEY = /^guestinfo\.|passw|secret|token|credential|key$|keysafe|^encryption\./i;
-
-function extraConfig(isPrivate: boolean): Field<Record<string, string>> {
-  const part = (all: unknown): unknown =>
-    isRecord(all)
-      ? Object.fromEntries(Object.entries(all).filter(([key]) => PRIVATE_KEY.test(key) === isPrivate))
-      : undefined;
-  return {
-    as: textMap,
-    api: (raw) => part(pairsOf(pick(raw, 'config.extraConfig'))),
-    state: (state) => part(state.extra_config),
-    secret: isPrivate,
-  };
-}
 
 const virtualMachine = defineObjectType({
   name: 'virtual-machine',
@@ -86,24 +69,21 @@ const virtualMachine = defineObjectType({
     enable_disk_uuid: { as: flag, api: 'config.flags.diskUuidEnabled' },
     enable_logging: { as: flag, api: 'config.flags.enableLogging' },
     pci_device_id: { as: textSet, api: passthroughDevicesOf },
-    extra_config: extraConfig(false),
-    extra_config_private: extraConfig(true),
-    dvfilter_keys: {
-      as: textSet,
-      api: (raw) =>
-        Object.keys(pairsOf(pick(raw, 'config.extraConfig'))).filter((key) =>
-          /^ethernet\d+\.filter\d+\.name$/i.test(key),
-        ),
-      compare: 'never',
-    },
+    ...extraConfigFields,
     power_state: { as: text, api: 'runtime.powerState', compare: 'never' },
   },
-  assess: assessEntity,
+  assess: (drift, context) => ({ ...assessEntity(drift, context), severity: severityOfIsolation(drift.changes) }),
 });
 
 /** Disks, network adapters and passthrough devices, as against controllers and the like. */
 function isBacked(device: unknown): boolean {
   return isRecord(device) && ['backing', 'capacityInKB', 'macAddress'].some((name) => name in device);
+}
+
+/** If so, whether it can read others' traffic depends on its host. */
+function mayUseStandardSwitch(properties: Attributes): boolean {
+  const devices = asList(pick(properties, 'config.hardware.device'));
+  return !properties.config || devices.some((each) => pick(each, 'macAddress') && pick(each, 'backing.deviceName'));
 }
 
 function passthroughDevicesOf(raw: Attributes): unknown {
@@ -124,14 +104,16 @@ function uuidOf(attributes: Attributes): string {
 
 export const virtualMachineKind: EntityKind = {
   types: ['VirtualMachine'],
-  // Its host is not read: DRS moves VMs, and state does not say whether one was pinned.
-  properties: ['config', 'resourcePool', 'runtime.connectionState', 'runtime.powerState'],
+  // Its host is not compared: DRS moves VMs, and state does not say whether one was pinned.
+  properties: ['config', 'resourcePool', 'runtime.host', 'runtime.connectionState', 'runtime.powerState'],
   objects: [virtualMachine, networkInterface, virtualDisk],
   prune(properties) {
     const hardware = pick(properties, 'config.hardware');
     if (isRecord(hardware)) hardware.device = asList(hardware.device).filter(isBacked);
   },
   add(entity, reading) {
+    const { properties } = entity;
+    if (mayUseStandardSwitch(properties)) reading.needed.add(textOf(pick(properties, 'runtime.host')));
     requireConnected(entity);
     const config = required(entity, 'config');
     const devices = asList(required(entity, 'config.hardware').device).filter(isRecord);
@@ -139,7 +121,7 @@ export const virtualMachineKind: EntityKind = {
     const live = addEntity(virtualMachine, entity, reading, {
       facts: {
         moid: entity.id,
-        resource_pool_id: entity.properties.resourcePool,
+        resource_pool_id: properties.resourcePool,
         datastore_id: reading.inventory.datastoreOf(entity, pick(config, 'files.vmPathName')),
       },
       builtIn: isAgent || isOn(config.template) || !reading.isManaged('vsphere_virtual_machine'),
@@ -182,14 +164,12 @@ export const virtualMachineResource: VsphereResourceType = {
       context,
     );
     if (!live) return { ...claim, parent: holderOfPool(attributes.resource_pool_id, context) };
-    // vSphere keeps settings of its own among the extra ones, so only the keys in state count.
-    const merged = (['extra_config', 'extra_config_private'] as const).map((name) => [
-      name,
-      { ...live.form[name], ...(claim.form[name] as object) },
-    ]);
     return {
       ...claim,
-      form: { ...acceptStorageDrs(claim.form, live, attributes, context.estate), ...Object.fromEntries(merged) },
+      form: {
+        ...acceptStorageDrs(claim.form, live, attributes, context.estate),
+        ...expectedExtraConfig(claim.form, live.form),
+      },
       children: isOldState(attributes)
         ? []
         : [...networkInterfaceClaims(attributes, live, context), ...diskClaims(attributes, live, context)],
