@@ -200,3 +200,12 @@ describe('group members', () => {
     },
   );
 });
+
+it.each([
+  [{}, true],
+  [{ from: 'partners', ports: 'HTTPS' }, false],
+])('an allowing system rule with %j is no drift, and fails deny-by-default: %s', async (match, fails) => {
+  const report = await checkVcd(({ live }) => set(live.edge, { systemRules: [nsxtRule('system', 'ALLOW', match)] }));
+  expect(driftIn(report)).toEqual([]);
+  expect(report.findings.some(({ check }) => check === 'deny-by-default')).toBe(fails);
+});

@@ -12,7 +12,7 @@ export function nsxtRule(live: LiveObject<RuleForm>): Rule {
     form.other_criteria.some((name) => name.startsWith(prefix)) ? [UNKNOWN] : [];
   const services = [...form.app_port_profile_ids, ...unknownIn('rawPort')];
   const contexts = form.network_context_profile_ids.map((id) => `context profile ${id}`);
-  return {
+  const parsed: Rule = {
     ...ruleBasics(live),
     action: form.action === 'ALLOW' ? 'allow' : 'deny',
     sources: endpoints(
@@ -28,15 +28,17 @@ export function nsxtRule(live: LiveObject<RuleForm>): Rule {
     services: services.length > 0 ? { services } : 'any',
     family: FAMILIES[form.ip_protocol],
     conditions: contexts.length > 0 ? contexts : undefined,
-    role: roleOf(form),
   };
+  return { ...parsed, role: roleOf(form, parsed) };
 }
 
 function endpoints(groups: string[], addresses: string[], negated: boolean): Endpoints {
   return groups.length + addresses.length === 0 ? 'any' : { groups, addresses, negated };
 }
 
-function roleOf({ section, name }: RuleForm): Rule['role'] {
-  if (section === 'system') return 'plumbing';
+function roleOf({ section, name }: RuleForm, { sources, destinations, services }: Rule): Rule['role'] {
+  // A system rule that matches everything overrides all the rest, so checks must not pass over it.
+  const matchesAll = [sources, destinations, services].every((part) => part === 'any');
+  if (section === 'system') return matchesAll ? undefined : 'plumbing';
   return section === 'default' || name.startsWith(DEFAULT_RULE_PREFIX) ? 'default' : undefined;
 }
