@@ -12,12 +12,15 @@ import { tag, tagCategory } from './types/tag.ts';
 
 type TagContext = Pick<ReadContext, 'http' | 'instances' | 'snapshot'>;
 
+/** Tags in use that no state manages are read only so that findings and checks can name them. */
+const MOST_OTHER_TAGS = 200;
+
 const NO_SERVICE =
   "vCenter's REST API answered 404. Check that its vAPI Endpoint service runs, and that any proxy passes /rest and /api on.";
 const HIDDEN_TAGS =
   'Could not tell which objects have which tags, since some tags cannot be read. Give the account the Read-only role as a global permission.';
 
-/** Adds the tags and categories that state manages, and tells which tags each entity has. */
+/** Adds the tags and categories that state manages and the tags in use, and tells which tags each entity has. */
 export async function readTags(
   context: TagContext,
   account: Account,
@@ -62,9 +65,12 @@ async function readWith(
   // A tag that the account may not see is left out of every list, so one that is on nothing is asked for by id.
   const seen = new Set([...(attached?.values() ?? [])].flat());
   const expected = attached ? managed.flatMap(({ attributes }) => asList(attributes.tags).map(textOf)) : [];
+  const needed = new Set([...idsOf('vsphere_tag'), ...expected.filter((id) => !seen.has(id))]);
+  const others = [...seen].filter((id) => !needed.has(id)).sort();
   const [unreadTags] = await Promise.all([
-    addEach(client, 'tag', tag, [...idsOf('vsphere_tag'), ...expected.filter((id) => !seen.has(id))], snapshot),
-    addEach(client, 'category', tagCategory, idsOf('vsphere_tag_category'), snapshot),
+    addEach(client, tag, [...needed], snapshot),
+    addEach(client, tagCategory, idsOf('vsphere_tag_category'), snapshot),
+    addEach(client, tag, others.slice(0, MOST_OTHER_TAGS), snapshot, { isIncidental: true }),
   ]);
   const hidden = new Set(unreadTags.filter((id) => !seen.has(id)));
   if (!attached || expected.some((id) => hidden.has(id))) {
@@ -77,18 +83,22 @@ async function readWith(
 /** The API has no call that reads many tags. Returns the ids that could not be read. */
 async function addEach(
   client: TaggingClient,
-  kind: 'tag' | 'category',
   type: ObjectType,
   ids: readonly string[],
   snapshot: Snapshot,
+  { isIncidental }: Partial<Scope> = {},
 ): Promise<string[]> {
+  const kind = type === tag ? 'tag' : 'category';
   const outcomes = [...new Set(ids)].map(async (key) => {
     try {
       const raw = await client.get(kind, key);
       if (raw) snapshot.add(type, raw, { key, name: textOf(raw.name) });
       return [];
     } catch (error) {
-      snapshot.couldNotRead({ types: [type], key }, `Could not read ${kind} ${key}: ${describeError(error)}`);
+      snapshot.couldNotRead(
+        { types: [type], key, isIncidental },
+        `Could not read ${kind} ${key}: ${describeError(error)}`,
+      );
       return [key];
     }
   });

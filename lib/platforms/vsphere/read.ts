@@ -42,6 +42,8 @@ async function readAll(session: VimSession, account: Account, context: ReadConte
   const { inventory } = inventoryRead;
   await session.requireLogin();
 
+  const managedTypes = new Set(managed.map(({ type }) => type));
+  const reading = { inventory, snapshot, isManaged: (type: string): boolean => managedTypes.has(type) };
   // A host on its own has neither tags nor a history of events.
   const isVcenter = session.service.about.apiType === 'VirtualCenter';
   const taggable = [...inventory.entities.values()].filter(
@@ -49,12 +51,11 @@ async function readAll(session: VimSession, account: Account, context: ReadConte
   );
   const [tagsOf, changes] = await Promise.all([
     isVcenter ? readTags(context, account, taggable) : () => [],
-    readRoles(session, inventory, snapshot).then(() => (isVcenter ? readLastChanges(session, now, snapshot) : [])),
+    readRoles(session, inventoryRead, reading).then(() => (isVcenter ? readLastChanges(session, now, snapshot) : [])),
   ]);
 
-  const managedTypes = new Set(managed.map(({ type }) => type));
   const needed = new Set([...named.map(({ id }) => id), ...managed.map(({ attributes }) => textOf(attributes.id))]);
-  addEntities(inventoryRead, { inventory, snapshot, tagsOf, needed, isManaged: (type) => managedTypes.has(type) });
+  addEntities(inventoryRead, { ...reading, tagsOf, needed });
   doubtThoseWithoutId(managed, snapshot);
   attribute(changes, snapshot, managed);
 }

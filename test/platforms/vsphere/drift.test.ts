@@ -663,6 +663,15 @@ describe('what was made by hand', () => {
     expect(drift[0].fix).toContain(`id = ${JSON.stringify(id)}`);
   });
 
+  it('includes a role that nobody holds, only where Terraform manages roles', async () => {
+    const addRole = (e) => e.at('AuthorizationManager').roleList.push(role(777, 'spare', ['Global.Settings']));
+    const [managing, other] = await Promise.all([
+      checkAfter(addRole),
+      checkAfter((e, r) => addRole(e) && delete r['role.operator']),
+    ]);
+    expect([lines(managing.drift), lines(other.drift)]).toEqual([['unmanaged spare'], ['unmanaged operator']]);
+  });
+
   it('includes a grant, and the role that it gives', async () => {
     const { drift } = await checkAfter((e) => {
       e.at('AuthorizationManager').roleList.push(role(777, 'backdoor', ['Global.Settings']));
@@ -728,4 +737,17 @@ describe('failback on a standard switch, which provider 2.14.0 began to record t
       expect(drift.flatMap((finding) => finding.changes)).toMatchObject([...changes, ...changes]);
     },
   );
+});
+
+it('names a tag that no state manages, in findings and for checks', async () => {
+  const where = 'vm.tags.exists(id, lookUp("tag", id).name == "exempt")';
+  const checks = [
+    { id: 'no-exemptions', on: 'virtual-machine', where, require: 'false', severity: 'low', message: 'No' },
+  ];
+  const { findings, problems } = await checkAfter(
+    (e) => e.tags.push({ ...e.tags[0], id: 'urn:vmomi:InventoryServiceTag:9:GLOBAL', name: 'exempt', $on: ['vm-51'] }),
+    { files: { 'policy.yaml': JSON.stringify({ checks }) }, config: { policies: ['./policy.yaml'] } },
+  );
+  expect(problems).toEqual([]);
+  expect(findings).toMatchObject([{ title: 'VM web-1: tags gained exempt' }, { check: 'no-exemptions' }]);
 });

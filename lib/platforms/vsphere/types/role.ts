@@ -2,14 +2,14 @@ import { DriftwallError } from '../../../errors.ts';
 import { asList, text, textSet } from '../../../estate/codecs.ts';
 import { isRecord, type Value } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
-import type { Snapshot } from '../../../estate/snapshot.ts';
 import type { Severity } from '../../../report/severity.ts';
 import { retrieve, theseObjects } from '../api/collector.ts';
 import type { VimSession } from '../api/session.ts';
 import { GRANT_READ_ONLY, textOf } from '../api/soap.ts';
 import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
+import type { Reading } from '../entity.ts';
 import { isOn } from '../fields.ts';
-import type { Inventory } from '../inventory.ts';
+import type { InventoryRead } from '../read-inventory.ts';
 import { grantsOn } from './permissions.ts';
 
 function highWhenGained(expected: Value, actual: Value): Severity {
@@ -30,14 +30,22 @@ export const role = defineObjectType({
   },
 });
 
-export async function readRoles(session: VimSession, inventory: Inventory, snapshot: Snapshot): Promise<void> {
+export async function readRoles(
+  session: VimSession,
+  { inventory, listFailure }: InventoryRead,
+  { snapshot, isManaged }: Pick<Reading, 'snapshot' | 'isManaged'>,
+): Promise<void> {
   const roles = await snapshot.attempt('roles', { types: [role] }, () => session.persist(() => roleList(session)));
-  const belowRoot = [...inventory.entities.values()].filter(({ id }) => id !== inventory.root);
-  const granted = new Set(belowRoot.flatMap((entity) => grantsOn(entity, 'by people').map(({ roleId }) => roleId)));
+  const entities = [...inventory.entities.values()];
+  const belowRoot = entities.filter(({ id }) => id !== inventory.root);
+  const areAllGrantsRead = !listFailure && entities.every(({ faults }) => !faults.has('permission'));
+  const held = new Set(entities.flatMap((entity) => grantsOn(entity, 'all').map(({ roleId }) => roleId)));
+  const byPeople = new Set(belowRoot.flatMap((entity) => grantsOn(entity, 'by people').map(({ roleId }) => roleId)));
   for (const raw of roles ?? []) {
-    // vCenter ships dozens of roles that it does not mark as its own. They have labels, or nobody was given them.
-    const isShipped =
-      isOn(raw.system) || (pick(raw, 'info.label') ?? raw.name) !== raw.name || !granted.has(raw.roleId);
+    // vCenter ships dozens of roles that it does not mark as its own. They have labels, or only its services
+    // hold them. One that nobody holds could be either, and counts only where Terraform manages roles.
+    const isOurs = held.has(raw.roleId) ? byPeople.has(raw.roleId) : isManaged('vsphere_role') && areAllGrantsRead;
+    const isShipped = isOn(raw.system) || (pick(raw, 'info.label') ?? raw.name) !== raw.name || !isOurs;
     snapshot.add(role, raw, { key: textOf(raw.roleId), name: textOf(raw.name), builtIn: isShipped });
   }
 }

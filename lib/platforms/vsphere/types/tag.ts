@@ -6,7 +6,7 @@ import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
 /** The provider adds this prefix when it writes. */
 const associableType = scalar('text', '', (input) => input.replace(/^urn:vim25:/, ''));
 
-// Each tag and category costs a request, so only those that state names are read, and none is unmanaged.
+// Each tag and category costs a request, so not all are read, and none is unmanaged.
 export const tagCategory = defineObjectType({
   name: 'tag-category',
   inventory: true,
