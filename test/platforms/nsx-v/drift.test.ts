@@ -339,6 +339,13 @@ describe("a policy's section in the firewall", () => {
     ]);
   });
 
+  it('does not make its policy empty by being emptied', async () => {
+    const report = await checkShop(
+      (estate) => (named(estate.policies, 'shop-deny').tamper = (rules) => rules.splice(0)),
+    );
+    expect(checksIn(report)).toEqual(['policy-not-enforced', 'policy-not-enforced']);
+  });
+
   it('is what the other checks judge', async () => {
     const report = await checkShop(tamper('shop-deny', 'deny-inbound', { action: 'allow' }));
     expect(checksIn(report)).toContain('deny-by-default');

@@ -24,7 +24,7 @@ export function translatePolicyRule(rule: LiveObject<FormOf<typeof policyRule>>,
   return rulesAsWritten(rule, estate).flatMap((written) => {
     const copy = edited.find(({ parent }) => parent?.key === written.policy);
     if (!copy) return written;
-    return copy.form.is_absent ? [] : translateSectionRule(copy, estate);
+    return copy.form.is_absent ? { ...written, enabled: false } : translateSectionRule(copy, estate);
   });
 }
 

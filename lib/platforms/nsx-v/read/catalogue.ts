@@ -6,7 +6,7 @@ import { type Item, SERVICES } from '../client.ts';
 import { FIREWALL_KEY } from '../types/inventory.ts';
 import { ipSet, securityGroup } from '../types/security-group.ts';
 import { service, serviceGroup } from '../types/service.ts';
-import { addItems, type Reader, valuesInState } from './context.ts';
+import { addItems, isListed, type Reader, valuesInState } from './context.ts';
 
 export interface Catalogue {
   services: LiveObject<FormOf<typeof service>>[];
@@ -42,7 +42,9 @@ export async function readCatalogue(reader: Reader, named: Promise<ReadonlyMap<s
     ),
   );
   const listed = new Set(lists.flat().map(({ objectId }) => objectId));
-  const isAnyUnlisted = [...(await named).keys()].some((id) => IN_CATALOGUE.test(id) && !listed.has(id));
+  const isAnyUnlisted =
+    KINDS.every(({ type }) => isListed(reader, type)) &&
+    [...(await named).keys()].some((id) => IN_CATALOGUE.test(id) && !listed.has(id));
   const [services, groups, ipSets, serviceGroups] = await Promise.all(
     KINDS.map(async (kind, index) => {
       const isWanted = isAnyUnlisted && !scopesOf(kind).includes(UNIVERSAL);

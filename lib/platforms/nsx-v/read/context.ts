@@ -18,6 +18,10 @@ export function valuesInState({ instances }: Reader, attribute: string, ...types
   return new Set(values.filter((value) => typeof value === 'string').filter(Boolean));
 }
 
+export function isListed({ snapshot }: Reader, type: ObjectType): boolean {
+  return !snapshot.unread.some(({ types }) => types.includes(type));
+}
+
 export function noteVm({ vms }: Reader, id: string, name?: string, raw?: Attributes): void {
   const cluster =
     textAt(raw, 'scope.objectTypeName') === 'ClusterComputeResource' ? textAt(raw, 'scope.id') : undefined;

@@ -14,7 +14,7 @@ import { policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 import { service } from '../types/service.ts';
 import { type Catalogue, readCatalogue } from './catalogue.ts';
-import { isBuiltIn, noteVm, type Reader, valuesInState } from './context.ts';
+import { isBuiltIn, isListed, noteVm, type Reader, valuesInState } from './context.ts';
 import { addMembersAndVms, readMembers } from './members.ts';
 import { addMirrorDifferences } from './mirrors.ts';
 import { readNetwork } from './network.ts';
@@ -129,7 +129,7 @@ async function readRules(
 }
 
 function deletedServices(reader: Reader, { services }: Catalogue): string[] {
-  if (reader.snapshot.unread.some(({ types }) => types.includes(service))) return [];
+  if (!isListed(reader, service)) return [];
   const listed = new Set(services.map(({ key }) => key));
   return [...valuesInState(reader, 'id', 'nsx_service')].filter((id) => !listed.has(id));
 }
