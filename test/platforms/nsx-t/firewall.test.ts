@@ -335,3 +335,16 @@ test("a Global Manager's rule decides traffic, and is neither unmanaged nor, if 
   expect(briefDrift(report)).toEqual([]);
   expect(report.unchecked).toMatchObject([{ type: 'nsxt_policy_group', count: 1 }]);
 });
+
+describe('a group of addresses as applied-to', () => {
+  const expression = [{ resource_type: 'IPAddressExpression', ip_addresses: ['10.20.0.0/16'] }];
+
+  test('puts a deny on no workload, so that what it stopped is opened', async () => {
+    const report = await reportAfter((shop) => {
+      shop.put('Group', GROUP, { expression });
+      shop.at(DEFAULT_RULE).scope = [GROUP];
+    });
+    expect(driftIn(report)[0]).toMatchObject({ severity: 'critical', object: { id: DEFAULT_RULE } });
+    expect(named(report, 'deny-by-default')[0].workloads).toContain('db-01');
+  });
+});

@@ -51,8 +51,8 @@ function impliedRules(policy: LiveObject<SecurityPolicyForm>, scope: Endpoints):
 }
 
 export const policyTranslators = [
-  translator(securityPolicy, (policy) => {
-    const scope = appliedTo(policy.key, policy.form.scope);
+  translator(securityPolicy, (policy, estate) => {
+    const scope = appliedTo(policy, estate);
     return [policyPart(policy, scope), ...impliedRules(policy, scope)];
   }),
   translator(gatewayPolicy, (policy) => policyPart(policy, 'any')),

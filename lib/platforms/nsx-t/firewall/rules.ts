@@ -30,7 +30,7 @@ function onWorkloads(rule: LiveObject<RuleForm>, path: string, estate: Estate): 
   const part = {
     ...common(rule, policy),
     firewall: DISTRIBUTED_FIREWALL,
-    appliesTo: appliedTo(path, policy.form.scope, rule.form.scope),
+    appliesTo: appliedTo(policy, estate, rule.form.scope),
   };
   if (policy.form.category !== 'Ethernet') return [part];
   const [sources, destinations] = [withMacAddresses(part.sources, estate), withMacAddresses(part.destinations, estate)];
