@@ -8,13 +8,14 @@ export function isOwnAllow(clause: Clause): boolean {
 }
 
 /**
- * Users' allow rules that together match all of `region` before a rule denies all of it, in their order. Narrower
- * denies above them make no difference: what those leave out is still allowed by default.
+ * Allow rules that together match all of `region` before a rule denies all of it, in their order. Narrower denies
+ * above them make no difference: what those leave out is still allowed by default. `boxesOf` says what a rule counts as
+ * matching, which is nothing for one that is not to be used.
  */
 export function allowsCovering(
   stage: Stage,
   region: Box,
-  isCandidate: (clause: Clause) => boolean,
+  boxesOf: (clause: Clause) => readonly Box[],
   search: Search,
 ): Clause[] | undefined {
   const cover = new Set<Clause>();
@@ -27,9 +28,13 @@ export function allowsCovering(
     const backstop = hits.find(({ clause, box, isSure }) => isSure && clause.action === 'deny' && covers(box, region));
     const allows = hits
       .map(({ clause }) => clause)
-      .filter((clause) => isOwnAllow(clause) && isCandidate(clause))
+      .filter(isOwnAllow)
       .filter((clause) => !backstop || !stage.alwaysStops(backstop.clause, clause))
-      .flatMap((clause) => clause.sure.filter((box) => holds(box, packet)).map((box) => ({ clause, box })));
+      .flatMap((clause) =>
+        boxesOf(clause)
+          .filter((box) => holds(box, packet))
+          .map((box) => ({ clause, box })),
+      );
     const largest = largestIn(piece, allows);
     if (!largest) return undefined;
     cover.add(largest.clause);

@@ -2,6 +2,7 @@ import { groupBy } from '../collections.ts';
 import type { RuleRow } from '../report/schema.ts';
 import { compareText } from '../text.ts';
 import { compareOrder } from './clause.ts';
+import type { Effect } from './effect.ts';
 import type { Endpoints, FirewallModel, Part, Rule, Traffic } from './model.ts';
 import { formatPortRange } from './ports.ts';
 import { protocolName } from './service-line.ts';
@@ -69,4 +70,15 @@ export function describeRules(model: FirewallModel): DescribedRule[] {
         describeEndpoints(rule.appliesTo, nameOf) + (rule.direction === 'both' ? '' : ` (${rule.direction} only)`),
     })),
   );
+}
+
+const FUTURE_EVENTS = {
+  'new-address': 'a workload gains an address in the other IP version',
+  'new-workload': 'a workload is added',
+};
+
+/** What to say of a drift that has no flows, after its subject. */
+export function noEffectText({ opensWith }: Effect): string {
+  if (!opensWith) return 'has no effect on traffic as the firewall stands';
+  return `has no effect on traffic yet, but opens some as soon as ${FUTURE_EVENTS[opensWith]}`;
 }

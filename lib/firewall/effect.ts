@@ -8,14 +8,17 @@ import type { Example } from './example.ts';
 import { verdictOn } from './filter.ts';
 import { decidedBy, ending, type Goal, type Search } from './search.ts';
 import type { Stage } from './stage.ts';
+import type { Zones } from './zones.ts';
 
-/** What some drift does to traffic. No flows, and not `undecided`, is proof that it does nothing. */
+/** What some drift does to traffic. No flows, and not `undecided`, is proof that it does nothing today. */
 export interface Effect {
   /** A few telling packets: opened from outside, opened otherwise, then closed. */
   flows: Flow[];
   opensFromOutside: boolean;
   /** A search ran out of budget, so there may be more. */
   undecided: boolean;
+  /** For a drift without flows: what would make it open some. */
+  opensWith?: keyof Zones['future'];
 }
 
 const VERDICTS = { opened: { live: 'allow', undone: 'deny' }, closed: { live: 'deny', undone: 'allow' } } as const;
@@ -133,6 +136,13 @@ function best(flows: readonly Flow[]): Flow[] {
 function breadthOf({ changes: [first] }: Suspect): number {
   const rule = first && ruleOf(first.clause);
   return rule ? [rule.sources, rule.destinations, rule.services].filter((side) => side === 'any').length : 0;
+}
+
+export function futureOpening(engine: FirewallEngine, suspects: readonly Suspect[]): Effect['opensWith'] {
+  const search = engine.newSearch();
+  return (['new-address', 'new-workload'] as const).find((event) =>
+    suspects.some((suspect) => exampleIn(suspect.comparison.zones.future[event], suspect, 'opened', search)),
+  );
 }
 
 export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Suspect[]): Effect {

@@ -3,7 +3,7 @@ import type { Flow } from '../report/schema.ts';
 import { compareText } from '../text.ts';
 import { Catalog } from './catalog.ts';
 import { comparisonsFor } from './changes.ts';
-import { type Effect, effectOfSuspects, type Suspect, suspectsIn } from './effect.ts';
+import { type Effect, effectOfSuspects, futureOpening, type Suspect, suspectsIn } from './effect.ts';
 import { EndpointLine } from './endpoint-line.ts';
 import { type Example, flowOf } from './example.ts';
 import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
@@ -21,7 +21,17 @@ interface EngineOptions {
 
 const STEPS = 100_000;
 
-/** Answers questions about one model. It is pure, and builds each index when a question first needs it. */
+/**
+ * Answers questions about one model. It is pure, and builds each index when a question first needs it.
+ *
+ * This folder, from the bottom up:
+ * - Sets of packets. Endpoints and services are numbered (endpoint-line.ts, service-line.ts), so a set of either is a
+ *   few ranges (ranges.ts), and a set of packets is a box of them (box.ts). catalog.ts turns groups into such sets.
+ * - Firewalls. A rule at one enforcement point is a clause (clause.ts), that point's ordered clauses are a stage
+ *   (stage.ts), and a firewall's stages are a filter (filter.ts).
+ * - search.ts finds a packet that given clauses decide, or proves that there is none.
+ * - The questions, each a few searches: effect.ts, gaps.ts, shadowing.ts, breaches.ts and reach.ts.
+ */
 export class FirewallEngine {
   readonly model: FirewallModel;
   readonly #options: EngineOptions;
@@ -38,7 +48,9 @@ export class FirewallEngine {
 
   /** The flows on which the live model disagrees with the patched one, in which some drift is undone. */
   effectOf(patch: ModelPatch): Effect {
-    return effectOfSuspects(this, this.#suspects(patch));
+    const suspects = this.#suspects(patch);
+    const effect = effectOfSuspects(this, suspects);
+    return effect.flows.length > 0 ? effect : { ...effect, opensWith: futureOpening(this, suspects) };
   }
 
   /**

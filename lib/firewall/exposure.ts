@@ -1,6 +1,7 @@
 import { cached } from '../collections.ts';
 import type { Family } from './addresses.ts';
-import { type Box, box, type Packet, within } from './box.ts';
+import { type Box, box, holds, type Packet, within } from './box.ts';
+import type { Catalog } from './catalog.ts';
 import type { Clause } from './clause.ts';
 import type { EndpointLine } from './endpoint-line.ts';
 import type { FirewallEngine } from './engine.ts';
@@ -28,10 +29,18 @@ export interface Gap {
   example: Example;
 }
 
+/** A packet that gets through. `clauses` are the cause, in their order, and `decider` is the one that allows it. */
+export interface Opening {
+  packet: Packet;
+  decider: Clause;
+  clauses: readonly Clause[];
+}
+
 /** What one stage of a firewall guards, and the gaps found in it so far. */
 export class Exposure {
   readonly gaps = new Map<Clause, Gap>();
   undecided = false;
+  readonly catalog: Catalog;
   readonly line: EndpointLine;
   readonly filter: Filter;
   readonly stage: Stage;
@@ -48,6 +57,7 @@ export class Exposure {
     const { line } = engine.catalog;
     const isGateway = stage.place.point === 'gateway';
     this.#engine = engine;
+    this.catalog = engine.catalog;
     this.line = line;
     this.filter = filter;
     this.stage = stage;
@@ -80,12 +90,17 @@ export class Exposure {
     return this.ask((search) => search.findBest(regions, [decidedBy(this.stage, clause), ...others]));
   }
 
-  /** `clauses` are the cause, first things first. `decider` is the one of them that lets this packet through. */
-  record(packet: Packet, decider: Clause, clauses: readonly Clause[] = [decider]): void {
+  record({ packet, decider, clauses }: Opening): void {
     const { line, direction, hosts } = this;
     const { firewall, stages } = this.filter;
     const [cause = decider] = clauses;
-    const example = (): Example => ({ packet, firewall, decider, isCertain: verdictOn(stages, packet) === 'allow' });
+    const isMatched = !decider.conditions && decider.sure.some((one) => holds(one, packet));
+    const example = (): Example => ({
+      packet,
+      firewall,
+      decider,
+      isCertain: isMatched && verdictOn(stages, packet) === 'allow',
+    });
     const gap = cached(this.gaps, cause, () => ({
       cause,
       clauses: new Set<Clause>(),

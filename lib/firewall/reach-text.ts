@@ -52,6 +52,12 @@ function flowLines({
   ];
 }
 
+/** A packet that may be allowed or denied is the example of both, and its decisions tell both. */
+function withoutRepeat(flows: FirewallAnswer['flows']): FirewallAnswer['flows'] {
+  const packets = flows.map(({ from, to, service, sourcePort }) => JSON.stringify([from, to, service, sourcePort]));
+  return flows.filter((_, at) => packets.indexOf(packets[at] as string) === at);
+}
+
 export function reachText({
   verdict,
   firewalls,
@@ -61,7 +67,7 @@ export function reachText({
 }: Reach & Record<'from' | 'to' | 'service', string>): string {
   const sections = firewalls.map(({ name, kind, verdict, flows }) => [
     `${kind === 'gateway' ? `Gateway ${name}, by itself` : name}: ${VERDICTS[verdict].toLowerCase()}`,
-    ...flows.flatMap(flowLines),
+    ...withoutRepeat(flows).flatMap(flowLines),
   ]);
   const ending =
     firewalls.length > 0

@@ -57,7 +57,10 @@ export function partsNamed(engine: FirewallEngine, kind: 'group' | 'vm', name: s
     (part: Group | Workload) => part.id === name,
     (part: Group | Workload) => part.name.toLowerCase() === name.toLowerCase(),
   ];
-  return tests.map((test) => parts.filter(test)).find((found) => found.length > 0) ?? [];
+  const named = tests.map((test) => parts.filter(test)).find((found) => found.length > 0) ?? [];
+  // A platform may keep a group's uncertain members in a nested group of the same name.
+  const nested = new Set(named.flatMap((part) => (part.part === 'group' ? (part.groups ?? []) : [])));
+  return named.filter((part) => !(part.part === 'group' && part.bound === 'at-most' && nested.has(part.id)));
 }
 
 /** Throws unless the end stands for something with a known address: a question about nothing must not pass. */

@@ -11,10 +11,12 @@ import type { Stage } from './stage.ts';
 import { trafficBetween } from './zones.ts';
 
 /** A rule that can never decide a packet. */
-interface Shadow {
+export interface Shadow {
   rule: Rule;
   /** The earlier rules that together take all its traffic, in their order. */
   hiders: Rule[];
+  /** It is a deny, and they let some of its traffic through. */
+  letsThrough: boolean;
   /** The search ran out of budget, so the rule may yet decide something. */
   undecided: boolean;
 }
@@ -26,7 +28,8 @@ export interface Tie {
   example?: Example;
 }
 
-interface Seat {
+/** A rule at one of the points where it counts. */
+interface Placement {
   /** Without exclusions or the off switch: those are no fault of a rule. */
   stage: Stage;
   traffic: readonly Box[];
@@ -43,7 +46,7 @@ function trafficAt({ catalog: { line } }: FirewallEngine, { place }: Stage): Box
   ]);
 }
 
-function seatsIn(engine: FirewallEngine, filter: Filter): Seat[] {
+function placementsIn(engine: FirewallEngine, filter: Filter): Placement[] {
   return withoutBypasses(filter).stages.flatMap((stage, at) => {
     const traffic = trafficAt(engine, stage);
     return (filter.stages[at]?.clauses ?? []).flatMap((clause) => {
@@ -55,15 +58,57 @@ function seatsIn(engine: FirewallEngine, filter: Filter): Seat[] {
 
 /** The platform's own rules are not judged, as users cannot act on them. */
 export function* shadowsIn(engine: FirewallEngine, filter: Filter): Generator<Shadow> {
-  for (const [rule, seats] of groupBy(seatsIn(engine, filter), (seat) => seat.rule)) {
+  for (const [rule, placements] of groupBy(placementsIn(engine, filter), (placement) => placement.rule)) {
     if (rule.role) continue;
     const search = engine.newSearch();
-    const decides = ({ stage, traffic, clause }: Seat): boolean =>
+    const decides = ({ stage, traffic, clause }: Placement): boolean =>
       traffic.some((one) => search.find(within([one], clause.maybe), [decidedBy(stage, clause)]));
-    if (seats.some(decides)) continue;
-    const hiders = unique([...search.blockers].sort(compareClauses).flatMap((clause) => ruleOf(clause) ?? []));
-    if (hiders.length > 0 || search.undecided) yield { rule, hiders, undecided: search.undecided };
+    if (placements.some(decides)) continue;
+    const { blockers, undecided } = search;
+    if (blockers.size === 0 && !undecided) continue;
+    const hiders = undecided ? [] : hidersOf(engine, placements, blockers);
+    yield { rule, hiders, letsThrough: rule.action === 'deny' && letThrough(engine, placements, hiders), undecided };
   }
+}
+
+/** A jump allows nothing by itself, so what counts is whether a later rule does. */
+function letThrough(engine: FirewallEngine, placements: readonly Placement[], hiders: readonly Rule[]): boolean {
+  if (hiders.some(({ action }) => action === 'allow')) return true;
+  if (hiders.every(({ action }) => action === 'deny')) return false;
+  const search = engine.newSearch();
+  const accepts = (clause: Clause): boolean => clause.action === 'allow' && ruleOf(clause)?.role !== 'plumbing';
+  const isAllowed = ({ stage, traffic, clause }: Placement): boolean =>
+    search.find(within(traffic, clause.maybe), [{ stage, accepts }]) !== undefined;
+  return placements.some(isAllowed) || search.undecided;
+}
+
+/**
+ * The search blames the widest rules above. Those make the shortest explanation, unless they mislead: a wide deny can
+ * stand below narrow allows that take all the traffic. Then the rules that do take it are named.
+ */
+function hidersOf(engine: FirewallEngine, placements: readonly Placement[], blockers: ReadonlySet<Clause>): Rule[] {
+  const search = engine.newSearch();
+  const takesSome = ({ key }: Clause): boolean =>
+    placements.some(({ stage, traffic, clause }) => {
+      const other = stage.clause(key);
+      return (
+        other &&
+        traffic.some((one) => search.find(within(within([one], clause.maybe), other.maybe), [decidedBy(stage, other)]))
+      );
+    });
+  const rulesOf = (clauses: Iterable<Clause>): Rule[] =>
+    unique([...clauses].sort(compareClauses).flatMap((clause) => ruleOf(clause) ?? []));
+  const byAction = groupBy([...blockers], ({ action }) => action);
+  if ([...byAction.values()].every((alike) => alike.some(takesSome))) return rulesOf(blockers);
+
+  const above = placements.flatMap(({ stage, clause }) => {
+    // A jump out of an earlier category leads to the rule, rather than past it.
+    const canHide = (other: Clause): boolean =>
+      precedes(other, clause) && (other.action !== 'jump' || other.order[0] === clause.order[0]);
+    return clause.maybe.flatMap((region) => stage.meeting(region, canHide).map((match) => match.clause));
+  });
+  const takers = unique(above).filter(takesSome);
+  return rulesOf(search.undecided ? blockers : takers);
 }
 
 function denial({ firewall, stages }: Filter, packet: Packet, clauses: readonly Clause[]): Example | undefined {
@@ -72,9 +117,9 @@ function denial({ firewall, stages }: Filter, packet: Packet, clauses: readonly 
   return decider && { packet, firewall, decider, isCertain: false };
 }
 
-/** For seats whose policies share a number. */
-function hasTies(seats: readonly Seat[]): boolean {
-  const rules = unique(seats.map(({ rule }) => rule));
+/** For placements whose policies share a number. */
+function hasTies(placements: readonly Placement[]): boolean {
+  const rules = unique(placements.map(({ rule }) => rule));
   return (
     unique(rules.map(({ policy }) => policy)).length > 1 ||
     unique(rules.map(({ order }) => order[2])).length < rules.length
@@ -85,7 +130,7 @@ function hasTies(seats: readonly Seat[]): boolean {
 export function tiesIn(engine: FirewallEngine, filter: Filter): { ties: Tie[]; undecided: boolean } {
   const ties = new Map<string, Tie>();
   let undecided = false;
-  const ranks = groupBy(seatsIn(engine, filter), ({ rule }) => rule.order.slice(0, 2).join());
+  const ranks = groupBy(placementsIn(engine, filter), ({ rule }) => rule.order.slice(0, 2).join());
   for (const { stage, traffic, clause, rule } of [...ranks.values()].filter(hasTies).flat()) {
     const search = engine.newSearch();
     const isRival = (other: Clause): boolean =>

@@ -15,6 +15,8 @@ export interface Zones {
    * workload that is not listed.
    */
   doubtful: readonly Box[];
+  /** It would see these once a workload gains an address in the family that it lacks, or one is added. */
+  future: Record<'new-address' | 'new-workload', readonly Box[]>;
 }
 
 /** The packets that can exist between pairs of sets: both ends in one family, IPv4 first. */
@@ -31,6 +33,13 @@ function distributedZones(line: EndpointLine, { unlistedWorkloads }: Firewall): 
   const unlisted = unlistedWorkloads ? line.unlisted : NOTHING;
   const machines = subtract(line.bare, outside);
   const inside = union([listed, unlisted]);
+  const toAndFrom = (ends: Ranges): Box[] => {
+    const peers = union([listed, line.bare, ends]);
+    return trafficBetween(line, [
+      [peers, ends],
+      [ends, peers],
+    ]);
+  };
   return {
     inside,
     fromOutside: trafficBetween(line, [
@@ -49,6 +58,10 @@ function distributedZones(line: EndpointLine, { unlistedWorkloads }: Firewall): 
       [listed, unlisted],
       [unlisted, union([inside, machines])],
     ]),
+    future: {
+      'new-address': toAndFrom(line.latent),
+      'new-workload': unlistedWorkloads ? [] : toAndFrom(line.unlisted),
+    },
   };
 }
 
@@ -72,6 +85,7 @@ function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
       [inside, isKnown ? inside : NOTHING],
       [beyond, beyond],
     ]),
+    future: { 'new-address': [], 'new-workload': [] },
   };
 }
 

@@ -1,5 +1,6 @@
 import { groupBy } from '../collections.ts';
 import { canonical, refId, stringsIn } from '../estate/form.ts';
+import { noEffectText } from '../firewall/describe.ts';
 import type { Effect } from '../firewall/engine.ts';
 import type { FirewallModel, Part, Rule } from '../firewall/model.ts';
 import { digestOf } from '../judge/identity.ts';
@@ -71,7 +72,7 @@ function deletedFinding(target: string, deny: RememberedDeny, effect: Effect): F
     target,
     title: `Hand-made deny ${deny.finding.object?.name} was deleted`,
     detail: isHarmless
-      ? 'That has no effect on traffic as the firewall stands.'
+      ? `That ${noEffectText(effect)}.`
       : 'Terraform never held this rule, so no plan shows that it is gone.',
     flows: flows.length > 0 ? flows : undefined,
     fix: isHarmless

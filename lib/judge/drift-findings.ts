@@ -2,6 +2,7 @@ import type { Drift } from '../drift/types.ts';
 import { describeError } from '../errors.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
+import { noEffectText } from '../firewall/describe.ts';
 import type { Finding, Flow } from '../report/schema.ts';
 import { worstOf } from '../report/severity.ts';
 import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
@@ -23,7 +24,7 @@ export function judgeDrifts(
   describer: Describer,
   isWaived: (finding: Finding) => boolean,
 ): { judged: JudgedDrift[]; problems: JudgeProblem[] } {
-  const { firewall, comparison } = context;
+  const { comparison, partialFirewall, firewall = partialFirewall } = context;
   const problems: JudgeProblem[] = [];
   const traffic = new Map<Drift, Traffic>();
   const unwaived = new Map<Drift, Traffic>();
@@ -80,14 +81,20 @@ function judgeDrift(
   const { kind, type, live, instance, cause } = drift;
   const subject = subjectOf(drift);
   const assessment = type.assess?.(drift, context) ?? {};
-  const flows = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
+  const found = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
+  const flows = context.partialFirewall ? found.map((flow) => ({ ...flow, certain: false as const })) : found;
   const changes = shownChanges(drift);
   const { object, place } = describer.objectAndPlace(subject);
   const wording = drift.expected ? undefined : describer.ruleSentence(subject);
   const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
   const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
   const lastWriter = live ? live.changedBy : context.removedBy.get(refId(subject));
-  const notes = [wording, holderNote(drift, context), assessment.detail, trafficNote(drift, traffic, flows)];
+  const notes = [
+    wording,
+    holderNote(drift, context),
+    assessment.detail,
+    trafficNote(drift, context.firewall && traffic, flows),
+  ];
 
   const finding: Finding = {
     id: idOf(drift, context.target),
@@ -139,5 +146,5 @@ function trafficNote({ cause }: Drift, traffic: Traffic | undefined, flows: read
   if (!traffic || flows.length > 0 || traffic.undecided || traffic.takesFirewallAway) return undefined;
   // A network, route or NAT rule only changes what lies behind a gateway. It moves traffic in ways that no flow shows.
   if ([...traffic.patch.removed, ...traffic.patch.added].every(({ part }) => part === 'firewall')) return undefined;
-  return 'It has no effect on traffic as the firewall stands.';
+  return `It ${noEffectText(traffic)}.`;
 }

@@ -69,17 +69,21 @@ export function flowApplies(entry: FlowPolicy, engine: FirewallEngine): boolean 
   return sightingsOf(engine, askAbout(engine, selectionOf(entry))).length > 0;
 }
 
-function blame(entry: FlowPolicy, { decider: { kind, part }, isCertain }: Breach): { cause: string; fix: string } {
+function blame(entry: FlowPolicy, { decider, isCertain }: Breach): { cause: string; fix: string } {
+  const { kind, part } = decider;
   const orExcept = `If the traffic is meant to be so, add it to the "except" of ${entry.id}.`;
   if (kind === 'off') return { cause: `${part.name} is off`, fix: 'Switch the firewall on.' };
   if (kind === 'excluded')
     return { cause: `the exclusion ${part.name} lets it by`, fix: `Take ${part.name} off the exclusion list.` };
   if (kind !== 'rule') return { cause: 'no rule denies it', fix: `Add a rule that denies it. ${orExcept}` };
   const [verb, verbs] = entry.expect === 'deny' ? ['allow', 'allows'] : ['deny', 'denies'];
-  return {
-    cause: `rule ${part.name} ${isCertain ? verbs : `may ${verb}`} it`,
-    fix: `Narrow rule ${part.name}, or ${entry.expect} this traffic in a rule above it. ${orExcept}`,
-  };
+  const cause = `rule ${part.name} ${isCertain ? verbs : `may ${verb}`} it`;
+  const above = `${entry.expect} this traffic in a rule above it`;
+  const role = ruleOf(decider)?.role;
+  // Narrowing a default deny, or the platform's DHCP rule, would do more harm than the finding.
+  if (role === 'plumbing' || (role && entry.expect === 'allow'))
+    return { cause, fix: `Leave ${part.name} as it is, and ${above}. ${orExcept}` };
+  return { cause, fix: `Narrow rule ${part.name}, or ${above}. ${orExcept}` };
 }
 
 function violationOf(entry: FlowPolicy, engine: FirewallEngine, breach: Breach): Violation {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { noEffectText } from '../../lib/firewall/describe.ts';
 import { confirms } from '../support/first-match.ts';
 import {
   amended,
@@ -135,6 +136,20 @@ describe('the effect of a drift', () => {
     ['a deleted VM in no group', lacking(SHOP, 'spare'), SHOP],
   ])('proves that there is none for %s', (_, live, undone) => {
     expect(effectOf(live, undone)).toEqual({ flows: [], opensFromOutside: false, undecided: false });
+  });
+
+  it.each([
+    ['a default narrowed to IPv4', shop(defaultRule('deny', { family: 4 })), 'other IP version'],
+    [
+      "a default narrowed to today's workloads",
+      shop(group('all', ['web-01', 'web-02', 'db-01', 'spare']), defaultRule('deny', { appliesTo: ends('all') })),
+      'a workload is added',
+    ],
+    ['a rule that repeats another', shop(rule('again', 30, 'allow web db postgres')), 'as the firewall stands'],
+  ])('says whether %s, which has no flows, could open some later', (_, live, words) => {
+    const effect = effectOf(live, SHOP);
+    expect(effect.flows).toEqual([]);
+    expect(noEffectText(effect)).toContain(words);
   });
 
   it('names both ends, their groups and the rule', () => {

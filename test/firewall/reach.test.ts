@@ -3,7 +3,7 @@ import { reach } from '../../lib/firewall/reach.ts';
 import { reachText } from '../../lib/firewall/reach-text.ts';
 import { parseEnd, parseService } from '../../lib/firewall/selectors.ts';
 import { confirms } from '../support/first-match.ts';
-import { defaultRule, engineFor, exclusion, firewall, gateway, rule, SHOP, shop, vm } from './parts.ts';
+import { defaultRule, engineFor, exclusion, firewall, gateway, group, rule, SHOP, shop, vm } from './parts.ts';
 
 function ask(model, question, options) {
   const [from, to, service] = question.split(' ');
@@ -56,6 +56,18 @@ describe('reach', () => {
 
   it('says undecided when the budget runs out', () => {
     expect(ask(SHOP, 'any any any', { steps: 1 }).verdict).toBe('undecided');
+  });
+
+  it("takes a group's uncertain members for part of it, not for a namesake", () => {
+    const unsure = group('db#partly', ['spare'], { name: 'db', bound: 'at-most' });
+    expect(ask(shop(unsure, group('db', ['db-01'], { groups: [unsure.id] })), '8.8.8.8 group:db any').verdict).toBe(
+      'deny',
+    );
+  });
+
+  it('prints once a packet that may go either way', () => {
+    const model = shop(rule('l7', 1, 'allow any db tcp/22', { conditions: ['context profile ssh'] }));
+    expect(reachText(ask(model, '8.8.8.8 vm:db-01 tcp/22')).match(/8.8.8.8 → db-01/g)).toHaveLength(1);
   });
 
   it('refuses a packet that cannot exist', () => {

@@ -93,6 +93,60 @@ describe('deny-by-default', () => {
       ['tcp', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by tcp'],
     ],
     [
+      'an allow-all split by IP version',
+      shop(rule('four', 80, 'allow any db any', { family: 4 }), rule('six', 90, 'allow any db any', { family: 6 })),
+      ['four', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by four'],
+    ],
+    [
+      'an allow-all split by direction',
+      shop(
+        rule('in', 80, 'allow any any any', { direction: 'in' }),
+        rule('out', 90, 'allow any any any', { direction: 'out' }),
+      ),
+      ['in', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by in'],
+    ],
+    [
+      'an allow-all split by a group and its negation',
+      shop(rule('web', 80, 'allow web any any'), rule('rest', 90, 'allow !web any any')),
+      ['rest', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by rest'],
+    ],
+    [
+      'an allow-all for outgoing traffic, with everyone whom it lets out',
+      shop(rule('out', 90, 'allow any any any', { direction: 'out' })),
+      ['out', EVERYONE, 'allowed web-01 > 203.0.113.7 tcp/22 by out'],
+    ],
+    [
+      'an allow-all from all but a blocklist',
+      shop(rule('all', 90, 'allow !198.51.100.0/24 db any', { family: 4 })),
+      ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by all'],
+    ],
+    [
+      'an allow-all applied to a group of unknown members',
+      shop(
+        group('some', ['db-01', 'spare'], { bound: 'at-most' }),
+        rule('all', 90, 'allow any any any', { appliesTo: ends('some') }),
+      ),
+      ['all', ['db-01', 'spare'], 'allowed 203.0.113.7 > db-01 tcp/22 by all?'],
+    ],
+    [
+      'an allow-all to a group that could not be read',
+      shop(rule('all', 90, 'allow any unread any')),
+      ['all', EVERYONE, 'allowed 203.0.113.7 > web-01 tcp/22 by all?'],
+    ],
+    [
+      'an allow-all to a group of which some members are known, with only those',
+      shop(group('some', ['db-01'], { bound: 'at-least' }), rule('all', 90, 'allow any some any')),
+      ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by all'],
+    ],
+    [
+      'an allow-all that is uncertain, although another rule allows its example',
+      shop(
+        rule('all', 80, 'allow any db any', { conditions: ['schedule nights'] }),
+        rule('ssh', 90, 'allow any db tcp/22'),
+      ),
+      ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by all?'],
+    ],
+    [
       'an allow-all on a schedule',
       shop(rule('all', 90, 'allow any db any', { conditions: ['schedule nights'] })),
       ['all', ['db-01'], 'allowed 203.0.113.7 > db-01 tcp/22 by all?'],
@@ -128,6 +182,9 @@ describe('deny-by-default', () => {
 
   it.each([
     ['half of an allow-all', shop(rule('low', 80, 'allow 0.0.0.0/1 db any'))],
+    ['half of one, written as a negation', shop(rule('low', 80, 'allow !128.0.0.0/1 db any', { family: 4 }))],
+    ['a rule from a group that could not be read', shop(rule('some', 80, 'allow unread db any'))],
+    ['a service that could not be read', shop(rule('some', 80, 'allow any db unread'))],
     ['everything within the estate', shop(rule('inside', 80, 'allow 10.0.0.0/8 db any'))],
     ['a rule that lets servers out', shop(rule('out', 80, 'allow web any any'))],
     [
@@ -146,6 +203,14 @@ describe('deny-by-default', () => {
     ],
   ])('is quiet about %s', (_, model) => {
     expect(gaps(model)).toEqual([]);
+  });
+
+  it('keeps apart the rules that open different workloads', () => {
+    const model = shop(
+      rule('a', 80, 'allow any db any', { family: 4 }),
+      rule('b', 90, 'allow any web any', { family: 6 }),
+    );
+    expect(gaps(model).map(([cause]) => cause)).toEqual(['a', 'b']);
   });
 
   it("names the rules of a split, involves their owners, and takes the platform's fix for a default", () => {
@@ -197,6 +262,12 @@ describe('firewall-bypass', () => {
       [['critical', 'spare is excluded from the firewall', 'allowed 203.0.113.7 > spare tcp/22']],
     ],
     ['such a VM that Terraform excludes', shop(exclusion('spare')), ['spare'], []],
+    [
+      'a VM that a deny confines, and Terraform excludes',
+      shop(exclusion('spare'), group('jail', ['spare']), rule('confine', 1, 'deny jail any any')),
+      ['spare'],
+      [['high', 'spare is excluded from the firewall', 'allowed 203.0.113.7 > spare tcp/22']],
+    ],
     ["the platform's own exclusion", shop(exclusion('db-01', { builtIn: true })), [], []],
     ['a VM to which nothing would be denied', shop(exclusion('spare'), defaultRule('allow')), [], []],
     [
@@ -234,6 +305,35 @@ describe('shadowed-rule', () => {
       'a rule that two hide together',
       shop(rule('a', 1, 'deny 10.0.1.11 db any'), rule('b', 2, 'deny 10.0.1.12 db any')),
       [['sql', 'medium', ['a', 'b']]],
+    ],
+    [
+      'a deny that narrow allows hide, above a wide deny',
+      shop(
+        rule('a', 1, 'allow 8.8.8.8 db any'),
+        rule('b', 2, 'allow 8.8.4.4 db any'),
+        rule('wall', 30, 'deny any db any'),
+        rule('late', 40, 'deny 8.8.8.8,8.8.4.4 db any'),
+      ),
+      [['late', 'high', ['a', 'b']]],
+    ],
+    [
+      'a deny that narrow denies repeat, above a wide allow',
+      shop(
+        rule('a', 1, 'deny 8.8.8.8 web any'),
+        rule('b', 2, 'deny 8.8.4.4 web any'),
+        rule('late', 40, 'deny 8.8.8.8,8.8.4.4 web tcp/443'),
+      ),
+      [['late', 'low', ['a', 'b']]],
+    ],
+    [
+      'a deny that a jump skips, to an allow',
+      shop(rule('skip', 0, 'jump any db any', { order: [2, 1, 1] }), rule('wall', 0, 'deny web db any', early)),
+      [['wall', 'high', ['skip']]],
+    ],
+    [
+      'a deny that a jump skips, to another deny',
+      shop(rule('skip', 0, 'jump any db any', { order: [2, 1, 1] }), rule('wall', 0, 'deny web db udp', early)),
+      [['wall', 'medium', ['skip']]],
     ],
     ['a rule whose workload is excluded', shop(exclusion('db-01'), exclusion('web-01'), exclusion('web-02')), []],
     [

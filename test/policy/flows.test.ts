@@ -142,3 +142,17 @@ describe('a flow policy', () => {
     expect([SHOP, edge('allow')].map((model) => flowApplies(entry, engineFor(model)))).toEqual([true, false]);
   });
 });
+
+describe('the fix for a broken flow', () => {
+  it.each([
+    ['a default deny', { ...WEB_WORKS, service: 'tcp/22' }, SHOP, 'Leave default as it is, and allow'],
+    [
+      "the platform's DHCP rule",
+      ONLY_WEB,
+      shop(rule('dhcp', 1, 'allow any any udp/67', { role: 'plumbing' })),
+      'Leave dhcp as it is, and deny',
+    ],
+  ])('never says to narrow %s', (_, entry, model, words) => {
+    expect(prove(entry, model)).toMatchObject([{ fix: expect.stringContaining(words) }]);
+  });
+});

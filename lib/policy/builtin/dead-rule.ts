@@ -32,7 +32,8 @@ export const deadRule = firewallCheck(
         involves: objectsBehind(engine, [rule]),
         severity: 'low',
         title: `Rule ${rule.name} matches nothing: its ${listSome(sides, 4)} ${sides.length > 1 ? 'are' : 'is'} empty`,
-        fix: 'If its groups should have members, check their criteria and the tags of the workloads. If not, remove the rule.',
+        detail: sides.includes('applied-to') ? 'Only workloads count in an applied-to; addresses do not.' : undefined,
+        fix: `If the rule is still wanted, give it what it lacks: check ${sides.join() === 'service' ? 'its services' : "its groups' criteria and the workloads' tags"}. If not, remove it.`,
         evidence: sides,
       };
     }

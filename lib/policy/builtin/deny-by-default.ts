@@ -14,8 +14,10 @@ function causeOf(engine: FirewallEngine, gap: Gap, rules: readonly Rule[]): stri
   if (!rule) return `no rule denies other ${traffic}`;
   if (rule.role === 'default') return `the default rule allows ${traffic} that no other rule matches`;
   if (rule.role) return `policy ${policyNameOf(engine, rule)} allows ${traffic} that its rules do not match`;
-  if (rules.length > 1) return `rules ${listSome(namesOf(rules))} together allow all ${traffic}`;
-  return `rule ${rule.name} ${gap.example.isCertain ? 'allows' : 'may allow'} all ${traffic}`;
+  const { isCertain } = gap.example;
+  if (rules.length > 1)
+    return `rules ${listSome(namesOf(rules))} ${isCertain ? '' : 'may '}together allow all ${traffic}`;
+  return `rule ${rule.name} ${isCertain ? 'allows' : 'may allow'} all ${traffic}`;
 }
 
 function detailOf({ kind, unlistedWorkloads }: Firewall, gap: Gap, workloads: readonly string[]): string {
@@ -27,7 +29,7 @@ function detailOf({ kind, unlistedWorkloads }: Firewall, gap: Gap, workloads: re
   const who = exposed.filter(Boolean).join(', as well as ');
   const isLatent = gap.workloads.size === 0 && gap.latent.size > 0;
   const note = isLatent ? ' Those named have no such address yet, but a guest can give itself one.' : '';
-  return `Traffic that no rule asks for can ${gap.direction === 'in' ? 'reach' : 'leave'} ${who}.${note}`;
+  return `Traffic that no rule asks for ${gap.example.isCertain ? 'can' : 'may'} ${gap.direction === 'in' ? 'reach' : 'leave'} ${who}.${note}`;
 }
 
 function fixOf({ platform }: CheckContext, firewall: Firewall, rules: readonly Rule[]): string {

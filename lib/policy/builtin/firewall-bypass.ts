@@ -62,7 +62,10 @@ function guardsIn({ catalog }: FirewallEngine, rules: readonly Rule[]): Bypassed
     list === 'any' || list.negated
       ? NOTHING
       : catalog.endpoints({ groups: list.groups, workloads: list.workloads }).sure;
-  return rules.map((rule) => ({ rule, guarded: union([named(rule.destinations), named(rule.appliesTo)]) }));
+  return rules.map((rule) => {
+    const confined = rule.action === 'deny' ? named(rule.sources) : NOTHING;
+    return { rule, guarded: union([named(rule.destinations), named(rule.appliesTo), confined]) };
+  });
 }
 
 function* excluded(
@@ -89,7 +92,7 @@ function* excluded(
       guards.length > 0
         ? `No rule is enforced there, not even ${listSome(namesOf(guards))}.`
         : 'No rule is enforced there.',
-    fix: `Take ${exclusion.name} off the exclusion list, and allow the traffic that it needs with a rule.`,
+    fix: `Take ${exclusion.name} off the exclusion list${isDeclared ? ' in the Terraform configuration' : ''}, and allow the traffic that it needs with a rule.`,
     flows,
     ...(workloads.length > 0 && { workloads }),
     evidence: workloads,
