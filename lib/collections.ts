@@ -15,7 +15,11 @@ export function unique<V>(items: Iterable<V>): V[] {
 }
 
 /** The value under `key`, made on first use. */
-export function cached<K, V>(values: Map<K, V>, key: K, make: () => V): V {
+export function cached<K, V>(
+  values: Pick<Map<K, V>, 'has' | 'get'> & { set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   if (!values.has(key)) values.set(key, make());
   return values.get(key) as V;
 }

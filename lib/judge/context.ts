@@ -17,6 +17,8 @@ export interface JudgeContext {
   internal: readonly string[];
   /** Absent when the platform has no firewall, or its rules could not all be read. */
   firewall?: LiveFirewall;
+  /** In its place when single rules were odd. It shows what a drift may have opened, and proves nothing. */
+  partialFirewall?: LiveFirewall;
   removedBy: ReadonlyMap<string, ChangedBy>;
 }
 

@@ -1,18 +1,21 @@
+import { unique } from '../collections.ts';
 import type { Change, Drift } from '../drift/types.ts';
 import { isRecord, stringsIn, type Value } from '../estate/form.ts';
 import type { ResourceInstance } from '../state/types.ts';
 
 export const HIDDEN = '(sensitive)';
 
-/** Shorter values, such as "443" or "true", occur everywhere by chance. They are hidden only in their own attribute. */
+/** Shorter values, such as "443" or "true", occur everywhere by chance. They are hidden in their attribute, and as ports. */
 const SHORTEST_SCRUBBED = 6;
 
 export function sensitiveValues({ attributes, sensitive }: ResourceInstance): string[] {
-  return sensitive.flatMap((path) =>
-    stringsIn(
-      path.reduce<unknown>((value, step) => (value as Record<string, unknown> | undefined)?.[step], attributes),
-    ),
-  );
+  return sensitive.flatMap((path) => {
+    const value = path.reduce<unknown>(
+      (inner, step) => (inner as Record<string, unknown> | undefined)?.[step],
+      attributes,
+    );
+    return typeof value === 'number' ? `${value}` : stringsIn(value);
+  });
 }
 
 /** The drift's changes, without the values of secret fields and of attributes that Terraform marked sensitive. */
@@ -39,12 +42,18 @@ export function shownChanges({ type, instance, changes }: Drift): Change[] {
   });
 }
 
+/** The numbers in those secrets that could be a list of ports. */
+export function portsAmong(secrets: readonly string[]): number[] {
+  return unique(secrets.flatMap((secret) => (/^[\d\s,-]+$/.test(secret) && secret.match(/\d+/g)) || []).map(Number));
+}
+
 /** Returns a function that copies plain data with each secret taken out of its text, except under the keys `kept`. */
 export function scrubber(secrets: readonly string[]): <T>(data: T, kept?: readonly string[]) => T {
-  const patterns = [...new Set(secrets)]
+  const literals = unique(secrets)
     .filter((secret) => secret.length >= SHORTEST_SCRUBBED)
     .sort((a, b) => b.length - a.length)
     .map((secret) => secret.replace(/[^\w\s]/g, '\\$&'));
+  const patterns = [...literals, ...portsAmong(secrets).map((port) => `(?<=(?:tcp|udp)/[\\d,-]*)\\b${port}\\b`)];
   if (patterns.length === 0) return (data) => data;
   const pattern = new RegExp(patterns.join('|'), 'g');
   return (data, kept = []) =>

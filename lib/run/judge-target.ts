@@ -1,175 +1,126 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import type { Target } from '../config/schema.ts';
-import { type Comparison, compare } from '../drift/compare.ts';
 import { FirewallEngine } from '../firewall/engine.ts';
-import { recall } from '../history/recall.ts';
-import { redact } from '../history/redact.ts';
+import { recall, type Seen } from '../history/recall.ts';
 import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
 import { Describer } from '../judge/describer.ts';
 import { judgeDrifts } from '../judge/drift-findings.ts';
-import { plannedFinding } from '../judge/plan-findings.ts';
 import { ruleRows } from '../judge/rule-rows.ts';
-import { scrubber, sensitiveValues } from '../judge/sensitive.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
+import { sensitiveValues } from '../judge/sensitive.ts';
+import type { LiveFirewall } from '../judge/traffic.ts';
 import { judgePolicies } from '../policy/judge.ts';
 import { loadPolicies } from '../policy/load.ts';
-import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
-import { compareText, listSome } from '../text.ts';
+import type { Problem } from '../report/schema.ts';
+import { compareText } from '../text.ts';
 import { loadWaivers, waiverFor } from '../waivers/index.ts';
-import type { Gate } from './gate.ts';
+import { type Compared, compareTarget } from './compare-target.ts';
+import { planOutcome } from './plan-outcome.ts';
 import { type LiveTarget, translateFirewall } from './read-target.ts';
-import { foreignProviders, instancesFor } from './target-states.ts';
+import type { Sides } from './target-states.ts';
 import { emptyResult } from './targets.ts';
 import type { RunContext, TargetResult } from './types.ts';
-
-/** Keys whose values are driftwall's own words, or name a state or resource, so cannot be secrets. */
-const NEVER_SECRET = [
-  'digest',
-  'kind',
-  'severity',
-  'target',
-  'state',
-  'address',
-  'check',
-  'effect',
-  'cause',
-  'type',
-  'action',
-  'ownership',
-];
-
-interface Sides {
-  live: LiveTarget;
-  states: readonly State[];
-  stateProblems: readonly StateProblem[];
-  gate: Gate;
-}
+import { withoutSecrets } from './without-secrets.ts';
 
 export async function judgeTarget(run: RunContext, target: Target, sides: Sides): Promise<TargetResult> {
-  const { live, states, gate } = sides;
-  const { instances, comparison, hasAllStates, problems: compareProblems } = compareTarget(target, sides);
-  const translation = translateFirewall(live);
-  const { internal } = run.config;
+  const { live, gate } = sides;
+  const { config, request } = run;
+  const compared = compareTarget(target, sides);
   const context: JudgeContext = {
     ...live,
+    ...firewallsOf(live, config.internal),
     target: target.name,
-    comparison,
-    hasAllStates,
-    internal,
-    firewall: translation && { translation, engine: new FirewallEngine(translation.model, { internal }) },
+    comparison: compared.comparison,
+    hasAllStates: compared.hasAllStates,
+    internal: config.internal,
     removedBy: live.snapshot.removedBy,
   };
 
   // A waivers file that cannot be read is reported once for the whole run.
-  const waivers = await loadWaivers(run.config).catch(() => []);
+  const waivers = await loadWaivers(config).catch(() => []);
   const describer = new Describer(context);
   const drifts = judgeDrifts(context, describer, (finding) => waiverFor(finding, waivers, run.now()) !== undefined);
-  const checks = judgePolicies(await loadPolicies(run.config), context, describer);
-  const uncompared = new Set(compareProblems.flatMap((problem) => problem.states ?? []));
-  const recalled = await recall(run, target, {
-    ...live,
-    judged: drifts.judged,
-    isRead: (ref) => !live.gaps.mayHide(ref),
+  const checks = judgePolicies(await loadPolicies(config), context, describer);
+  const recalled = await recall(run, target, { ...seenBy(context, compared), judged: drifts.judged });
+  const held = recalled.findings.map((finding) => ({ finding, states: finding.state ? [finding.state] : [] }));
+  const judged = [...drifts.judged, ...held, ...checks.judged].filter(({ states }) => gate.involves(states));
+  const controls = checks.assess(judged);
+
+  const result: TargetResult = {
+    ...emptyResult(target),
+    ...coverageOf(target, sides, context),
+    ...troubleOf([...compared.problems, ...drifts.problems, ...checks.problems], sides, context),
+    findings: judged.map(({ finding }) => finding),
+    // A gate sees too few findings to speak for a control.
+    controls: gate.isNarrowed ? [] : controls,
+    policiesApplied: checks.applied,
+    rules: ruleRows(context, describer, judged),
+    firewall: context.firewall?.translation.model,
+    memory: recalled.memory,
+    plan: request.plan && planOutcome(request.plan, target, sides, context),
+  };
+  return withoutSecrets(result, compared.instances.flatMap(sensitiveValues));
+}
+
+function firewallsOf(
+  live: LiveTarget,
+  internal: readonly string[],
+): Pick<JudgeContext, 'firewall' | 'partialFirewall'> {
+  const { translation, isWhole } = translateFirewall(live) ?? {};
+  const firewall: LiveFirewall | undefined = translation && {
+    translation,
+    engine: new FirewallEngine(translation.model, { internal }),
+  };
+  return isWhole ? { firewall } : { partialFirewall: firewall };
+}
+
+/** What history may rely on. A state with a resource that could not be compared counts as unread. */
+function seenBy(
+  { estate, platform, gaps, firewall }: JudgeContext,
+  { instances, hasAllStates, problems }: Compared,
+): Omit<Seen, 'judged'> {
+  const uncompared = new Set(problems.flatMap(({ states }) => states ?? []));
+  return {
+    estate,
+    platform,
+    isRead: (ref) => !gaps.mayHide(ref),
     instances: instances.filter(({ state }) => !uncompared.has(state)),
     hasAllStates: hasAllStates && uncompared.size === 0,
-    model: translation?.model,
-    firewall: context.firewall?.engine,
-  });
-  const held = recalled.findings.map((finding) => ({ finding, states: finding.state ? [finding.state] : [] }));
+    model: firewall?.translation.model,
+    firewall: firewall?.engine,
+  };
+}
 
-  const incidental = live.snapshot.unread.filter(({ isIncidental }) => isIncidental);
-  const essential = live.snapshot.unread.filter(({ isIncidental }) => !isIncidental);
+function coverageOf(
+  { name, kind }: Target,
+  { gate }: Sides,
+  { comparison }: JudgeContext,
+): Pick<TargetResult, 'target' | 'unchecked'> {
+  const checked = comparison.resources.filter(({ instance, isAllRead }) => isAllRead && gate.includes(instance.state));
+  const unchecked = comparison.unchecked.filter(({ state }) => gate.includes(state));
+  return {
+    target: { name, kind, checked: checked.length },
+    unchecked: [...groupBy(unchecked, ({ type }) => type)]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([type, { length: count }]) => ({ target: name, type, count })),
+  };
+}
+
+function troubleOf(
+  found: readonly JudgeProblem[],
+  { live, gate }: Sides,
+  context: JudgeContext,
+): Pick<TargetResult, 'problems' | 'warnings'> {
+  const { unread, warnings } = live.snapshot;
+  const essential = unread.filter(({ isIncidental }) => !isIncidental);
   const problems = [
     ...gate.concerningReads(essential, context),
-    ...[...compareProblems, ...drifts.problems, ...checks.problems].filter((problem) => gate.involves(problem.states)),
+    ...found.filter(({ states }) => gate.involves(states)),
   ];
-  const warnings = [...new Set([...live.snapshot.warnings, ...incidental.map(({ message }) => message)])];
-  if (gate.isNarrowed && !hasAllStates) {
-    warnings.push('Unmanaged objects were not looked for, since another of the states could not be read.');
+  const notes = [...warnings, ...unread.flatMap(({ isIncidental, message }) => (isIncidental ? message : []))];
+  if (gate.isNarrowed && !context.hasAllStates) {
+    notes.push('Unmanaged objects were not looked for, since another of the states could not be read.');
   }
-  const scrub = scrubber(instances.flatMap(sensitiveValues));
-  const findings = [...drifts.judged, ...held, ...checks.judged].filter((judged) => gate.involves(judged.states));
-  const controls = checks.assess(findings);
-  const isGated = ({ state }: ResourceInstance): boolean => gate.includes(state);
-  const checked = comparison.resources.filter(({ instance, isAllRead }) => isAllRead && isGated(instance)).length;
-  return {
-    ...emptyResult(target),
-    target: { name: target.name, kind: target.kind, checked },
-    findings: scrub(
-      findings.map(({ finding }) => finding),
-      NEVER_SECRET,
-    ),
-    problems: [...new Set(problems.map(({ message }) => scrub(message)))].map((message) => ({
-      target: target.name,
-      message,
-    })),
-    warnings: warnings.map((message) => ({ target: target.name, message: scrub(message) })),
-    unchecked: [...groupBy(comparison.unchecked.filter(isGated), ({ type }) => type)]
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([type, { length: count }]) => ({ target: target.name, type, count })),
-    // A gate sees too few findings to speak for a control.
-    controls: gate.isNarrowed ? [] : scrub(controls, ['target', 'pack', 'id', 'title', 'status']),
-    policiesApplied: checks.applied,
-    rules: scrub(ruleRows(context, describer, findings), NEVER_SECRET),
-    firewall: translation && redact(translation.model, scrub),
-    memory: recalled.memory && redact(recalled.memory, scrub),
-    plan: planOutcome(run, target, { ...sides, states: states.filter(({ uri }) => gate.includes(uri)) }, context),
-  };
-}
-
-interface Compared {
-  instances: ResourceInstance[];
-  comparison: Comparison;
-  hasAllStates: boolean;
-  problems: JudgeProblem[];
-}
-
-function compareTarget(target: Target, { live, states, stateProblems }: Sides): Compared {
-  const hasAllStates = stateProblems.length === 0;
-  const instances = instancesFor(target, states);
-  const whole = compare({ ...live, instances, hasAllStates });
-  const foreign = foreignProviders(whole.resources);
-  const isForeign = ({ provider }: ResourceInstance): boolean => foreign.includes(provider);
-  const comparison =
-    foreign.length > 0
-      ? compare({ ...live, instances: instances.filter((each) => !isForeign(each)), hasAllStates })
-      : whole;
-
-  const problems: JudgeProblem[] = comparison.problems.map(({ state, message }) => ({
-    states: [state],
-    message: `${state}: ${message}`,
-  }));
-  if (foreign.length > 0) {
-    problems.push({
-      states: instances.filter(isForeign).map(({ state }) => state),
-      message: `Nothing that ${listSome(foreign)} manages is on this manager. If that provider leads to another, set "provider" on each target. If not, all its resources are missing.`,
-    });
-  }
-  return { instances, comparison, hasAllStates, problems };
-}
-
-/** Nothing when a state that could hold a planned resource is unread. */
-function planOutcome(
-  run: RunContext,
-  target: Target,
-  { states, stateProblems, gate }: Sides,
-  context: JudgeContext,
-): TargetResult['plan'] {
-  if (!run.request.plan || stateProblems.some((problem) => gate.concernsStateProblem(problem, target)))
-    return undefined;
-  const addresses = new Set(
-    states.flatMap(({ instances }) => instances.flatMap(({ address, deposed }) => (deposed ? [] : address))),
-  );
-  const planned = run.request.plan.filter(({ type }) => kindOfResource(type) === target.kind);
-  const state = states.length === 1 ? states[0]?.uri : undefined;
-  return {
-    held: planned.map(({ address }) => address).filter((address) => addresses.has(address)),
-    missing: planned
-      .filter(
-        ({ address, provider }) =>
-          !addresses.has(address) &&
-          (!provider || !target.provider || provider === target.provider.replace(/\[.*/, '')),
-      )
-      .map((create) => plannedFinding(create, state, context)),
-  };
+  const listed = (messages: string[]): Problem[] =>
+    unique(messages).map((message) => ({ target: context.target, message }));
+  return { problems: listed(problems.map(({ message }) => message)), warnings: listed(notes) };
 }

@@ -77,11 +77,16 @@ async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, f
   return { ...tls, ca, certificate, key };
 }
 
-/** Nothing when the platform has no firewall, or a verdict would rest on rules that could not be read. */
-export function translateFirewall({ platform: { firewall }, estate, gaps }: LiveTarget): Translation | undefined {
-  return firewall?.needs.every((type) => gaps.isFullyRead(type))
-    ? new Translation(firewall.translators, estate)
-    : undefined;
+/** Nothing when the platform has no firewall, or a list of its rules could not be read. An odd rule leaves a hole. */
+export function translateFirewall({
+  platform,
+  snapshot,
+  estate,
+}: LiveTarget): { translation: Translation; isWhole: boolean } | undefined {
+  const { needs, translators } = platform.firewall ?? {};
+  const holes = snapshot.unread.filter(({ types }) => types.some((type) => needs?.includes(type)));
+  if (!translators || holes.some(({ key }) => key === undefined)) return undefined;
+  return { translation: new Translation(translators, estate), isWhole: holes.length === 0 };
 }
 
 export async function readFirewall(context: ReadingContext, target: Target): Promise<FirewallModel> {
@@ -89,8 +94,8 @@ export async function readFirewall(context: ReadingContext, target: Target): Pro
   if (!firewall) throw new DriftwallError(`${target.name} is a ${title} target, which has no ordered firewall to ask.`);
   const instances = firewall.isFoundThroughState ? await readableInstances(context, target) : [];
   const live = await readTarget(context, target, instances);
-  const translation = translateFirewall(live);
-  if (translation) return translation.model;
+  const translated = translateFirewall(live);
+  if (translated?.isWhole) return translated.translation.model;
   throw new DriftwallError(live.snapshot.unread.map(({ message }) => message).join('\n'));
 }
 

@@ -1,8 +1,6 @@
-import { groupBy, unique } from '../collections.ts';
+import { unique } from '../collections.ts';
 import type { Target } from '../config/schema.ts';
-import type { ResourceComparison } from '../drift/resource-comparison.ts';
 import { DriftwallError } from '../errors.ts';
-import { refId } from '../estate/form.ts';
 import { kindOfResource } from '../platforms/kinds.ts';
 import { readStates } from '../state/read-states.ts';
 import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
@@ -13,7 +11,15 @@ import type { RunContext } from './types.ts';
 
 const MOST_ATTEMPTS = 3;
 
-export interface Reading {
+/** A target's states and its platform, read at one time. */
+export interface Sides {
+  live: LiveTarget;
+  states: readonly State[];
+  stateProblems: readonly StateProblem[];
+  gate: Gate;
+}
+
+interface Reading {
   /** The states that stood still while the platform was read. */
   states: State[];
   problems: StateProblem[];
@@ -46,26 +52,4 @@ export function instancesFor({ provider }: Target, states: readonly State[]): Re
   if (own.length > 0 || all.length === 0) return own;
   const providers = unique(all.map((instance) => instance.provider));
   throw new DriftwallError(`No resource uses the provider ${provider}. Set "provider" to ${listSome(providers, 5)}.`);
-}
-
-/** Provider aliases of which nothing is on this manager while another alias has objects here: they lead elsewhere. */
-export function foreignProviders(resources: readonly ResourceComparison[]): string[] {
-  const byProvider = [...groupBy(resources, ({ instance }) => instance.provider)];
-  const foreign = byProvider.filter(
-    ([provider, own]) =>
-      own.every(({ isAnyPresent, isAllRead }) => isAllRead && !isAnyPresent) &&
-      !buildsOn(
-        own,
-        resources.filter(({ instance }) => instance.provider !== provider),
-      ),
-  );
-  return foreign.length < byProvider.length ? foreign.map(([provider]) => provider) : [];
-}
-
-/** An object that belongs within what another alias of the same state manages is on the same manager. */
-function buildsOn(own: readonly ResourceComparison[], others: readonly ResourceComparison[]): boolean {
-  const held = new Set(others.flatMap(({ instance, held }) => held.map((ref) => `${instance.state} ${refId(ref)}`)));
-  return own.some(({ instance, drifts }) =>
-    drifts.some(({ expected }) => expected?.parent && held.has(`${instance.state} ${refId(expected.parent)}`)),
-  );
 }

@@ -23,7 +23,7 @@ async function nightly() {
   return { shop, check, recorded: shop.recorded('security_policy', 'shop').rule };
 }
 
-const BLOCK = { action: 'DROP', source_groups: ['198.51.100.7'] };
+const BLOCK = { action: 'DROP', destination_groups: ['10.20.1.11'] };
 
 describe.each([
   {
@@ -88,7 +88,7 @@ describe('a hand-made deny', () => {
     const [{ id, address }] = (await check()).drift;
     shop.remove(path);
     const { drift, resolved } = await check();
-    expect(drift).toMatchObject([{ title: 'Hand-made deny block was deleted', address, severity: 'critical' }]);
+    expect(drift).toMatchObject([{ title: 'Hand-made deny block was deleted', address, severity: 'high' }]);
     expect(resolved).not.toContain(id);
   });
 

@@ -71,6 +71,33 @@ it('shows no value that Terraform marked sensitive, in any finding', async () =>
   expect(JSON.stringify(findings)).not.toMatch(/MARKER|shop-postgres/);
 });
 
+it('shows no sensitive port in a flow', async () => {
+  const state = structuredClone(SHOP_STATE);
+  const attributes = { id: POSTGRES, name: 'shop-postgres', protocol: 'TCP', ports: '5432' };
+  const instances = [{ attributes, sensitive_attributes: [[{ type: 'get_attr', value: 'ports' }]] }];
+  state.resources.find(({ name }) => name === 'postgres').instances = instances;
+  const [finding] = await driftAfter((estate) => named(estate.policies, 'shop-app').rules.shift(), state);
+  expect(finding.flows[0].service).toBe('tcp/(sensitive)');
+});
+
+it('keeps the traffic of other drift, as uncertain, when one rule is odd, and proves nothing', async () => {
+  const estate = shop();
+  onTop(estate, ssh(1), ssh(2, { action: 'redirect' }));
+  byHand(estate, ssh(3));
+  const report = await check({
+    kind: 'nsx-v',
+    simulator: simulateNsxv(estate),
+    credentials: CREDENTIALS,
+    state: SHOP_STATE,
+  });
+  expect(report.problems).toMatchObject([{ message: expect.stringContaining('ssh-2') }]);
+  expect(report.findings[0]).toMatchObject({
+    severity: 'critical',
+    flows: expect.arrayContaining([expect.objectContaining({ certain: false })]),
+  });
+  expect(report.findings.filter(({ kind, detail }) => kind === 'policy' || detail?.includes('no effect'))).toEqual([]);
+});
+
 describe('text in a fix stays text', () => {
   it.each([`a["it's"]`, 'a["$(id) `id` ; \\" !x"]'])('in a shell: %s', (text) => {
     expect(execFileSync('sh', ['-c', `printf %s ${shellWord(text)}`], { encoding: 'utf8' })).toBe(text);

@@ -108,7 +108,8 @@ describe.each(SCENARIOS)('the normal forms of $kind', async ({ kind, credentials
   });
 
   it('differ when any compared field does', () => {
-    const context = { estate: live.estate, instancesOf: (type) => instances.filter((each) => each.type === type) };
+    const ofType = (mode) => (type) => instances.filter((each) => each.type === type && each.mode === mode);
+    const context = { estate: live.estate, instancesOf: ofType('managed'), dataSourcesOf: ofType('data') };
     const unnoticed = [];
     let tried = 0;
     for (const instance of instances.filter(({ mode }) => mode === 'managed')) {

@@ -4,6 +4,7 @@ import { asList } from '../../estate/codecs.ts';
 import type { Estate } from '../../estate/estate.ts';
 import type { Form, LiveObject, ObjectRef } from '../../estate/form.ts';
 import { type Attributes, expectedForm, type ObjectType } from '../../estate/object-type.ts';
+import { instancesWith } from '../../state/lookup.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { type Reference, textOf } from './api/soap.ts';
 import { decodeName, trimPath } from './fields.ts';
@@ -46,18 +47,12 @@ export function without(form: Partial<Form>, fields: readonly unknown[]): Partia
   return Object.fromEntries(Object.entries(form).filter(([name]) => !fields.includes(name)));
 }
 
-/** Looks up a managed resource by one attribute. The index is built once for each comparison. */
+/** Looks up a managed resource by one attribute. */
 export function instanceBy(
   type: string,
   attribute: string,
 ): (value: unknown, context: ClaimContext) => ResourceInstance | undefined {
-  const indexes = new WeakMap<ClaimContext, Map<unknown, ResourceInstance>>();
-  return (value, context) => {
-    const index =
-      indexes.get(context) ?? new Map(context.instancesOf(type).map((each) => [each.attributes[attribute], each]));
-    indexes.set(context, index);
-    return value ? index.get(value) : undefined;
-  };
+  return (value, { instancesOf }) => instancesWith(instancesOf(type), attribute, value).at(-1);
 }
 
 const folderById = instanceBy('vsphere_folder', 'id');

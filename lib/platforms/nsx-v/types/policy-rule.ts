@@ -4,9 +4,9 @@ import { asList, flag, lowerCase, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import { instancesWith } from '../../../state/lookup.ts';
 import { claimOf, label, required } from './provider.ts';
 import { securityPolicy } from './security-policy.ts';
-import { instancesWith } from './state-index.ts';
 
 export const ANY = 'any';
 

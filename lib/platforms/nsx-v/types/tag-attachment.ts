@@ -1,9 +1,9 @@
 import type { ResourceType } from '../../../drift/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
+import { instancesWith } from '../../../state/lookup.ts';
 import { required, unseenChange } from './provider.ts';
 import { securityTag } from './security-tag.ts';
-import { instancesWith } from './state-index.ts';
 
 const RESOURCE = 'nsx_security_tag_attachment';
 

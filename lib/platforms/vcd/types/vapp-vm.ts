@@ -1,6 +1,6 @@
-import { groupBy } from '../../../collections.ts';
 import type { ClaimContext, ResourceType } from '../../../drift/types.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import { instancesWith } from '../../../state/lookup.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { urnIn } from '../ids.ts';
 import { inPlannedVdc, referenceIn } from '../locate.ts';
@@ -9,17 +9,12 @@ import { importPath } from './organization.ts';
 import { locateVapp, vapp } from './vapp.ts';
 import { claimVm, vm } from './vm.ts';
 
-const vappsByName = new WeakMap<ClaimContext, Map<string, ResourceInstance[]>>();
-
 /** The `vcd_vapp` beside a VM knows its vApp's id, which holds when the vApp has been renamed or deleted. */
 function vappBeside({ state, attributes }: ResourceInstance, context: ClaimContext): Attributes | undefined {
-  const byName =
-    vappsByName.get(context) ??
-    groupBy(context.instancesOf('vcd_vapp'), (instance) => `${instance.state} ${instance.attributes.name}`);
-  vappsByName.set(context, byName);
-  const namesakes = byName.get(`${state} ${attributes.vapp_name}`) ?? [];
   const vdc = textAt(attributes, 'vdc');
-  return namesakes.find((instance) => textAt(instance.attributes, 'vdc') === vdc)?.attributes;
+  return instancesWith(context.instancesOf('vcd_vapp'), 'name', attributes.vapp_name).find(
+    (instance) => instance.state === state && textAt(instance.attributes, 'vdc') === vdc,
+  )?.attributes;
 }
 
 function locateParent(instance: ResourceInstance, context: ClaimContext): string {

@@ -1,0 +1,60 @@
+import { groupBy, unique } from '../collections.ts';
+import type { Target } from '../config/schema.ts';
+import { type Comparison, compare } from '../drift/compare.ts';
+import type { ResourceComparison } from '../drift/resource-comparison.ts';
+import { refId } from '../estate/form.ts';
+import type { JudgeProblem } from '../judge/context.ts';
+import type { ResourceInstance } from '../state/types.ts';
+import { listSome } from '../text.ts';
+import { instancesFor, type Sides } from './target-states.ts';
+
+export interface Compared {
+  instances: ResourceInstance[];
+  comparison: Comparison;
+  hasAllStates: boolean;
+  problems: JudgeProblem[];
+}
+
+/** Compares a target's states with its platform, leaving out provider aliases that lead to another manager. */
+export function compareTarget(target: Target, { live, states, stateProblems }: Sides): Compared {
+  const hasAllStates = stateProblems.length === 0;
+  const instances = instancesFor(target, states);
+  const whole = compare({ ...live, instances, hasAllStates });
+  const foreign = foreignProviders(whole.resources);
+  const local = instances.filter(({ provider }) => !foreign.includes(provider));
+  const comparison = foreign.length > 0 ? compare({ ...live, instances: local, hasAllStates }) : whole;
+
+  const problems = comparison.problems.map(({ state, message }) => ({
+    states: [state],
+    message: `${state}: ${message}`,
+  }));
+  if (foreign.length > 0) {
+    problems.push({
+      states: unique(instances.flatMap(({ provider, state }) => (foreign.includes(provider) ? state : []))),
+      message: `Nothing that ${listSome(foreign)} manages is on this manager. If that provider leads to another, set "provider" on each target. If not, all its resources are missing.`,
+    });
+  }
+  return { instances, comparison, hasAllStates, problems };
+}
+
+/** Provider aliases of which nothing is on this manager while another alias has objects here: they lead elsewhere. */
+function foreignProviders(resources: readonly ResourceComparison[]): string[] {
+  const byProvider = [...groupBy(resources, ({ instance }) => instance.provider)];
+  const foreign = byProvider.filter(
+    ([provider, own]) =>
+      own.every(({ isAnyPresent, isAllRead }) => isAllRead && !isAnyPresent) &&
+      !buildsOn(
+        own,
+        resources.filter(({ instance }) => instance.provider !== provider),
+      ),
+  );
+  return foreign.length < byProvider.length ? foreign.map(([provider]) => provider) : [];
+}
+
+/** An object that belongs within what another alias of the same state manages is on the same manager. */
+function buildsOn(own: readonly ResourceComparison[], others: readonly ResourceComparison[]): boolean {
+  const held = new Set(others.flatMap(({ instance, held }) => held.map((ref) => `${instance.state} ${refId(ref)}`)));
+  return own.some(({ instance, drifts }) =>
+    drifts.some(({ expected }) => expected?.parent && held.has(`${instance.state} ${refId(expected.parent)}`)),
+  );
+}
