@@ -91,7 +91,7 @@ function findCatchAlls(exposure: Exposure, region: Box, allows: readonly Match[]
   }
 }
 
-/** Finds everyone to whom users' rules let every stranger in, on every port. */
+/** Finds everyone to whom users' rules let every stranger in, on every port. See `Exposure` for who is a stranger. */
 function findInboundCatchAlls(exposure: Exposure): void {
   for (const region of exposure.trafficWith([exposure.strangers], TCP_AND_UDP)) {
     findCatchAlls(exposure, region, allowsOfSample(exposure, region), surely);

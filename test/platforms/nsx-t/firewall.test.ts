@@ -347,4 +347,13 @@ describe('a group of addresses as applied-to', () => {
     expect(driftIn(report)[0]).toMatchObject({ severity: 'critical', object: { id: DEFAULT_RULE } });
     expect(named(report, 'deny-by-default')[0].workloads).toContain('db-01');
   });
+
+  test("leaves a policy's rules dead", async () => {
+    const report = await reportAfter((shop) => {
+      shop.put('Group', GROUP, { expression });
+      shop.at(SHOP).scope = [GROUP];
+    });
+    expect(named(report, 'dead-rule').map(({ object }) => object.name)).toContain('api-to-db');
+    expect(named(report, 'empty-policy')).toEqual([]);
+  });
 });

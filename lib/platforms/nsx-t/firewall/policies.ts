@@ -3,7 +3,7 @@ import type { Endpoints, Policy, Rule } from '../../../firewall/model.ts';
 import { translator } from '../../platform.ts';
 import { gatewayPolicy, type SecurityPolicyForm, securityPolicy } from '../types/policy.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
-import { appliedTo } from './endpoints.ts';
+import { appliedTo, endpointsOf } from './endpoints.ts';
 import { AFTER_ALL, isDefaultSection, orderOf } from './order.ts';
 import { scheduleOf } from './rules.ts';
 
@@ -52,8 +52,8 @@ function impliedRules(policy: LiveObject<SecurityPolicyForm>, scope: Endpoints):
 
 export const policyTranslators = [
   translator(securityPolicy, (policy, estate) => {
-    const scope = appliedTo(policy, estate);
-    return [policyPart(policy, scope), ...impliedRules(policy, scope)];
+    const named = endpointsOf(policy.form.scope);
+    return [policyPart(policy, named), ...impliedRules(policy, appliedTo(policy, estate))];
   }),
   translator(gatewayPolicy, (policy) => policyPart(policy, 'any')),
 ];
