@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readSecret } from '../aws/secrets.ts';
 import { DriftwallError } from '../errors.ts';
 import type { Target } from './schema.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseAddressRange } from '../firewall/addresses.ts';
 import { notifySettingsSchema } from '../notify/settings.ts';
 import { PLATFORM_KINDS } from '../platforms/kinds.ts';

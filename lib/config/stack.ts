@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DEFAULT_STACK_NAME } from '../lambda/layout.ts';
 import { oneOrMore } from './values.ts';
 

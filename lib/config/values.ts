@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One of `words`, in any letter case. */
 export function word<const W extends readonly [string, ...string[]]>(words: W): z.ZodType<W[number], unknown> {

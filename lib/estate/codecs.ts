@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatAddressRange, parseAddressRange } from '../firewall/addresses.ts';
 import { formatPortRange, mergePortRanges, parsePortRange } from '../firewall/ports.ts';
 import { compareText } from '../text.ts';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Assessment, AssessmentContext, Drift } from '../drift/types.ts';
 import { DriftwallError } from '../errors.ts';
 import type { Severity } from '../report/severity.ts';

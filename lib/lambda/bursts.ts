@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { unescape as decodeUrl } from 'node:querystring';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unique } from '../collections.ts';
 import type { Config, Target } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';

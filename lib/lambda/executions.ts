@@ -1,5 +1,5 @@
 import type { SFNClient } from '@aws-sdk/client-sfn';
-import { z } from 'zod';
+import * as z from 'zod';
 import { awsFailure, clientSettings } from '../aws/clients.ts';
 
 /** The state machine's input. It never varies for one run, or starting that run again would be refused. */

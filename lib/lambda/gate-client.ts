@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import pRetry from 'p-retry';
-import { z } from 'zod';
+import * as z from 'zod';
 import { awsFailure, clientSettings, regionOfArn } from '../aws/clients.ts';
 import { DriftwallError } from '../errors.ts';
 import { reportSchema, ruleRowSchema } from '../report/schema.ts';

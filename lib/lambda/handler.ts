@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError, describeError } from '../errors.ts';
 import { type Deployment, openDeployment } from './deployment.ts';
 import { log } from './telemetry.ts';

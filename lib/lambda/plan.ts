@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { selectTargets } from '../run/targets.ts';
 import type { RunRequest } from '../run/types.ts';
 import { settleBurst } from './bursts.ts';

@@ -1,5 +1,5 @@
 // What `driftwall invoke` and the stack's gate function say to each other. Every call is short and safe to repeat.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RunRequest } from '../run/types.ts';
 import type { PlannedCreate } from '../state/types.ts';
 

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { targetNamed } from '../config/load.ts';
 import { describeError } from '../errors.ts';
 import type { Report } from '../report/schema.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { targetNamed } from '../config/load.ts';
 import { checkTarget } from '../run/check-target.ts';
 import type { Deployment } from './deployment.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneOrMore, word } from '../config/values.ts';
 import { SEVERITIES } from '../report/severity.ts';
 import { flowPolicySchema } from './flows.ts';

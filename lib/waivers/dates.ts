@@ -1,6 +1,6 @@
 import dayjs from 'dayjs';
 import customParseFormat from 'dayjs/plugin/customParseFormat.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unique } from '../collections.ts';
 
 dayjs.extend(customParseFormat);

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { word } from '../config/values.ts';
 import { parseYaml } from '../config/yaml-file.ts';
 import { findingSchema } from '../report/schema.ts';

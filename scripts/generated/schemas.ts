@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { configSchema } from '../../lib/config/schema.ts';
 import { policyFileSchema } from '../../lib/policy/schema.ts';
 import { reportSchema } from '../../lib/report/schema.ts';

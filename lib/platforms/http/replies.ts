@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DriftwallError } from '../../errors.ts';
 import { MOST_DEPTH, nestsTooDeep } from '../../nesting.ts';
 import type { HttpReply } from './client.ts';

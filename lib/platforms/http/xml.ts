@@ -1,6 +1,6 @@
 import { XMLParser } from 'fast-xml-parser';
 import { SaxesParser } from 'saxes';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DriftwallError } from '../../errors.ts';
 import type { HttpReply } from './client.ts';
 import { shaped, unreadable } from './replies.ts';

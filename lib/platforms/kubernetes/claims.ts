@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../../collections.ts';
 import type { Claim, ClaimContext, ResourceType, Whereabouts } from '../../drift/types.ts';
 import { DriftwallError } from '../../errors.ts';

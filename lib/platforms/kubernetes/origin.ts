@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ChangedBy, isRecord } from '../../estate/form.ts';
 import { pick } from '../../estate/object-type.ts';
 import { compareText } from '../../text.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { block, type Codec, listOf, text, textSet, toSet } from '../../estate/codecs.ts';
 import { type Labels, labelMap } from './types/metadata.ts';
 

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { asList } from '../../estate/codecs.ts';
 import { isRecord } from '../../estate/form.ts';

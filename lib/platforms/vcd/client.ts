@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { asList } from '../../estate/codecs.ts';
 import type { HttpRequest, Sender } from '../http/client.ts';
 import { readPages } from '../http/paging.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { DriftwallError } from '../../errors.ts';
 import { asList } from '../../estate/codecs.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { DriftwallError } from '../../errors.ts';
 import type { Headers, HttpRequest, Sender } from '../http/client.ts';

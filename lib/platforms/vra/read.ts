@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../../collections.ts';
 import type { ResourceType } from '../../drift/types.ts';
 import type { ChangedBy } from '../../estate/form.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { asList, type Codec, flag, isUnset, mapOf, number, scalar, text, textSet } from '../../estate/codecs.ts';
 import type { Value } from '../../estate/form.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../estate/object-type.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneOrMore, word } from '../../config/values.ts';
 import { parseAddressRange } from '../../firewall/addresses.ts';
 import { END_FORMS, parseEnd, parseService, SERVICE_FORMS } from '../../firewall/selectors.ts';

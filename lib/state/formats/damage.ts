@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DriftwallError } from '../../errors.ts';
 
 export function damaged(cause: string): DriftwallError {

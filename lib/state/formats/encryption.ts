@@ -1,6 +1,6 @@
 import { type CipherGCMTypes, createDecipheriv, pbkdf2 } from 'node:crypto';
 import { promisify } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError } from '../../errors.ts';
 import { parseJson } from '../json.ts';
 import { parsePart } from './damage.ts';

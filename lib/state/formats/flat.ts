@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { append } from '../../collections.ts';
 import { isRecord } from '../../estate/form.ts';
 import { MOST_DEPTH } from '../../nesting.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isRecord } from '../../estate/form.ts';
 import type { ResourceInstance } from '../types.ts';
 import { indexSuffix, providerName, resourceAddress } from './address.ts';

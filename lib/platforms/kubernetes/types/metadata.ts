@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { type Codec, flag, mapOf, text } from '../../../estate/codecs.ts';
 import { isRecord } from '../../../estate/form.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import { refId } from '../../../estate/form.ts';

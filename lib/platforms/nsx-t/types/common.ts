@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';

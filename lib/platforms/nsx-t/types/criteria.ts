@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { addressSet, asList, type Codec, lowerCase, setOf, textSet, toSet } from '../../../estate/codecs.ts';
 import { isRecord, stringsIn } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';

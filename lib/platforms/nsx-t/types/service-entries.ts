@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { block, number, optionalNumber, portSet, setOf, text, upperCase } from '../../../estate/codecs.ts';
 import type { Attributes, Field } from '../../../estate/object-type.ts';
 import { recordsIn } from './common.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import {
   addressSet,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { nounOf, type ObjectType } from '../../../estate/object-type.ts';
 import type { Entity, QueryRecord, VcdClient } from '../client.ts';
 import { inPath, type UrnType, urnIn, uuidIn } from '../ids.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { unique } from '../../../collections.ts';
 import { entitySchema } from '../client.ts';
 import { inPath, uuidIn } from '../ids.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { append, unique } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
 import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { asList } from '../../../estate/codecs.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import { type Entity, entitySchema } from '../client.ts';

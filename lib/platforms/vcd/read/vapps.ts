@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
 import { asList } from '../../../estate/codecs.ts';

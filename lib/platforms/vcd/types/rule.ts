@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import {
   addressSet,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import { asList } from '../../../estate/codecs.ts';
 import { isRecord } from '../../../estate/form.ts';

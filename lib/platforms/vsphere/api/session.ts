@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import type { Headers, Sender } from '../../http/client.ts';
 import { proveLogin } from '../../http/session.ts';

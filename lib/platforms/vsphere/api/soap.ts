@@ -1,5 +1,5 @@
 import XmlBuilder from 'fast-xml-builder';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import { isRecord } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Attributes } from '../../../estate/object-type.ts';
 import type { HttpReply, Sender } from '../../http/client.ts';
 import { hasStatus } from '../../http/failure.ts';
