@@ -6,6 +6,8 @@ import { stringify } from 'yaml';
 import { PROJECT } from '../scripts/bundle.ts';
 import { startCluster } from '../test/real/support/kubernetes.ts';
 import { kubernetesEstate } from './estates/kubernetes.ts';
+import { generate as generateNsxt } from './estates/nsx-t.ts';
+import { generate as generateNsxv } from './estates/nsx-v.ts';
 import { startVcsim, vsphereState } from './estates/vsphere.ts';
 import { forwardingTo, remembering, serveManager } from './manager.ts';
 import { measureNode, timed, type Usage } from './measure.ts';
@@ -16,6 +18,8 @@ export interface Figures extends Usage {
   floor?: Usage;
   /** The wall time of `terraform plan -refresh-only`. */
   plan?: number;
+  /** The same estate with nothing made by hand. */
+  allManaged?: Usage;
 }
 
 const RUNS = 5;
@@ -63,8 +67,20 @@ async function measureServed(
 }
 
 export async function simulated(kind: 'nsx-t' | 'nsx-v', size: number, states = 1): Promise<Figures> {
-  const estate = (await import(`./estates/${kind}.ts`)).generate(size, states);
+  const estate = kind === 'nsx-t' ? generateNsxt(size, states) : generateNsxv(size);
   return measureServed(kind, { ...estate, simulator: remembering(estate.simulator) }, size, true);
+}
+
+/** Takes `count` rules out of the state of an NSX-T estate, so that each needs its flows worked out. */
+export async function handMade(size: number, count: number): Promise<Figures> {
+  const { states, simulator, credentials } = generateNsxt(size);
+  const estate = { states, simulator: remembering(simulator), credentials };
+  const allManaged = await measureServed('nsx-t', estate, size, false);
+  const rules = states[0].resources.filter(({ type }) => type === 'nsxt_policy_security_policy_rule');
+  const dropped = new Set(rules.filter((_, index) => (index * count) % rules.length < count));
+  const state = { ...states[0], resources: states[0].resources.filter((resource) => !dropped.has(resource)) };
+  if (dropped.size !== count) throw new Error(`Took out ${dropped.size} rules`);
+  return { ...(await measureServed('nsx-t', { ...estate, states: [state] }, size - count, false)), allManaged };
 }
 
 export async function vsphere(vms: number): Promise<Figures> {

@@ -1,10 +1,13 @@
 // npm run bench [-- NAME...] runs the cases whose names start with one of the NAMEs. docs/benchmarks.md has the method.
-import { type Figures, kubernetes, simulated, vsphere } from './checks.ts';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { type Figures, handMade, kubernetes, simulated, vsphere } from './checks.ts';
 
 const CASES: Record<string, () => Promise<Figures>> = {
   'nsx-t 2,000': () => simulated('nsx-t', 2000),
   'nsx-t 20,000': () => simulated('nsx-t', 20_000),
   'nsx-t 100,000 in 500 states': () => simulated('nsx-t', 100_000, 500),
+  'nsx-t 1,500 of 4,000 rules hand-made': () => handMade(8000, 1500),
   'nsx-v 1,100': () => simulated('nsx-v', 1100),
   'nsx-v 11,000': () => simulated('nsx-v', 11_000),
   'vsphere 2,000': () => vsphere(2000),
@@ -17,7 +20,8 @@ const names = process.argv.slice(2);
 const isWanted = (name: string) => names.length === 0 || names.some((start) => name.startsWith(start));
 const row = (...cells: unknown[]) => console.log(`| ${cells.join(' | ')} |`);
 
-function comparison({ wall, cpu, floor, plan }: Figures): string {
+function comparison({ wall, cpu, floor, plan, allManaged }: Figures): string {
+  if (allManaged) return `the flows add ${(cpu / allManaged.cpu - 1).toFixed(1)} times the rest's CPU`;
   if (plan) return `${(plan / wall).toFixed(0)} times faster than the plan's ${plan.toFixed(1)} s`;
   return floor
     ? `${(wall / floor.wall).toFixed(1)} times the floor's time, ${(cpu / floor.cpu).toFixed(1)} times its CPU`
@@ -38,4 +42,9 @@ for (const name of Object.keys(CASES).filter(isWanted)) {
     megabytes.toFixed(0),
     comparison(figures),
   );
+}
+
+for (const name of ['engine', 'state-machine'].filter(isWanted)) {
+  console.log(`\n${name}`);
+  execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, `${name}.ts`)], { stdio: 'inherit' });
 }

@@ -68,6 +68,7 @@ export function listOf<V extends Value>(item: Codec<V>): Codec<V[]> {
 
 export function toSet<V extends Value>(items: readonly V[]): V[] {
   if (items.length < 2) return [...items];
+  if (items.every((item) => typeof item === 'string')) return [...new Set(items)].sort();
   const byText = new Map(items.map((item) => [canonical(item), item]));
   return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
 }
