@@ -10,7 +10,7 @@ const parser = new XMLParser({
 });
 
 /** Reads every VM in one reply or several, with none of driftwall's own code, and returns the replies' text. */
-export async function fetchVms({ url, credentials }) {
+async function fetchVms({ url, credentials }) {
   let cookie = '';
   const call = async (method, type, id, children) => {
     const body = `<Envelope xmlns="http://schemas.xmlsoap.org/soap/envelope/" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><Body><${method} xmlns="urn:vim25"><_this type="${type}">${id}</_this>${children}</${method}></Body></Envelope>`;

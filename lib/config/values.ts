@@ -11,7 +11,7 @@ export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[], unknown> {
   return z.union([z.array(item), item.transform((only) => [only]), z.null().transform((): T[] => [])]);
 }
 
-export function isLoopback({ hostname }: URL): boolean {
+function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || (isIP(hostname) === 4 && hostname.startsWith('127.'));
 }
 

@@ -4,8 +4,9 @@ import type { Check, CheckContext, Undecided, Violation } from '../policy/check.
 import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
 import { digestOf, findingId } from './identity.ts';
+import { undoing } from './traffic.ts';
 
-export function checkContextOf(context: JudgeContext): CheckContext {
+function checkContextOf(context: JudgeContext): CheckContext {
   const { target, platform, estate, internal, firewall, comparison, gaps, hasAllStates } = context;
   return {
     target,
@@ -14,6 +15,7 @@ export function checkContextOf(context: JudgeContext): CheckContext {
     internal,
     hasAllStates,
     firewall: firewall?.engine,
+    withoutDrift: () => (firewall ? undoing(comparison.drifts, firewall.translation) : { removed: [], added: [] }),
     ownersOf: comparison.ownersOf,
     isFullyRead: (type) => gaps.isFullyRead(type),
   };

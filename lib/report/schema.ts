@@ -3,7 +3,11 @@ import { SEVERITIES } from './severity.ts';
 
 export const SCHEMA_VERSION = 1;
 
-const flowEndSchema = z.object({ name: z.string().optional(), ip: z.string().optional() });
+const flowEndSchema = z.object({
+  name: z.string().optional(),
+  ip: z.string().optional(),
+  oneOf: z.array(z.string()).optional().describe('The VMs that may have the address, where the platform does not say'),
+});
 
 export const flowSchema = z
   .object({
@@ -57,13 +61,13 @@ export const problemSchema = z.object({
   message: z.string(),
 });
 
-export const targetSummarySchema = z.object({
+const targetSummarySchema = z.object({
   name: z.string(),
   kind: z.string(),
   checked: z.number().describe('Resource instances compared'),
 });
 
-export const uncheckedSchema = z.object({ target: z.string(), type: z.string(), count: z.number() });
+const uncheckedSchema = z.object({ target: z.string(), type: z.string(), count: z.number() });
 
 export const controlSchema = z.object({
   target: z.string(),
@@ -75,7 +79,7 @@ export const controlSchema = z.object({
   findings: z.array(z.string()).optional(),
 });
 
-export const waiverNoticeSchema = z.object({
+const waiverNoticeSchema = z.object({
   status: z.enum(['unused', 'expired', 'expiring']),
   line: z.number().optional(),
   selects: z.string(),

@@ -15,8 +15,8 @@ export function uuid(name) {
 
 export const urn = (type, name) => `urn:vcloud:${type}:${uuid(name)}`;
 const ref = (type, name) => ({ name, id: urn(type, name) });
-export const EDGE = urn('gateway', 'edge');
-export const VDC_GROUP = urn('vdcGroup', 'site');
+const EDGE = urn('gateway', 'edge');
+const VDC_GROUP = urn('vdcGroup', 'site');
 
 export function nic(index, network, ip, mode = 'POOL') {
   return {

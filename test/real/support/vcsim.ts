@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { TOOLS } from './tools.ts';
 
-export const VCSIM_CREDENTIALS = { username: 'reader@vsphere.local', password: `s3cret<&>"' é` };
+const VCSIM_CREDENTIALS = { username: 'reader@vsphere.local', password: `s3cret<&>"' é` };
 
 const PROGRAM = join(TOOLS, 'vcsim', 'vcsim');
 let built;

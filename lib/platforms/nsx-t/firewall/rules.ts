@@ -66,6 +66,7 @@ function common(rule: LiveObject<RuleForm>, policy: LiveObject<PolicyForm>): Omi
     policy: policy.key,
     order: orderOf(policy, rule.position ?? 0),
     action: ACTIONS[form.action],
+    rejects: form.action === 'REJECT',
     enabled: !form.disabled,
     logged: form.logged,
     direction: DIRECTIONS[form.direction],

@@ -52,7 +52,7 @@ export function firstOf(name: string): (attributes: Attributes) => unknown {
   return (attributes) => (attributes[name] === undefined ? undefined : (asList(attributes[name])[0] ?? null));
 }
 
-export function pathOf({ attributes: { path } }: ResourceInstance): string {
+function pathOf({ attributes: { path } }: ResourceInstance): string {
   if (typeof path === 'string' && path.startsWith('/')) return path;
   throw new DriftwallError('its state holds no path. Run "terraform apply -refresh-only" to record it.');
 }
