@@ -1,6 +1,17 @@
 import { readFile, stat } from 'node:fs/promises';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
-import type * as z from 'zod';
+import {
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
+import * as z from 'zod';
 import { DriftwallError, errorCode } from '../errors.ts';
 import { decodeText } from '../text.ts';
 
@@ -23,6 +34,13 @@ const FILE_ERRORS: Record<string, string> = {
   ENOTDIR: 'there is no such file',
   EACCES: 'permission was denied',
   EISDIR: 'it is a folder',
+};
+
+/** In place of those of the parser's messages that only a reader of the YAML specification can follow. */
+const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: 'The file must hold one YAML document',
+  BLOCK_AS_IMPLICIT_KEY: 'Put quotes around a value that holds ": ", and indent the keys of one entry alike',
+  MULTILINE_IMPLICIT_KEY: 'Expected "key: value", with a plain space after the colon',
 };
 
 /** Reads a file that a user named, refusing one that is too large before it is in memory. */
@@ -49,7 +67,7 @@ export function parseYaml<T>(
 ): YamlFile<T> {
   const lineCounter = new LineCounter();
   // Pretty errors quote the file, which may hold a secret pasted by mistake.
-  const document = parseDocument(text, {
+  const document = parseDocument(withUnixLines(text), {
     lineCounter,
     schema: scalars,
     merge: true,
@@ -64,19 +82,23 @@ export function parseYaml<T>(
   }
   const [syntaxError] = document.errors;
   if (syntaxError) {
-    const message = syntaxError.code === 'MULTIPLE_DOCS' ? 'The file must hold one YAML document' : syntaxError.message;
+    const message = SYNTAX_ERRORS[syntaxError.code] ?? syntaxError.message;
     throw new DriftwallError(`${file}:${lineCounter.linePos(syntaxError.pos[0]).line}: ${message}`);
   }
   const lineOf = (path: YamlPath): number => lineCounter.linePos(offsetOf(document, path)).line || 1;
   const describe = (path: YamlPath, message: string): string =>
     `${file}:${lineOf(path)}: ${path.length > 0 ? `${formatPath(path)}: ` : ''}${message}`;
 
-  const result = schema.safeParse(toValue(document, file) ?? {}, { error: missingKeyMessage });
+  const result = schema.safeParse(toValue(document, file) ?? {}, { error: plainMessage });
   if (!result.success) {
     const faults = result.error.issues.flatMap(explain).map(({ path, message }) => describe(path, message));
     throw new DriftwallError(faults.slice(0, MOST_FAULTS_SHOWN).join('\n'));
   }
   return { value: result.data, lineOf, fault: (path, message) => new DriftwallError(describe(path, message)) };
+}
+
+export function withUnixLines(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** YAML takes a leading `!` for a tag and drops it, which would turn `!a && b` into `b`. */
@@ -102,17 +124,40 @@ function toValue(document: Document, file: string): unknown {
   }
 }
 
-function missingKeyMessage(issue: z.core.$ZodRawIssue): string | undefined {
-  return issue.input === undefined && issue.code !== 'custom' ? 'this key is required' : undefined;
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys and values',
+  record: 'keys and values',
+};
+
+/** In the words of YAML, and without the value, which may be a secret. */
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  const { code, input } = issue;
+  if (input === undefined && code !== 'custom') return 'this key is required';
+  if (code === 'invalid_value') return `expected one of ${issue.values.join(', ')}`;
+  if (code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject) {
+    return `unknown key; the keys here are ${Object.keys(issue.inst.shape).join(', ')}`;
+  }
+  if (code !== 'invalid_type') return undefined;
+  const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
+  if (input === null) return `it has no value; give ${expected}, or remove it`;
+  if (expected === 'text' && typeof input !== 'object') return 'expected text; put quotes around it';
+  return `expected ${expected}, not ${TYPE_NAMES[Array.isArray(input) ? 'array' : typeof input]}`;
 }
 
 function explain(issue: z.core.$ZodIssue): { path: YamlPath; message: string }[] {
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({ path: [...issue.path, key], message: 'unknown key' }));
+    return issue.keys.map((key) => ({ path: [...issue.path, key], message: issue.message }));
   }
   if (issue.code !== 'invalid_union') return [issue];
-  // Of a union's branches, only the one of the value's own type has anything useful to say.
-  const branch = issue.errors.find((issues) => issues.some(({ code, path }) => code !== 'invalid_type' || path.length));
+  // Of a union's branches, the one of the value's own type has most to say. Failing that, one that is no list does.
+  const branch =
+    issue.errors.find((issues) => issues.some(({ code, path }) => code !== 'invalid_type' || path.length)) ??
+    issue.errors.find(([first]) => first?.code === 'invalid_type' && first.expected !== 'array');
   return branch?.flatMap((inner) => explain({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
 }
 

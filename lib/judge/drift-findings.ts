@@ -12,7 +12,7 @@ import { digestOf, findingId } from './identity.ts';
 import { shownChanges } from './sensitive.ts';
 import { severityOfDrift } from './severity.ts';
 import { titleOf } from './title.ts';
-import { creditJointTraffic, type Traffic, trafficOf } from './traffic.ts';
+import { creditJointTraffic, type LiveFirewall, type Traffic, trafficOf } from './traffic.ts';
 
 export interface JudgedDrift extends Judged {
   drift: Drift;
@@ -22,12 +22,13 @@ export interface JudgedDrift extends Judged {
 export function judgeDrifts(
   context: JudgeContext,
   describer: Describer,
-  isWaived: (finding: Finding) => boolean,
+  waiverOf: (finding: Finding) => { digest?: string } | undefined,
 ): { judged: JudgedDrift[]; problems: JudgeProblem[] } {
   const { comparison, partialFirewall, firewall = partialFirewall } = context;
   const problems: JudgeProblem[] = [];
   const traffic = new Map<Drift, Traffic>();
   const unwaived = new Map<Drift, Traffic>();
+  const waivedAsInternal = new Map<Drift, Traffic>();
 
   let judged = comparison.drifts.map((drift) => {
     try {
@@ -39,11 +40,13 @@ export function judgeDrifts(
     }
     const own = traffic.get(drift);
     const result = judgeDrift(drift, own, context, describer);
-    if (own && !isWaived(result.finding)) unwaived.set(drift, own);
+    const waiver = own && waiverOf(result.finding);
+    if (own && !waiver) unwaived.set(drift, own);
+    if (own && waiver?.digest && !own.opensFromOutside) waivedAsInternal.set(drift, own);
     return result;
   });
 
-  const credited = firewall ? creditJointTraffic(unwaived, firewall) : new Map<Drift, Traffic>();
+  const credited = firewall ? creditUnwaived(unwaived, waivedAsInternal, firewall) : new Map<Drift, Traffic>();
   judged = judged.map((alone) => {
     const { drift, finding, states } = alone;
     const joint = credited.get(drift);
@@ -59,6 +62,23 @@ export function judgeDrifts(
     return { ...together, finding: { ...together.finding, digest: finding.digest } };
   });
   return { judged, problems };
+}
+
+/**
+ * A waiver whose digest pins a drift that let nothing in from outside has accepted no such traffic. So that drift does
+ * not excuse an unwaived one, although it would let the same traffic in if the other were gone.
+ */
+function creditUnwaived(
+  unwaived: ReadonlyMap<Drift, Traffic>,
+  waivedAsInternal: ReadonlyMap<Drift, Traffic>,
+  firewall: LiveFirewall,
+): Map<Drift, Traffic> {
+  const credited = creditJointTraffic(unwaived, firewall);
+  if (unwaived.size === 0 || waivedAsInternal.size === 0) return credited;
+  for (const [drift, joint] of creditJointTraffic(new Map([...unwaived, ...waivedAsInternal]), firewall)) {
+    if (unwaived.has(drift) && joint.opensFromOutside) credited.set(drift, joint);
+  }
+  return credited;
 }
 
 function subjectOf({ live, expected }: Drift): LiveObject {

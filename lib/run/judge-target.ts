@@ -38,7 +38,7 @@ export async function judgeTarget(run: RunContext, target: Target, sides: Sides)
   // A waivers file that cannot be read is reported once for the whole run.
   const waivers = await loadWaivers(config).catch(() => []);
   const describer = new Describer(context);
-  const drifts = judgeDrifts(context, describer, (finding) => waiverFor(finding, waivers, run.now()) !== undefined);
+  const drifts = judgeDrifts(context, describer, (finding) => waiverFor(finding, waivers, run.now()));
   const checks = judgePolicies(await loadPolicies(config), context, describer);
   const recalled = await recall(run, target, { ...seenBy(context, compared), judged: drifts.judged });
   const held = recalled.findings.map((finding) => ({ finding, states: finding.state ? [finding.state] : [] }));

@@ -3,16 +3,20 @@ import { loadPolicies } from '../policy/load.ts';
 import { checkTarget } from './check-target.ts';
 import { finishRun } from './finish-run.ts';
 import { selectTargets } from './targets.ts';
-import type { RunContext, RunResult } from './types.ts';
+import type { RunContext, RunResult, TargetResult } from './types.ts';
 
 /** Each target in hand holds its whole estate in memory. */
 const TARGETS_AT_ONCE = 4;
 
 /** The whole job in this process. The stack runs the same two steps in separate functions. */
 export async function runCheck(context: RunContext): Promise<RunResult> {
+  return finishRun(context, await checkTargets(context));
+}
+
+/** Reads and judges the targets of the request. It writes nothing. */
+export async function checkTargets(context: RunContext): Promise<TargetResult[]> {
   const targets = selectTargets(context.config, context.request);
   await loadPolicies(context.config);
   const limit = pLimit(TARGETS_AT_ONCE);
-  const results = await Promise.all(targets.map((target) => limit(() => checkTarget(context, target))));
-  return finishRun(context, results);
+  return Promise.all(targets.map((target) => limit(() => checkTarget(context, target))));
 }

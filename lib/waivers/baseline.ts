@@ -1,9 +1,13 @@
 import { isSeq, parseDocument, Scalar, YAMLSeq } from 'yaml';
+import { withUnixLines } from '../config/yaml-file.ts';
 import { DriftwallError } from '../errors.ts';
+import { readHistory } from '../history/history-file.ts';
+import { problemText } from '../report/phrases.ts';
 import type { Finding, Report } from '../report/schema.ts';
-import { runCheck } from '../run/run-check.ts';
+import { assemble } from '../run/assemble.ts';
+import { checkTargets } from '../run/run-check.ts';
 import type { RunContext } from '../run/types.ts';
-import { openFile } from '../storage/store.ts';
+import { openFile, openStore } from '../storage/store.ts';
 import { decodeText, printable } from '../text.ts';
 import { dayOf, daySchema } from './dates.ts';
 import { waiverFor } from './match.ts';
@@ -36,8 +40,10 @@ export async function writeBaseline(context: RunContext, options: BaselineOption
   const existing = await store.get(key);
   if (existing) parseWaivers(decodeText(existing), location);
 
-  const quiet = { ...config, reports: undefined, notify: undefined, waivers: existing && config.waivers };
-  const { report } = await runCheck({ ...context, config: quiet });
+  // Some findings come from the history alone, so one that cannot be read must stop the baseline.
+  if (config.reports) await readHistory(await openStore(config.reports, config.folder));
+  const run = { ...context, config: { ...config, waivers: existing && config.waivers } };
+  const { report } = await assemble(run, await checkTargets(run));
   if (report.status === 'incomplete') throw incomplete(report);
   const open = report.findings.filter(({ waived }) => !waived);
   const isLeftOut = ({ severity }: Finding): boolean => severity === 'critical' && !options.includeCritical;
@@ -60,7 +66,7 @@ function expiryFrom(text: string | undefined, now: Date): string {
 }
 
 function incomplete({ problems }: Report): DriftwallError {
-  const lines = problems.map(({ target, message }) => printable(`  ${target ? `${target}: ` : ''}${message}`));
+  const lines = problems.map((problem) => printable(`  ${problemText(problem)}`));
   const lead =
     'No waivers were written, because the run was incomplete. Mend this, or name the other targets with --target:';
   return new DriftwallError([lead, ...lines].join('\n'));
@@ -73,7 +79,7 @@ function withWaivers(
   terms: { reason: string; expires: string },
   { run }: Report,
 ): string {
-  const document = parseDocument(text.replaceAll('\r\n', '\n'), { schema: 'failsafe', merge: true });
+  const document = parseDocument(withUnixLines(text), { schema: 'failsafe', merge: true });
   const existing = document.get('waivers', true);
   const list = isSeq(existing) ? existing : Object.assign(new YAMLSeq(), { commentBefore: commentsOf(existing) });
   const stamp = ` Baseline of ${run.startedAt.slice(0, 10)} by driftwall ${run.driftwallVersion}, policies ${run.policyHash}\n`;

@@ -54,6 +54,26 @@ test('the command creates the file, and leaves critical findings out unless aske
   expect(await shop.check()).toMatchObject({ status: 'clean', waivers: [] });
 });
 
+test('a critical finding stays critical when a rule that it hides is waived', async () => {
+  const { shop, baseline } = await dayOne({}, [FROM_OUTSIDE, { ...FROM_OUTSIDE, id: 1052, name: 'twin' }]);
+  const { leftOut } = await baseline();
+  expect((await shop.check()).findings.filter(({ waived }) => !waived)).toMatchObject([
+    { id: leftOut[0].id, severity: 'critical' },
+  ]);
+  await baseline({ includeCritical: true });
+  expect(await shop.check()).toMatchObject({ status: 'clean', waivers: [] });
+});
+
+test('it waives what only the history shows', async () => {
+  const { shop, baseline } = await dayOne({}, []);
+  named(shop.estate.services, 'shop-postgres').ports = '22,5432';
+  await shop.check();
+  shop.resource('nsx_service', 'postgres').instances[0].attributes_flat.ports = '22,5432';
+  expect(unwaived(await shop.check())).toContain('shop-postgres');
+  await baseline();
+  expect(unwaived(await shop.check())).toEqual([]);
+});
+
 test('it stores nothing and notifies nobody', async () => {
   const slack = await serving(() => ({}));
   const { shop, baseline } = await dayOne({ notify: { slack: { env: 'SLACK' } } });
