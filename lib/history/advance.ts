@@ -1,6 +1,6 @@
 import { unique } from '../collections.ts';
 import type { Finding, Report } from '../report/schema.ts';
-import { SEVERITIES } from '../report/severity.ts';
+import { isAtLeast, SEVERITIES } from '../report/severity.ts';
 import type { TargetResult } from '../run/types.ts';
 import { daysAfter } from '../waivers/dates.ts';
 import type { Entry, History } from './formats.ts';
@@ -112,8 +112,12 @@ function begun(finding: Finding, number: number, { report: { run }, sight }: Obs
 function continued(previous: Entry, finding: Finding, number: number, observed: Observed): Entry {
   const current = begun(finding, previous.newIn, observed);
   const isAltered = finding.digest !== previous.digest;
-  // Without the firewall its flows are unknown, which changes the digest and not the fault.
-  if (isAltered && previous.flow && observed.sight.lacksFirewall(finding.target)) {
+  // Without the firewall its flows are unknown, which changes the digest or severity and not the fault.
+  if (
+    (isAltered || finding.severity !== previous.severity) &&
+    previous.flow &&
+    observed.sight.lacksFirewall(finding.target)
+  ) {
     return { ...previous, lastSeen: current.lastSeen };
   }
   const waived = observed.hasWaivers || isAltered ? current.waived : previous.waived;
@@ -123,6 +127,7 @@ function continued(previous: Entry, finding: Finding, number: number, observed: 
     waived,
     firstSeen: previous.firstSeen,
     ...(isAltered && { alteredIn: number, alteredFrom: previous.severity }),
+    ...(!isAltered && !isAtLeast(previous.severity, finding.severity) && { raisedIn: number }),
     ...(previous.waived && !waived && { unwaivedIn: number }),
   };
 }

@@ -12,7 +12,7 @@ import type { Seen } from './recall.ts';
 
 type Denies = Pick<Memory, 'denies' | 'parts'>;
 
-/** Reports the hand-made denies of earlier runs that are gone, for as long as that lets traffic in. */
+/** Reports the hand-made denies of earlier runs that are gone or no longer deny, for as long as that lets traffic in. */
 export function recallDenies(target: string, before: Denies, seen: Seen): Denies & { findings: Finding[] } {
   const { model, firewall, estate } = seen;
   if (!model || !firewall) return { ...before, findings: [] };
@@ -25,25 +25,32 @@ export function recallDenies(target: string, before: Denies, seen: Seen): Denies
   const standing = new Set(rules.filter(isDeny).map(matchOf));
   const rulesByPolicy = groupBy(rules, ({ policy }) => policy);
   const current = new Set(denies.map(({ ref }) => refId(ref)));
+  const handMade = new Set(
+    seen.judged.flatMap(({ drift: { live, expected } }) => (live && !expected ? refId(live) : [])),
+  );
+  const rulesByOrigin = groupBy(rules, ({ origin }) => origin && refId(origin));
   const findings: Finding[] = [];
 
   for (const deny of before.denies) {
-    if (current.has(refId(deny.ref))) continue;
+    const id = refId(deny.ref);
+    if (current.has(id)) continue;
     const isThere = estate.at(deny.ref) !== undefined;
-    if (isThere || !seen.isRead(deny.ref)) {
+    if (isThere ? !handMade.has(id) : !seen.isRead(deny.ref)) {
       // Without every state nothing shows as hand-made, so nothing has been adopted yet.
       if (!isThere || !seen.hasAllStates) denies.push(deny);
       continue;
     }
     const gone = deny.rules.filter(isRule).map((rule) => placed(rule, rulesByPolicy.get(rule.policy)?.[0]));
     const effect = firewall.effectOf({
-      removed: [],
+      removed: rulesByOrigin.get(id) ?? [],
       added: [...gone, ...named.by(gone).filter((part) => !live.has(part))],
     });
     const isHarmless = effect.flows.length === 0 && !effect.undecided;
+    // A rule that is still there has a finding of its own, which says that it was altered.
+    if (isHarmless && isThere) continue;
     // The same rule under another id was reissued or adopted. Any other harmless loss is said once.
     if (isHarmless && (deny.held === 'reported' || gone.every((rule) => standing.has(matchOf(rule))))) continue;
-    findings.push(deletedFinding(target, deny, effect));
+    findings.push(lostFinding(target, deny, effect, isThere));
     denies.push({ ...deny, held: deny.held ?? 'noticed' });
   }
   return { findings, denies, parts: named.by(denies.flatMap((deny) => deny.rules)) };
@@ -59,7 +66,7 @@ function handMadeDenies(rules: readonly Rule[], { judged }: Seen): RememberedDen
   });
 }
 
-function deletedFinding(target: string, deny: RememberedDeny, effect: Effect): Finding {
+function lostFinding(target: string, deny: RememberedDeny, effect: Effect, isThere: boolean): Finding {
   const { flows, opensFromOutside } = effect;
   const severity = severityOfEffect(effect);
   const isHarmless = severity === 'info';
@@ -70,10 +77,10 @@ function deletedFinding(target: string, deny: RememberedDeny, effect: Effect): F
     kind: 'missing',
     severity,
     target,
-    title: `Hand-made deny ${deny.finding.object?.name} was deleted`,
+    title: `Hand-made deny ${deny.finding.object?.name} ${isThere ? 'no longer denies' : 'was deleted'}`,
     detail: isHarmless
       ? `That ${noEffectText(effect)}.`
-      : 'Terraform never held this rule, so no plan shows that it is gone.',
+      : 'Terraform never held this rule, so no plan shows that the block is gone.',
     flows: flows.length > 0 ? flows : undefined,
     fix: isHarmless
       ? 'There is nothing to do.'

@@ -35,6 +35,8 @@ const entrySchema = findingSchema
     newIn: runNumber,
     alteredIn: runNumber.optional(),
     alteredFrom: findingSchema.shape.severity.optional(),
+    /** It became worse with the same digest, as when another finding's waiver lapses or a check is made stricter. */
+    raisedIn: runNumber.optional(),
     unwaivedIn: runNumber.optional(),
   });
 

@@ -5,6 +5,7 @@ import { compareSeverity, isAtLeast, type Severity, worstOf } from '../report/se
 /** What one channel has not been told. Each list of findings is worst first. */
 export interface News {
   new: Entry[];
+  /** Their digest changed, or their severity rose. */
   altered: Entry[];
   /** Their waiver expired or was taken away. */
   unwaived: Entry[];
@@ -23,11 +24,13 @@ export function newsFor(channel: ChannelRecord, history: History, report: Report
     !waived && isAtLeast(worstOf([severity, isUntold(alteredIn) ? alteredFrom : undefined]), threshold);
   const open = history.findings.filter(matters).sort(worstFirst);
   const known = open.filter(({ newIn }) => !isUntold(newIn));
+  const isAltered = ({ alteredIn, raisedIn, unwaivedIn }: Entry): boolean =>
+    isUntold(alteredIn) || (isUntold(raisedIn) && !isUntold(unwaivedIn));
   const expiringOn = (day: string): number =>
     report.waivers.filter(({ status, expires }) => status === 'expiring' && expires === day).length;
   return {
     new: open.filter(({ newIn }) => isUntold(newIn)),
-    altered: known.filter(({ alteredIn }) => isUntold(alteredIn)),
+    altered: known.filter(isAltered),
     unwaived: known.filter(({ alteredIn, unwaivedIn }) => !isUntold(alteredIn) && isUntold(unwaivedIn)),
     resolved: history.resolved.filter((entry) => isUntold(entry.resolvedIn) && matters(entry)).sort(worstFirst),
     problems: report.problems,

@@ -161,6 +161,33 @@ describe('a hand-made deny', () => {
     }
   });
 
+  test.each([
+    ['disabled', { disabled: true }],
+    ['made an allow', { action: 'allow' }],
+  ])('that is %s is the same finding, before and after it is deleted', async (_, edit) => {
+    const { shop, id, section } = await blocking();
+    section.rules[0] = { ...deny, ...edit };
+    const [lost] = deletions(await shop.check());
+    expect(lost).toMatchObject({
+      title: 'Hand-made deny block-attacker no longer denies',
+      severity: 'critical',
+      flows: [{ effect: 'opened', from: { ip: '198.51.100.7' } }],
+    });
+    section.rules.pop();
+    const report = await shop.check();
+    expect(deletions(report)).toMatchObject([{ id: lost.id, history: 'ongoing' }]);
+    expect(resolvedIds(report)).not.toContain(id);
+  });
+
+  test('that is enabled again resolves that finding', async () => {
+    const { shop, section } = await blocking();
+    section.rules[0] = { ...deny, disabled: true };
+    const [{ id }] = deletions(await shop.check());
+    section.rules[0] = deny;
+    const report = await shop.check();
+    expect([deletions(report), resolvedIds(report)]).toEqual([[], [id]]);
+  });
+
   test('that is put back resolves that finding', async () => {
     const { shop, section } = await blocking();
     shop.estate.sections.pop();

@@ -71,6 +71,8 @@ describe('what is sent', () => {
     ['nothing changed, and that is asked for', { when: 'always' }, [a], 1],
     ['an info finding is new', {}, [a, { ...b, severity: 'info' }], 0],
     ['a finding below the chosen severity is new', { severity: 'high' }, [a, { ...b, severity: 'medium' }], 0],
+    ['a finding becomes worse with the same digest', {}, [{ ...a, severity: 'critical' }], 1],
+    ['a finding becomes milder with the same digest', {}, [{ ...a, severity: 'low' }], 0],
     ['a finding is altered to info', {}, [{ ...a, digest: 'd2', severity: 'info' }], 1],
   ])('when %s', async (_, settings, findings, count) => {
     const { run, payloads } = await notifying({ webhook: ALL.webhook, ...settings });
