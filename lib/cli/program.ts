@@ -26,6 +26,8 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(policyCommand)
     .addCommand(baselineCommand);
 
+  // The AWS SDK is bundled at one version, so its notice about later ones gives a user nothing to do.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   // A reader that stops early, such as `head`, must not change the verdict.
   process.stdout.on('error', (error) => {
     if (errorCode(error) !== 'EPIPE') process.exit(1);

@@ -22,8 +22,12 @@ export async function resolveCredentials(
   environment: Environment,
 ): Promise<Credentials> {
   if (credentials?.secret) return parseSecret(credentials.secret, await readSecret(credentials.secret));
-  const unset = Object.values(credentials?.env ?? {}).find((name) => !environment[name]);
-  if (unset) throw new DriftwallError(`The environment variable ${unset} is not set. Set it, or change "credentials".`);
+  for (const [field, name] of Object.entries(credentials?.env ?? {})) {
+    if (environment[name]) continue;
+    // What is not written like a variable may be the password itself, put there by mistake.
+    const shown = /^[A-Z_][A-Z\d_]*$/.test(name) ? name : `that credentials.env.${field} names`;
+    throw new DriftwallError(`The environment variable ${shown} is not set. Set it, or change "credentials".`);
+  }
 
   const found: Record<string, string> = {};
   for (const [field, names] of Object.entries(credentials?.env ?? providerNames)) {

@@ -12,6 +12,11 @@ const filled = z.string().trim().min(1, 'must not be empty');
 
 const variableName = filled.regex(/^[A-Za-z_]\w*$/, 'expected the name of an environment variable, not its value');
 
+/** Taken for a path, a mistyped address or a `~` would become a folder of that name. */
+const location = filled
+  .regex(/^(?:[sS]3:\/\/[^/]|(?![A-Za-z][\w+.-]+:\/))/, 'expected s3://bucket/… or a local path')
+  .regex(/^(?!~(?:\/|$))/, 'only a shell expands ~; write the whole path');
+
 const credentialsSchema = z
   .strictObject({
     env: z
@@ -116,11 +121,11 @@ export const configSchema = z.strictObject({
     }),
   policies: oneOrMore(filled).default([]).describe('Policy files, or folders of them'),
   packs: oneOrMore(word(PACK_NAMES)).default([]).describe('Compliance packs to assess'),
-  waivers: filled.optional().describe('A file, or s3://bucket/key'),
+  waivers: location.optional().describe('A file, or s3://bucket/key'),
   internal: oneOrMore(filled.refine(parseAddressRange, 'expected an address, a CIDR or first-last'))
     .default(PRIVATE_RANGES)
     .describe('All other addresses are "outside"'),
-  reports: filled.optional().describe('A folder, or s3://bucket/prefix, for reports and history'),
+  reports: location.optional().describe('A folder, or s3://bucket/prefix, for reports and history'),
   keepDays: z.int().positive().default(400).describe("How long each run's firewall is kept for reach --run"),
   notify: notifySettingsSchema.optional(),
   ...stackSettingsSchema.shape,

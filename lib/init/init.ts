@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Environment } from '../config/credentials.ts';
 import { DriftwallError, errorCode } from '../errors.ts';
 import { PROVIDERS } from '../platforms/kinds.ts';
+import { problemText } from '../report/phrases.ts';
 import { listSome, plural, printable } from '../text.ts';
 import { type Draft, draftTargets, mergeAliases } from './drafts.ts';
 import { type Dialogue, findUrl, parseFingerprint, parseManagerUrl, vetCertificate } from './managers.ts';
@@ -59,7 +60,7 @@ async function schemaComment(folder: string): Promise<string> {
 }
 
 function describeProblems(surveys: readonly Survey[]): string[] {
-  const all = surveys.flatMap(({ problems }) => problems.map(({ state, message }) => `${state}: ${message}`));
+  const all = surveys.flatMap(({ problems }) => problems.map(problemText));
   const rest = all.length - MOST_PROBLEMS_SHOWN;
   return rest > 0 ? [...all.slice(0, MOST_PROBLEMS_SHOWN), `${rest} more could not be read.`] : all;
 }

@@ -1,3 +1,4 @@
+import { unique } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import type { Problem } from '../report/schema.ts';
 import type { TargetResult } from '../run/types.ts';
@@ -16,9 +17,11 @@ export function unappliedEntries({ entries }: Policies, config: Config, results:
 }
 
 function causeOf({ check, flow }: Entry): string {
-  return check
-    ? `None has objects of type ${check.entry.on}. Add such a target, or remove the check.`
-    : `None has both ${flow.from} and ${flow.to}, and a firewall that sees their traffic. Check the names on the platform.`;
+  if (check) return `None has objects of type ${check.entry.on}. Add such a target, or remove the check.`;
+  const named = unique([flow.from, flow.to].filter((end) => /^(?:group|vm):/i.test(end)));
+  return named.length > 0
+    ? `None has ${named.length > 1 ? 'both ' : ''}${named.join(' and ')} in its firewall. Check the spelling and letter case on the platform.`
+    : `No firewall sees traffic from ${flow.from} to ${flow.to}. One end must be a workload, or behind a gateway.`;
 }
 
 /** A target that could not be read still has its controls listed, as not assessed. */

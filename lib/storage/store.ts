@@ -24,7 +24,6 @@ export interface Store {
 export async function openStore(location: string, folder: string): Promise<Store> {
   const [, bucket, prefix = ''] = /^s3:\/\/([^/]+)\/?(.*)$/i.exec(location) ?? [];
   if (bucket) return new (await import('./s3-store.ts')).S3Store(bucket, prefix);
-  if (isUrl(location)) throw new DriftwallError(`Cannot keep files in ${location}. Name a path or s3://bucket/….`);
   return new (await import('./disk-store.ts')).DiskStore(resolve(folder, location));
 }
 
@@ -34,10 +33,6 @@ export async function openFile(location: string, folder: string): Promise<{ stor
     throw new DriftwallError(`${location} names no file. Write s3://bucket/key.`);
   }
   return { store: await openStore(dirname(location), folder), key: basename(location) };
-}
-
-function isUrl(location: string): boolean {
-  return /^[a-z][\w+.-]+:\/\//i.test(location);
 }
 
 export function checkSize(location: string, bytes: number): void {

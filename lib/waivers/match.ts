@@ -43,15 +43,22 @@ function coversAttribute({ attribute: glob }: Waiver, attribute: string): boolea
   );
 }
 
-/** Only `*` is special. File globs would misread the brackets, quotes, dots and slashes of `rule["a/b"]`. */
+/** A library for file globs would misread the brackets, quotes, dots and slashes of `rule["a/b"]`. */
 function matches(glob: string, text: string | undefined): boolean {
   let pattern = patterns.get(glob);
   if (!pattern) {
-    const literals = glob.replace(/\\(?=[[\]])/g, '').split(/\*+/);
-    pattern = new RegExp(`^${literals.map((literal) => literal.replace(/\W/g, '\\$&')).join('.*')}$`, 's');
+    pattern = new RegExp(`^${sourceOf(glob.replace(/\\(?=[[\]])/g, ''))}$`, 's');
     patterns.set(glob, pattern);
   }
   return !!text && pattern.test(text);
+}
+
+function sourceOf(glob: string): string {
+  return glob.replace(/\*+|\{([^{}]*,[^{}]*)\}|\W/g, (token, choices: string | undefined) => {
+    if (choices) return `(?:${choices.split(',').map(sourceOf).join('|')})`;
+    if (token.startsWith('*')) return '.*';
+    return token === '?' ? '.' : `\\${token}`;
+  });
 }
 
 function byExpiry(a: Waiver, b: Waiver): number {

@@ -18,16 +18,19 @@ const waiverSchema = z
     target: filled.optional(),
     check: filled.optional().describe("A built-in's or your own id"),
     kind: word(findingSchema.shape.kind.options as ['missing']).optional(),
-    state: filled.optional().describe('A state as the report names it; * matches any text'),
-    address: filled.optional().describe('A Terraform address; * matches any text'),
-    attribute: filled.optional().describe('Waives changes to this attribute alone; * matches any text'),
+    state: filled
+      .overwrite((state) => state.replace(/^\.\//, ''))
+      .optional()
+      .describe('A state as the report names it, or a glob'),
+    address: filled.optional().describe('A Terraform address, or a glob'),
+    attribute: filled.optional().describe('Waives changes to this attribute alone, which may be a glob'),
     digest: hash.optional().describe("The waiver lapses when the finding's digest is no longer this"),
     reason: filled,
     expires: daySchema.describe('The last day, in UTC, on which it applies'),
   })
   .refine(
-    (waiver) => SELECTORS.some((key) => /[^*.]/.test(waiver[key] ?? '')),
-    `this would waive every finding; narrow it with ${SELECTORS.join(', ')}`,
+    (waiver) => SELECTORS.some((key) => /[^*?.]/.test(waiver[key] ?? '')),
+    `this could waive every finding; narrow it with one of ${SELECTORS.join(', ')}`,
   );
 
 export const waiversFileSchema = z.strictObject({

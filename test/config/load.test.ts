@@ -24,6 +24,7 @@ describe('the configuration', () => {
   it.each([
     ['a byte order mark', `\uFEFF${CLEAN}`],
     ['CRLF and empty lines', `\r\n${CLEAN.replaceAll('\n', '\r\n\r\n')}`],
+    ['carriage returns alone', CLEAN.replaceAll('\n', '\r')],
     ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le')],
     ['another letter case', CLEAN.replace('nsx-t', 'NSX-T').replace('s3:', 'S3:')],
     ['a key with nothing after it', `${CLEAN}policies:\n`],
@@ -32,14 +33,18 @@ describe('the configuration', () => {
   });
 
   it.each([
-    ['an unknown key', `${CLEAN}    stats: x\n`, /driftwall\.yaml:8: targets\[0\]\.stats: unknown key/],
+    [
+      'an unknown key',
+      `${CLEAN}    stats: x\n`,
+      /driftwall\.yaml:8: targets\[0\]\.stats: unknown key; the keys here are name, .*states/,
+    ],
     [
       'an unknown key in a state source',
       CLEAN.replace('{ uri', '{ rol: x, uri'),
       /:7: targets\[0\]\.states\[1\]\.rol: unknown key/,
     ],
     ['a missing key', CLEAN.replace(/ +url.*\n/, ''), /:2: targets\[0\]\.url: this key is required/],
-    ['an unknown kind', CLEAN.replace('nsx-t', 'nsx'), /:3: targets\[0\]\.kind: .*"nsx-v"/],
+    ['an unknown kind', CLEAN.replace('nsx-t', 'nsx'), /:3: targets\[0\]\.kind: expected one of .*nsx-v/],
     ['plain http', CLEAN.replace('https', 'http'), /:4: .*only for loopback/],
     ['a host that only starts like loopback', CLEAN.replace('https://nsx', 'http://127.0.0.1'), /only for loopback/],
     [
@@ -58,6 +63,15 @@ describe('the configuration', () => {
     ['a bad range', `${CLEAN}internal: [10.0.0.0/33]\n`, /:8: internal\[0\]: expected an address/],
     ['a short fingerprint', `${CLEAN}    tls: { fingerprint: "AB:CD" }\n`, /:8: .*64 hexadecimal digits/],
     ['an unquoted glob', CLEAN.replace('s3://tf-state/', ''), /Quote any value that starts with "\*"/],
+    ['a key with no value', `${CLEAN}reports:\n`, /:8: reports: it has no value; give text, or remove it/],
+    ['a number for text', CLEAN.replace('zürich', '7'), /:2: targets\[0\]\.name: expected text; put quotes/],
+    ['a number for a list of text', `${CLEAN}policies: 7\n`, /:8: policies: expected text/],
+    ['text for a number', `${CLEAN}keepDays: MARKER\n`, /:8: keepDays: expected a number, not text$/],
+    ['a list for the whole file', '- a', /:1: expected keys and values, not a list/],
+    ['a colon in a value', CLEAN.replace('zürich', 'a: b'), /:2: Put quotes around a value that holds ": "/],
+    ['a mistyped bucket', `${CLEAN}reports: s3:/drift\n`, /:8: reports: expected s3:\/\/bucket/],
+    ["another service's bucket", `${CLEAN}waivers: gs://drift/w.yaml\n`, /:8: waivers: expected s3:\/\/bucket/],
+    ['a home folder', `${CLEAN}reports: ~/drift\n`, /:8: reports: only a shell expands ~/],
     ['nothing in it', '', /:1: targets: this key is required/],
     [
       'aliases that explode',
@@ -88,5 +102,10 @@ describe('credentials', () => {
   it("never fall back on the provider's variables when the target names its own", async () => {
     const target = { credentials: { env: { username: 'MINE' } } };
     await expect(resolveCredentials(target, names, { USER: 'a' })).rejects.toThrow('MINE is not set');
+  });
+
+  it('do not show a password that stands where its variable belongs', async () => {
+    const target = { credentials: { env: { password: 'hunter2' } } };
+    await expect(resolveCredentials(target, names, {})).rejects.toThrow(/^(?!.*hunter2).*credentials\.env\.password/);
   });
 });

@@ -34,7 +34,12 @@ describe('an entry that applies nowhere', () => {
 
   test.each([
     ['a flow', typo, 'None has both group:office and group:bd'],
-    ['a flow that no firewall sees', flowOf({ from: '8.8.8.8', to: '9.9.9.9' }), 'a firewall that sees their traffic'],
+    [
+      'a flow that no firewall sees',
+      flowOf({ from: '8.8.8.8', to: '9.9.9.9' }),
+      'No firewall sees traffic from 8.8.8.8',
+    ],
+    ['a flow with one name', flowOf({ from: 'any', to: 'group:bd' }), 'None has group:bd in its firewall'],
     ['a check', { checks: [{ id: 'mine', on: 'namespace', require: true }] }, 'None has objects of type namespace'],
   ])('is a problem: %s', async (_, policy, message) => {
     const report = await checkNsx({ estates: both(), policy });

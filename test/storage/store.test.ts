@@ -134,7 +134,6 @@ describe('in S3', () => {
 test.each([
   ['s3://drift', 'names no file'],
   ['s3://drift/waivers/', 'names no file'],
-  ['https://example.invalid/waivers.yaml', 'Name a path or s3://'],
 ])('%s is refused as a file', async (location, message) => {
   await expect(openFile(location, '')).rejects.toThrow(message);
 });
