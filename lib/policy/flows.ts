@@ -103,7 +103,8 @@ function violationOf(entry: FlowPolicy, engine: FirewallEngine, breach: Breach):
     detail: `By ${id}, ${demand}${entry.except.length > 0 ? ', but for its exceptions' : ''}. ${AS_CONFIGURED}`,
     fix,
     flows: [flow],
-    evidence: [flow.from.ip ?? flow.from.name ?? '', flow.to.ip ?? flow.to.name ?? '', flow.service, breach.isCertain],
+    // The packet is only an example, and differs as VMs come and go.
+    evidence: [demand, breach.isCertain],
   };
 }
 

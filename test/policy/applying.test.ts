@@ -29,6 +29,19 @@ test('a flow applies where its groups exist, and is no problem elsewhere', async
   expect(foundBy('only-api-and-jump-reach-db', report)).toEqual(['api-to-db', 'temp-rdp']);
 });
 
+test("a broken flow's digest stays when a new VM gives it another example", async () => {
+  const grown = shop();
+  grown.vm('a-db', '10.20.3.2', 'tier|db', 'env|prod');
+  const [before, after] = await Promise.all(
+    [shop(), grown].map(async (nsx) => {
+      const { findings } = await checkNsx({ estates: { nsx }, policy: flowOf({ service: 'tcp/3389' }) });
+      return findings.find(({ check }) => check === 'mine');
+    }),
+  );
+  expect(after.flows).not.toEqual(before.flows);
+  expect(after.digest).toBe(before.digest);
+});
+
 describe('an entry that applies nowhere', () => {
   const typo = flowOf({ to: 'group:bd' });
 
