@@ -18,6 +18,7 @@ test('a week of nights tells each piece of news once', async () => {
   async function nextNight() {
     const report = await shop.check();
     expect(JSON.parse(await readFile(join(shop.folder, 'reports/latest.json'), 'utf8'))).toEqual(report);
+    if (isSlackUp) expect(report.warnings).toEqual([]);
     const [toSlack, toWebhook] = [slack, webhook].map(({ requests }) =>
       requests.splice(0).map(({ body }) => JSON.parse(body)),
     );

@@ -1,7 +1,7 @@
 import type { Entry } from '../history/formats.ts';
-import { problemText } from '../report/phrases.ts';
+import { problemText, severityCounts } from '../report/phrases.ts';
 import type { Flow, Report } from '../report/schema.ts';
-import { SEVERITIES, worstOf } from '../report/severity.ts';
+import { worstOf } from '../report/severity.ts';
 import { plural, printable } from '../text.ts';
 import type { News } from './news.ts';
 
@@ -96,13 +96,9 @@ function missedLine({ at, problems, report }: News['missed'][number]): string {
 
 function standing({ findings, targets, run, status }: Report): string {
   const open = findings.filter(({ waived }) => !waived);
-  const counts = SEVERITIES.flatMap((level) => {
-    const count = open.filter(({ severity }) => severity === level).length;
-    return count > 0 ? `${count} ${level}` : [];
-  });
-  const waived = findings.length > open.length ? [`${findings.length - open.length} waived`] : [];
+  const counts = [severityCounts(open), findings.length > open.length && `${findings.length - open.length} waived`];
   const caveat = status === 'incomplete' ? ' in what it could read' : '';
-  return `Run ${run.id} on ${plural(targets.length, 'target')} found ${[...counts, ...waived].join(', ') || 'nothing'}${caveat}.`;
+  return `Run ${run.id} on ${plural(targets.length, 'target')} found ${counts.filter(Boolean).join(', ') || 'nothing'}${caveat}.`;
 }
 
 /** One line that no mail or chat client turns into a link. */
