@@ -3,8 +3,8 @@ import { box } from './box.ts';
 import { type Clause, compareClauses } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
-import { ipStages, verdictOn } from './filter.ts';
-import { type Asked, findAsked, narrowed, type Sighting } from './question.ts';
+import { ipStages } from './filter.ts';
+import { type Asked, findAsked, narrowed, type Sighting, surelyGets } from './question.ts';
 import { decidedBy, ending } from './search.ts';
 import type { Stage } from './stage.ts';
 
@@ -42,10 +42,10 @@ export function breachesOf(
       const known = breaches.get(decider.key);
       if (known?.isCertain) continue;
       const search = engine.newSearch();
-      const found = findAsked(search, narrowed(asked, decider.maybe), [decidedBy(stage, decider), ...others]);
+      const found = findAsked(search, asked, [{ ...decidedBy(stage, decider), limits: decider.maybe }, ...others]);
       undecided ||= search.undecided;
       if (!found) continue;
-      const isCertain = found.isSure && verdictOn(stages, found.packet) === unwanted;
+      const isCertain = found.isSure && surelyGets(engine, sighting.filter, found.packet, unwanted);
       if (isCertain || !known) breaches.set(decider.key, { packet: found.packet, firewall, decider, isCertain });
     }
   }

@@ -117,7 +117,7 @@ export class Catalog {
     if (list === 'any') return ANYONE;
     if (this.#live && !this.#touches(list)) return this.#live.endpoints(list);
     return cached(this.#endpoints, JSON.stringify([list.groups, list.workloads, list.addresses, list.negated]), () => {
-      const { sure, maybe, doubt } = this.#flattened(list);
+      const { sure, maybe, doubt } = this.line.pools.inBothViews(this.#flattened(list));
       if (!list.negated) return { sure, maybe, doubt };
       if (!doubt) return exactly(complement(sure));
       return { sure: complement(maybe), maybe: complement(sure), doubt: `not ${doubt}` };
@@ -176,9 +176,7 @@ export class Catalog {
       else if (now === live || (live && now?.addressesShared)) settled.push(id);
       else if (now) others.push(exactly(this.#readdressed(now, live)));
     }
-    const { sure, maybe } = this.line.ofWorkloads(settled);
-    const sharing = sure === maybe ? [] : settled.filter((id) => this.find('workload', id)?.addressesShared);
-    return joined([{ sure, maybe, doubt: sharing.sort().join() }, ...others]);
+    return joined([exactly(this.line.ofWorkloads(settled)), ...others]);
   }
 
   #address(text: string): Bounds<Ranges> {
@@ -189,7 +187,7 @@ export class Catalog {
   /** The line knows only live workloads, so one that a patch adds or moves stands for whatever is at its addresses. */
   #readdressed(now: Workload, live: Workload | undefined): Ranges {
     const at = (addresses: readonly string[]): Ranges => union(addresses.map((text) => this.#address(text).sure));
-    const hosts = this.line.ofWorkloads([now.id]).maybe;
+    const hosts = this.line.ofWorkloads([now.id]);
     const gained = subtract(at(now.addresses), at(live?.addresses ?? []));
     return union([intersect(hosts, at(now.addresses)), subtract(hosts, this.line.addressed), gained]);
   }

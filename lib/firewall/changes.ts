@@ -1,7 +1,7 @@
 import { unique } from '../collections.ts';
 import { type Box, covers, except } from './box.ts';
 import type { Catalog } from './catalog.ts';
-import { type Clause, clausesAt, compareClauses, compareOrder, keysOf } from './clause.ts';
+import { type Clause, clausesAt, compareClauses, compareOrder, keysOf, ruleOf } from './clause.ts';
 import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
 import type { Firewall, ModelPatch, Part } from './model.ts';
 import type { Stage } from './stage.ts';
@@ -30,19 +30,25 @@ function sameBoxes(a: readonly Box[], b: readonly Box[]): boolean {
   return isWithin(a, b) && isWithin(b, a);
 }
 
-function sameUnknowns(a: Clause, b: Clause): boolean {
-  return a.conditions === b.conditions && a.doubts.join() === b.doubts.join();
+function sameDoubts(a: Clause, b: Clause): boolean {
+  return a.doubts.join() === b.doubts.join();
 }
 
-/** Whatever the unknowns turn out to be, the two match the same packets. */
-export function matchAlike(a: Clause, b: Clause): boolean {
-  return a === b || (sameUnknowns(a, b) && sameBoxes(a.maybe, b.maybe) && sameBoxes(a.sure, b.sure));
+/** Whether `other` must match a packet that `clause` matches, when these conditions are known to hold for it. */
+export function implies(clause: Clause, other: Clause, holding: readonly string[]): boolean {
+  const isLeftToHold = (condition: string): boolean => !holding.includes(condition);
+  return !ruleOf(other)?.conditions?.some(isLeftToHold) && matchAlike(clause, other);
+}
+
+/** Conditions aside, the two match the same packets, whatever the unknowns turn out to be. */
+function matchAlike(a: Clause, b: Clause): boolean {
+  return a === b || (sameDoubts(a, b) && sameBoxes(a.maybe, b.maybe) && sameBoxes(a.sure, b.sure));
 }
 
 /** Where `clause` may act as its `twin` in the other filter does not. */
 function regionOf(clause: Clause, twin: Clause | undefined): readonly Box[] {
   if (twin?.action !== clause.action || compareOrder(clause, twin) !== 0) return clause.maybe;
-  if (!sameUnknowns(clause, twin)) return clause.maybe;
+  if (clause.conditions !== twin.conditions || !sameDoubts(clause, twin)) return clause.maybe;
   // With doubts on two sides, one side can change without moving either bound.
   if (clause.doubts.length > 1) return matchAlike(clause, twin) ? [] : clause.maybe;
   const surely = clause.doubts.length > 0 ? except(clause.sure, twin.sure) : [];

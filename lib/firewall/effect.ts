@@ -1,7 +1,7 @@
 import { groupBy } from '../collections.ts';
 import type { Flow } from '../report/schema.ts';
 import { type Box, within } from './box.ts';
-import { type Change, type Comparison, matchAlike } from './changes.ts';
+import { type Change, type Comparison, implies } from './changes.ts';
 import { type Clause, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
@@ -52,11 +52,12 @@ export function suspectsIn(comparisons: readonly Comparison[]): Suspect[] {
  * out the same way in both: without this, a rule with a schedule would make every change near it seem to matter.
  */
 function isConsistent(clause: Clause, own: Stage, rival: Clause, other: Stage): boolean {
+  const holding = [clause, rival].flatMap((one) => ruleOf(one)?.conditions ?? []);
   const rivalAtHome = own.clause(rival.key);
-  if (rivalAtHome && own.alwaysStops(rivalAtHome, clause) && matchAlike(rival, rivalAtHome)) return false;
+  if (rivalAtHome && own.alwaysStops(rivalAtHome, clause) && implies(rival, rivalAtHome, holding)) return false;
   const twin = other.clause(clause.key);
-  if (twin?.action !== clause.action || !matchAlike(clause, twin)) return true;
-  // The clause has only moved. A rival that its own filter lacks is a change of its own, and gets the credit.
+  if (twin?.action !== clause.action || !implies(clause, twin, holding)) return true;
+  // The twin matches too, so the rival must come first. A rival that its own filter lacks is a change of its own, and gets the credit.
   return rivalAtHome !== undefined && !other.alwaysStops(twin, rival);
 }
 

@@ -2,7 +2,8 @@ import { append, cached, unique } from '../collections.ts';
 import { type Family, formatAddress, parseAddressRange } from './addresses.ts';
 import { addressKey, FIRST_IPV6_KEY, familyOfKey, type Host, hostsOf } from './hosts.ts';
 import type { Workload } from './model.ts';
-import { intersect, NOTHING, prefer, type Ranges, rank, runsOf, span, subtract, union } from './ranges.ts';
+import { Pools } from './pools.ts';
+import { has, intersect, NOTHING, pointsIn, prefer, type Ranges, rank, span, subtract, union } from './ranges.ts';
 
 const KEYS = FIRST_IPV6_KEY + (1n << 128n);
 
@@ -28,6 +29,7 @@ export class EndpointLine {
   /** Addresses that a person could send from: no "this network", multicast or reserved ones. */
   readonly routable: Ranges;
   readonly family: Record<Family, Ranges>;
+  readonly pools: Pools;
 
   readonly #hosts: readonly Host[];
   readonly #hostKeys: readonly bigint[];
@@ -39,7 +41,7 @@ export class EndpointLine {
   readonly #firstBare: bigint;
   readonly #placesOf = new Map<string, number[]>();
   readonly #parsed = new Map<string, Ranges | undefined>();
-  /** The hosts whose workload and address are both known. */
+  /** The hosts with addresses whose workload is known. */
   readonly #named: Ranges;
   readonly #familiar: readonly Ranges[];
 
@@ -52,13 +54,17 @@ export class EndpointLine {
     this.#freeBelow = this.#takenKeys.map((key, taken) => key - BigInt(taken));
     this.#points = Array.from({ length: hosts.length + 1 }, (_, place) => BigInt(place));
     this.#firstBare = BigInt(hosts.length);
-    for (const [place, { owners }] of hosts.entries()) for (const { id } of owners) append(this.#placesOf, id, place);
+    this.pools = new Pools(hosts, (places) => this.#at(places));
+    for (const [place, { owners }] of hosts.entries()) {
+      if (owners.length === 1) append(this.#placesOf, (owners[0] as Workload).id, place);
+    }
 
     const inFamily = (family: Family, all: string): Ranges =>
       union([this.#all([all]), this.#at([...hosts.keys()].filter((place) => hosts[place]?.family === family))]);
     this.family = { 4: inFamily(4, '0.0.0.0/0'), 6: inFamily(6, '::/0') };
     this.addressed = span(0, addressed.length - 1);
-    this.#named = this.#at([...addressed.keys()].filter((place) => !hosts[place]?.shared));
+    const located = addressed.length + unaddressed.filter(({ pool }) => pool).length;
+    this.#named = subtract(span(0, located - 1), this.pools.byAddress);
     this.listed = span(0, hosts.length - latent.length - 1);
     this.latent = span(hosts.length - latent.length, hosts.length - 1);
     const free = KEYS - BigInt(this.#takenKeys.length);
@@ -79,23 +85,20 @@ export class EndpointLine {
     });
   }
 
-  /** The hosts of these workloads. A shared address is `sure` only if each workload that may have it is among them. */
-  ofWorkloads(ids: readonly string[]): { sure: Ranges; maybe: Ranges } {
-    const places = ids.flatMap((id) => this.#placesOf.get(id) ?? []);
-    const maybe = this.#at(places);
-    if (!places.some((place) => this.#hosts[place]?.shared)) return { sure: maybe, maybe };
-    const named = new Set(ids);
-    const sure = places.filter((place) => this.#hosts[place]?.owners.every(({ id }) => named.has(id)));
-    return { sure: sure.length === places.length ? maybe : this.#at(sure), maybe };
+  ofWorkloads(ids: readonly string[]): Ranges {
+    return this.#at(ids.flatMap((id) => this.#placesOf.get(id) ?? []));
   }
 
   hostAt(point: bigint): Host | undefined {
     return point < this.#firstBare ? this.#hosts[Number(point)] : undefined;
   }
 
+  /** Addresses whose workload is not known come last. */
   *hostsIn(set: Ranges): Generator<[point: bigint, host: Host]> {
-    for (const [start, end] of runsOf(intersect(set, span(0, this.#hosts.length - 1)))) {
-      for (let point = start; point < end; point++) yield [point, this.hostAt(point) as Host];
+    const hosts = intersect(set, span(0, this.#hosts.length - 1));
+    const { byAddress } = this.pools;
+    for (const point of [...pointsIn(subtract(hosts, byAddress)), ...pointsIn(intersect(hosts, byAddress))]) {
+      yield [point, this.hostAt(point) as Host];
     }
   }
 
@@ -108,13 +111,17 @@ export class EndpointLine {
   /** Traffic that stays within a machine meets no firewall. */
   areOneMachine(a: bigint, b: bigint): boolean {
     const [one, other] = [this.hostAt(a), this.hostAt(b)];
+    if (one?.pool && other?.pool) return has(this.selfOf(a), b);
     return one || other ? a === b || one?.owners === other?.owners : (a - b) % KEYS === 0n;
   }
 
-  /** Every point that is one machine with this one. */
+  /** Every point that is, or in the other view of its pool may be, one machine with this one. */
   selfOf(point: bigint): Ranges {
     const host = this.hostAt(point);
-    if (host) return host.shared ? span(point) : this.ofWorkloads(host.owners.map(({ id }) => id)).sure;
+    if (host) {
+      const own = host.owners.length > 1 ? span(point) : this.ofWorkloads(host.owners.map(({ id }) => id));
+      return union([own, this.pools.aliasesOf(point)]);
+    }
     const bare = this.#firstBare + ((point - this.#firstBare) % KEYS);
     return [bare, bare + 1n, bare + KEYS, bare + KEYS + 1n];
   }
@@ -122,7 +129,7 @@ export class EndpointLine {
   /** The member that a person would most likely recognise. */
   pick(set: Ranges): bigint | undefined {
     if (set[0] === undefined) return undefined;
-    if (set[0] < this.#firstBare) return this.hostAt(set[0])?.shared ? prefer(set, [this.#named])[0] : set[0];
+    if (set[0] < this.#firstBare) return this.hostAt(set[0])?.pool ? prefer(set, [this.#named])[0] : set[0];
     const [start, end] = prefer(set, this.#familiar) as [bigint, bigint];
     const mayNameNetwork = this.#freeKeyAt(start) % 2n === 0n;
     return mayNameNetwork && start + 1n < end ? start + 1n : start;

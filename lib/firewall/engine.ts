@@ -27,6 +27,7 @@ const STEPS = 100_000;
  * This folder, from the bottom up:
  * - Sets of packets. Endpoints and services are numbered (endpoint-line.ts, service-line.ts), so a set of either is a
  *   few ranges (ranges.ts), and a set of packets is a box of them (box.ts). catalog.ts turns groups into such sets.
+ *   pools.ts covers workloads whose own addresses are not known.
  * - Firewalls. A rule at one enforcement point is a clause (clause.ts), that point's ordered clauses are a stage
  *   (stage.ts), and a firewall's stages are a filter (filter.ts).
  * - search.ts finds a packet that given clauses decide, or proves that there is none.

@@ -16,10 +16,13 @@ export interface Example {
 }
 
 function endAt({ line }: Catalog, point: bigint): Flow['from'] {
-  const host = line.hostAt(point);
-  const name = host?.shared ? undefined : host?.owners[0]?.name;
+  const names = line.hostAt(point)?.owners.map(({ name }) => name) ?? [];
   const ip = line.addressAt(point);
-  return { ...(name !== undefined && { name }), ...(ip !== undefined && { ip }) };
+  return {
+    ...(names.length === 1 && { name: names[0] }),
+    ...(ip !== undefined && { ip }),
+    ...(names.length > 1 && { oneOf: names }),
+  };
 }
 
 /** The smallest group that lists the workload says most about it. */

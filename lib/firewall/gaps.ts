@@ -36,7 +36,9 @@ function findOpenDefault(exposure: Exposure, clause: Clause): void {
   for (const group of [hosts.listed, hosts.latent]) {
     // Where the default denies, one search clears every workload at once.
     if (!passing(group)) continue;
-    for (const [point] of line.hostsIn(intersect(group, reached))) tryOn(span(point));
+    for (const [point] of line.hostsIn(subtract(intersect(group, reached), line.pools.byAddress))) {
+      tryOn(union([span(point), line.pools.aliasesOf(point)]));
+    }
     break;
   }
   for (const family of Object.values(line.family)) tryOn(intersect(area, family));

@@ -1,4 +1,4 @@
-import { append, unique } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import { compareText } from '../text.ts';
 import { type Family, parseAddressRange } from './addresses.ts';
 import type { Workload } from './model.ts';
@@ -10,8 +10,8 @@ export interface Host {
   family: Family;
   /** See `addressKey`. Absent when the workload has no known address in this family. */
   key?: bigint;
-  /** The address may not be its owner's own. */
-  shared?: boolean;
+  /** The same for all the hosts of workloads that share their addresses in this family. See pools.ts. */
+  pool?: string;
 }
 
 export const FIRST_IPV6_KEY = 1n << 32n;
@@ -34,7 +34,7 @@ function keysOf({ addresses }: Workload): bigint[] {
 export interface Hosts {
   /** In the order of their addresses. */
   addressed: (Host & { key: bigint })[];
-  /** Workloads with no known address at all, taken to speak IPv4. */
+  /** Workloads of a pool, then those with no known address at all, which are taken to speak IPv4. */
   unaddressed: Host[];
   /** Workloads as they would be with an address in the family that they lack. */
   latent: Host[];
@@ -42,23 +42,23 @@ export interface Hosts {
 
 export function hostsOf(workloads: readonly Workload[]): Hosts {
   const hosts: Hosts = { addressed: [], unaddressed: [], latent: [] };
-  const candidates = new Map<bigint, Workload[]>();
-  for (const workload of workloads.toSorted((a, b) => compareText(a.name, b.name) || compareText(a.id, b.id))) {
-    const keys = keysOf(workload);
-    const owners = [workload];
-    for (const key of keys) {
-      if (workload.addressesShared && keys.length > 1) append(candidates, key, workload);
-      else hosts.addressed.push({ owners, family: familyOfKey(key), key });
-    }
+  const pooled: Host[] = [];
+  const sorted = workloads.toSorted((a, b) => compareText(a.name, b.name) || compareText(a.id, b.id));
+  for (const sharers of groupBy(sorted, (one) => (one.addressesShared ? `${one.addresses}` : one)).values()) {
+    const all = keysOf(sharers[0] as Workload);
+    const each = sharers.map((workload) => [workload]);
     for (const family of [4, 6] as const) {
-      if (keys.some((key) => familyOfKey(key) === family)) continue;
-      (keys.length === 0 && family === 4 ? hosts.unaddressed : hosts.latent).push({ owners, family });
+      const keys = all.filter((key) => familyOfKey(key) === family);
+      const pool = sharers.length > 1 && keys.length > 1 ? `${family} ${sharers[0]?.id}` : undefined;
+      if (pool) for (const key of keys) hosts.addressed.push({ owners: sharers, family, key, pool });
+      for (const owners of each) {
+        if (pool) pooled.push({ owners, family, pool });
+        else if (keys.length > 0) for (const key of keys) hosts.addressed.push({ owners, family, key });
+        else (all.length === 0 && family === 4 ? hosts.unaddressed : hosts.latent).push({ owners, family });
+      }
     }
   }
-  const owned = new Set(hosts.addressed.map(({ key }) => key));
-  for (const [key, owners] of candidates) {
-    if (!owned.has(key)) hosts.addressed.push({ owners, family: familyOfKey(key), key, shared: true });
-  }
+  hosts.unaddressed = [...pooled, ...hosts.unaddressed];
   hosts.addressed.sort((a, b) => Number(a.key - b.key));
   // Within a family they are in the order of their addresses too, so that a subnet's workloads stay one run.
   const places = new Map(hosts.addressed.map(({ owners }, place) => [owners[0], place]));

@@ -80,6 +80,8 @@ export interface Rule extends Named {
   order: readonly [category: number, policy: number, rule: number];
   /** `jump` skips the rest of the rule's category. */
   action: 'allow' | 'deny' | 'jump';
+  /** A deny that tells the sender. It stops the same packets as one that does not. */
+  rejects?: boolean;
   enabled: boolean;
   logged: boolean;
   /** The enforcement points at which it counts. It never swaps sources and destinations. */
@@ -120,7 +122,7 @@ export interface Service extends Named, ServiceList {
 export interface Workload extends Named {
   part: 'workload';
   addresses: readonly string[];
-  /** Its own address is among `addresses`, but the platform does not say which. */
+  /** It is one of several that list the same `addresses`, and the platform does not say which has which. */
   addressesShared?: boolean;
 }
 

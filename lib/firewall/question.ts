@@ -1,8 +1,8 @@
-import { type Box, box, except, type Packet, within } from './box.ts';
+import { type Box, box, except, holds, type Packet, within } from './box.ts';
 import type { FirewallEngine } from './engine.ts';
-import type { Filter } from './filter.ts';
+import { type Filter, verdictOn } from './filter.ts';
 import type { Traffic } from './model.ts';
-import { union } from './ranges.ts';
+import { pointsIn, union } from './ranges.ts';
 import type { Goal, Search } from './search.ts';
 import { type End, resolveEnd } from './selectors.ts';
 
@@ -92,7 +92,23 @@ export function findAsked(
   asked: Asked,
   goals: readonly Goal[],
 ): { packet: Packet; isSure: boolean } | undefined {
-  const sure = search.findBest(asked.sure, goals);
-  const packet = sure ?? search.findBest(asked.doubtful, goals);
-  return packet && { packet, isSure: sure !== undefined };
+  const packet = search.findBest([...asked.sure, ...asked.doubtful], goals);
+  if (!packet) return undefined;
+  const sure = asked.sure.some((one) => holds(one, packet)) ? packet : search.findBest(asked.sure, goals);
+  return { packet: sure ?? packet, isSure: sure !== undefined };
+}
+
+/** Whether a packet gets this verdict, whichever address or workload of a pool one of its ends turns out to be. */
+export function surelyGets(
+  { catalog }: FirewallEngine,
+  { stages }: Filter,
+  packet: Packet,
+  verdict: 'allow' | 'deny',
+): boolean {
+  const gets = (one: Packet): boolean => verdictOn(stages, one) === verdict;
+  const getsWithAliases = (side: 'from' | 'to'): boolean => {
+    const aliases = [...pointsIn(catalog.line.pools.aliasesOf(packet[side]))];
+    return aliases.length > 0 && aliases.every((alias) => gets({ ...packet, [side]: alias }));
+  };
+  return gets(packet) || getsWithAliases('from') || getsWithAliases('to');
 }

@@ -118,6 +118,11 @@ export function* runsOf(set: Ranges): Generator<[start: bigint, end: bigint]> {
   for (let at = 0; at < set.length; at += 2) yield [set[at] as bigint, set[at + 1] as bigint];
 }
 
+/** For sets that are known to be small. */
+export function* pointsIn(set: Ranges): Generator<bigint> {
+  for (const [start, end] of runsOf(set)) for (let point = start; point < end; point++) yield point;
+}
+
 /** Roughly how many points the set holds. */
 export function sizeOf(set: Ranges): number {
   let size = 0;

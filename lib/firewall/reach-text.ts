@@ -1,4 +1,4 @@
-import type { Flow } from '../report/schema.ts';
+import { flowEndText } from '../report/phrases.ts';
 import { printable } from '../text.ts';
 import type { Decision, FirewallAnswer, Reach, Verdict } from './reach.ts';
 
@@ -23,10 +23,6 @@ const WITHOUT_RULE = {
   unmatched: 'allowed: no rule matches',
 };
 
-function endText({ name, ip }: Flow['from']): string {
-  return name && ip ? `${name} (${ip})` : (name ?? ip ?? '');
-}
-
 function decisionText({ action, by, rule, ruleName, policy, conditions }: Decision): string {
   if (by !== 'rule') return WITHOUT_RULE[by];
   const condition = conditions?.length ? `, if it meets ${conditions.join(' and ')}` : '';
@@ -42,7 +38,7 @@ function flowLines({
   certain,
   decisions,
 }: FirewallAnswer['flows'][number]): string[] {
-  const packet = `${endText(from)} → ${endText(to)} on ${service}${sourcePort ? ` from port ${sourcePort}` : ''}`;
+  const packet = `${flowEndText(from)} → ${flowEndText(to)} on ${service}${sourcePort ? ` from port ${sourcePort}` : ''}`;
   return [
     `  ${packet} ${certain === false ? 'may be' : 'is'} ${effect}`,
     ...decisions.map((decision, at) => {

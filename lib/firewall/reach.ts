@@ -4,7 +4,7 @@ import type { Flow } from '../report/schema.ts';
 import { type Packet, within } from './box.ts';
 import { type Clause, type Place, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
-import { type Filter, verdictOn } from './filter.ts';
+import type { Filter } from './filter.ts';
 import type { Firewall } from './model.ts';
 import {
   type Asked,
@@ -15,6 +15,7 @@ import {
   type Selection,
   type Sighting,
   sightingsOf,
+  surelyGets,
 } from './question.ts';
 import { EVERYTHING } from './ranges.ts';
 import { ending } from './search.ts';
@@ -82,7 +83,7 @@ function answerOf(engine: FirewallEngine, { filter, seen }: Sighting): FirewallA
     ] as const
   ).flatMap(([action, candidates]) => {
     const found = candidates.filter((candidate) => candidate !== undefined);
-    const certain = found.find(({ packet, isSure }) => isSure && verdictOn(stages, packet) === action);
+    const certain = found.find(({ packet, isSure }) => isSure && surelyGets(engine, filter, packet, action));
     const packet = (certain ?? found[0])?.packet;
     return packet ? { action, packet, isCertain: certain !== undefined } : [];
   });
@@ -92,9 +93,11 @@ function answerOf(engine: FirewallEngine, { filter, seen }: Sighting): FirewallA
       .flatMap((stage) => stage.decidersOf(packet))
       .find((one) => one.action === action && ruleOf(one));
     const example = { packet, firewall, decider, isCertain: isCertain || !isMixed };
+    const decisions = decisionsOn(engine, filter, packet);
+    const isSurelyAllowed = isCertain && action === 'allow';
     return {
       ...engine.flowOf(action === 'allow' ? 'allowed' : 'denied', example),
-      decisions: decisionsOn(engine, filter, packet),
+      decisions: isSurelyAllowed ? decisions.filter((one) => one.action === action) : decisions,
     };
   });
   const mixed = examples.every(({ isCertain }) => isCertain) ? 'partly' : 'may';

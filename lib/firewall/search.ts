@@ -1,6 +1,7 @@
-import { type Box, common, holds, isFilled, largestIn, meets, type Packet, without } from './box.ts';
+import { type Box, common, holds, isFilled, largestIn, meets, type Packet, within, without } from './box.ts';
 import { type Clause, precedes } from './clause.ts';
 import type { EndpointLine } from './endpoint-line.ts';
+import { VIEWS } from './pools.ts';
 import { subtract } from './ranges.ts';
 import { pickService, pickSourcePort } from './service-line.ts';
 import type { Hit, Reading, Stage } from './stage.ts';
@@ -9,8 +10,10 @@ import type { Hit, Reading, Stage } from './stage.ts';
 export interface Goal {
   stage: Stage;
   accepts(clause: Clause): boolean;
-  /** Set when only this clause is accepted. The region searched must lie within its `maybe` boxes. */
+  /** Set when only this clause is accepted. The region searched, or `limits`, must lie within its `maybe` boxes. */
   only?: Clause;
+  /** Only packets within these are tried. */
+  limits?: readonly Box[];
   /** It must hold however the unknowns turn out. A search for such a goal may miss a packet, so proves nothing. */
   surely?: boolean;
 }
@@ -34,6 +37,10 @@ interface Task {
 function isMet({ accepts, surely }: Goal, { firsts }: Reading): boolean {
   if (!surely) return firsts.some(({ clause }) => accepts(clause));
   return firsts.every(({ clause }) => clause.action === 'jump' || accepts(clause));
+}
+
+function isSurelyMet(goals: readonly Goal[], packet: Packet): boolean {
+  return goals.every((goal) => isMet({ ...goal, surely: true }, goal.stage.read(packet)));
 }
 
 /** The sure hits that end a packet's way. There is always one, as every stage ends in a clause that matches all. */
@@ -64,8 +71,18 @@ export class Search {
   }
 
   find(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
+    const packet = this.#first(regions, goals);
+    const { pools } = this.#line;
+    const isPooled = packet && [packet.from, packet.to].some((end) => this.#line.hostAt(end)?.pool);
+    if (!isPooled || isSurelyMet(goals, packet)) return packet;
+    // A real packet shows in both views of a pool, so one view without any is proof.
+    return VIEWS.every((view) => this.#first(pools.inView(view, regions), goals)) ? packet : undefined;
+  }
+
+  #first(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
     const through = goals.map(({ only }) => only);
-    const tasks = regions.map((region): Task => ({ region, through })).reverse();
+    const narrowed = goals.reduce((left, { limits }) => (limits ? within(left, limits) : left), regions);
+    const tasks = narrowed.map((region): Task => ({ region, through })).reverse();
     for (let task = tasks.pop(); task && this.step(); task = tasks.pop()) {
       const region = task.limit ? common(task.region, task.limit) : task.region;
       const packet = this.sample(region);
@@ -80,8 +97,8 @@ export class Search {
   /** As `find`, but prefers a packet that meets the goals whatever the unknowns turn out to be. */
   findBest(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
     const packet = this.find(regions, goals);
-    const strict = goals.map((goal) => ({ ...goal, surely: true }));
-    if (!packet || strict.every((goal) => isMet(goal, goal.stage.read(packet)))) return packet;
+    if (!packet || isSurelyMet(goals, packet)) return packet;
+    const strict = goals.map((goal) => ({ ...goal, surely: true, limits: goal.only?.sure }));
     return new Search(this.#line, Math.min(this.#steps, 500)).find(regions, strict) ?? packet;
   }
 

@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../collections.ts';
-import { type Box, common, type Packet, within } from './box.ts';
+import { type Box, type Packet, within } from './box.ts';
 import { type Clause, compareClauses, precedes, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
@@ -139,7 +139,7 @@ export function tiesIn(engine: FirewallEngine, filter: Filter): { ties: Tie[]; u
       for (const { clause: other, box } of stage.meeting(region, isRival)) {
         const pair = JSON.stringify([clause.policy, other.policy]);
         if (ties.has(pair)) continue;
-        const packet = search.find([common(region, box)], [decidedBy(stage, clause), decidedBy(stage, other)]);
+        const packet = search.find([region], [decidedBy(stage, clause), { ...decidedBy(stage, other), limits: [box] }]);
         if (packet)
           ties.set(pair, { rules: [rule, other.part as Rule], example: denial(filter, packet, [clause, other]) });
       }

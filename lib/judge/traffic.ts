@@ -4,7 +4,6 @@ import { stringsIn } from '../estate/form.ts';
 import type { Effect, FirewallEngine } from '../firewall/engine.ts';
 import type { ModelPatch, Part } from '../firewall/model.ts';
 import type { Translation } from '../platforms/translation.ts';
-import { namingMovedWorkloads } from './shared-addresses.ts';
 
 export interface LiveFirewall {
   translation: Translation;
@@ -23,12 +22,11 @@ export function trafficOf(drift: Drift, firewall: LiveFirewall): Traffic | undef
   const patch = undoing([drift], firewall.translation);
   if (patch.removed.length + patch.added.length === 0) return undefined;
   const effect = firewall.engine.effectOf(patch);
-  const flows = namingMovedWorkloads(effect.flows, patch, (id) => firewall.engine.catalog.find('workload', id));
-  return { ...effect, flows, patch, takesFirewallAway: takesFirewallAway(patch, effect) };
+  return { ...effect, patch, takesFirewallAway: takesFirewallAway(patch, effect) };
 }
 
 /** An unmanaged group, service or policy does nothing by itself: the rules that use it answer for the traffic. */
-function undoing(drifts: readonly Drift[], translation: Translation): ModelPatch {
+export function undoing(drifts: readonly Drift[], translation: Translation): ModelPatch {
   const isContainer = ({ kind, live }: Drift): boolean =>
     kind === 'unmanaged' && translation.partsOf(live).some((part) => !decides(part));
   const { removed, added } = translation.patchFor(drifts.flatMap((drift) => (isContainer(drift) ? [] : drift.undo)));

@@ -2,6 +2,7 @@ import type { Estate } from '../estate/estate.ts';
 import type { ChangedBy, ObjectRef, Value } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { FirewallEngine } from '../firewall/engine.ts';
+import type { ModelPatch } from '../firewall/model.ts';
 import type { Platform } from '../platforms/platform.ts';
 import type { Flow } from '../report/schema.ts';
 import type { Severity } from '../report/severity.ts';
@@ -15,6 +16,8 @@ export interface CheckContext {
   internal: readonly string[];
   /** Absent when the platform has no firewall, or its rules could not all be read. */
   firewall?: FirewallEngine;
+  /** What undoing all of the target's drift would do to that firewall. */
+  withoutDrift(): ModelPatch;
   /** The resources that manage an object, directly or as an inline child. */
   ownersOf(object: ObjectRef): readonly ResourceInstance[];
   /** False when some objects of the type could not be read, so that absence proves nothing. */

@@ -1,9 +1,10 @@
-import { plural } from '../text.ts';
+import { listSome, plural } from '../text.ts';
 import type { Finding, Flow, Problem, Report } from './schema.ts';
 import { SEVERITIES } from './severity.ts';
 
 /** "web-01 (10.0.1.11)" */
-export function flowEndText({ name, ip }: Flow['from']): string {
+export function flowEndText({ name, ip, oneOf }: Flow['from']): string {
+  if (oneOf) return `${ip} (one of ${listSome(oneOf)})`;
   return name && ip ? `${name} (${ip})` : (name ?? ip ?? 'any');
 }
 

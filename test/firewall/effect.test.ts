@@ -110,7 +110,7 @@ describe('the effect of a drift', () => {
       'a rule for VMs whose own addresses are not known',
       amended(SHARING, rule('temp', 5, 'allow 8.8.8.8 web icmp')),
       SHARING,
-      ['opened 8.8.8.8 > 10.0.1.11 icmp/8 by temp'],
+      ['opened 8.8.8.8 > web-01 icmp/8 by temp'],
     ],
     [
       "a VM's second address",
@@ -191,6 +191,22 @@ describe('the effect of a drift', () => {
       shop(group('db', members, { bound: 'at-least' })),
     );
     expect(effectOf(live, undone).flows.map(brief)).toEqual(['opened web-01 > spare tcp/5432 by sql?']);
+  });
+
+  it.each([
+    ['allow', ['allow'], ['closed']],
+    ['deny', ['deny'], ['opened']],
+    ['allow and deny', ['deny', 'allow'], ['closed']],
+  ])('compares a new schedule on %s rules under the same unknowns', (_, actions, expected) => {
+    const rules = (...conditions) =>
+      actions.map((action, at) =>
+        rule(`r${at}`, at, `${action} unread db tcp/22-${22 + at}`, {
+          conditions: ['context profile ssh', ...conditions],
+        }),
+      );
+    const base = shop(defaultRule(actions.at(-1) === 'deny' ? 'allow' : 'deny'));
+    const { flows } = effectOf(amended(base, ...rules('schedule nights')), amended(base, ...rules()));
+    expect([...new Set(flows.map(({ effect }) => effect))]).toEqual(expected);
   });
 
   it('follows a VM that has moved to another address', () => {

@@ -86,13 +86,14 @@ export function brief({ effect, from, to, service, rule, certain }) {
   return `${effect} ${packet}${rule ? ` by ${rule}` : ''}${certain === false ? '?' : ''}`;
 }
 
-/** Runs a check, and checks each flow that it reports by direct evaluation. `managed` are the ids that state holds. */
-export function outcomesOf(check, model, { managed = [], ...options } = {}) {
+/** Runs a check, and checks each flow that it reports by direct evaluation. `managed` are the ids that state holds, and `undone` is the model without drift. */
+export function outcomesOf(check, model, { managed = [], undone = model, ...options } = {}) {
   const outcomes = [
     ...check.run({
       firewall: engineFor(model, options),
       platform: { firewall: { denyByDefaultFix: ({ name }) => `End ${name} with a deny.` } },
       ownersOf: ({ key }) => (managed.includes(key) ? [{ address: key }] : []),
+      withoutDrift: () => patchBetween(model, undone),
       hasAllStates: true,
     }),
   ];

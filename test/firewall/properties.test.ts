@@ -93,6 +93,8 @@ describe('the engine agrees with a plain first-match evaluator on', { timeout: 6
       });
       for (const flow of answer.firewalls[0].flows) expect(confirms(model, flow), brief(flow)).toBe(true);
       if (verdicts.size === 1) expect(answer.verdict).toBe([...verdicts][0]);
+      // Which of two workloads has this address is not known.
+      else if ([from, to].includes('10.0.2.5')) expect(['partly', 'may']).toContain(answer.verdict);
       else if (!verdicts.has('may')) expect(answer.verdict).toBe('partly');
       else expect(verdicts.size === 3 ? ['partly', 'may'] : ['may']).toContain(answer.verdict);
     });

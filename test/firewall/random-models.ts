@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { PRIVATE_RANGES } from '../../lib/config/schema.ts';
-import { crossingOf, endOf, isWithin, serviceOf } from '../support/first-match.ts';
+import { crossingOf, endOf, isWithin, pairingsOf, serviceOf } from '../support/first-match.ts';
 import { amended, defaultRule, exclusion, firewall, group, rule, service, vm } from './parts.ts';
 
 // Small random firewalls, drawn from few enough addresses and ports that every distinct packet can be tried.
@@ -153,7 +153,7 @@ const isInternal = ({ ip }) => PRIVATE_RANGES.some((range) => isWithin(ip, range
 function endsOf(model, newcomers = firewallOf(model).unlistedWorkloads) {
   const workloads = model.filter(({ part }) => part === 'workload');
   const addresses = [...new Set(workloads.flatMap((one) => one.addresses)), ...STRANGERS];
-  const ends = [...addresses.map((ip) => endOf(model, { ip })), endOf(model, { name: 'd' })];
+  const ends = [...addresses.flatMap((ip) => pairingsOf(model, endOf(model, { ip }))), endOf(model, { name: 'd' })];
   const unlisted = ends.filter((end) => newcomers && !end.isWorkload && isInternal(end));
   return [...ends, ...unlisted.map((end) => ({ ...end, isWorkload: true }))];
 }
@@ -163,8 +163,7 @@ export function packetsIn(model, newcomers) {
   const wall = firewallOf(model);
   const ends = endsOf(model, newcomers);
   const familyOf = ({ ip }) => (ip?.includes(':') ? 6 : 4);
-  const isOneMachine = (a, b) =>
-    a.owners.length > 0 && (a === b || (a.owners.length === 1 && a.owners[0] === b.owners[0]));
+  const isOneMachine = (a, b) => a.owners.length > 0 && (a.ip === b.ip || a.owners[0] === b.owners[0]);
   const isSeen = (from, to) => (wall.kind === 'gateway' ? from.ip && to.ip : from.isWorkload || to.isWorkload);
   return ends.flatMap((from) =>
     ends

@@ -198,6 +198,10 @@ describe('deny-by-default', () => {
     ['a layer-2 allow-all', shop(rule('all', 1, 'allow any any any', { ethernet: true }))],
     ['a firewall that is off, which is a bypass', shop(firewall({ enabled: false }), defaultRule('allow'))],
     [
+      'a gateway without rules, in front of a firewall that is off',
+      shop(firewall({ enabled: false }), gateway('edge')),
+    ],
+    [
       'a gateway that lets only insiders out',
       [gateway('edge'), rule('out', 1, 'allow 10.0.0.0/8 any any', onEdge), defaultRule('deny', onEdge)],
     ],
@@ -286,6 +290,18 @@ describe('firewall-bypass', () => {
   ])('judges %s', (_, model, managed, expected) => {
     expect(bypasses(model, managed)).toEqual(expected);
   });
+
+  it.each([
+    ['drift', ['spare'], 'critical', 'Undo the drift that put db-01 in x'],
+    ['Terraform', ['spare', 'db-01'], 'high', 'in the Terraform configuration'],
+  ])('shows the protected VM that %s put in an excluded group', (_, declared, severity, fix) => {
+    const excluded = exclusion('x', { workloads: [], groups: ['scanner'] });
+    const model = shop(vm('spare', '10.0.0.5'), group('scanner', ['spare', 'db-01']), excluded);
+    const undone = amended(model, group('scanner', declared));
+    expect(run('firewall-bypass', model, { managed: ['x'], undone })).toMatchObject([
+      { severity, fix: expect.stringContaining(fix), flows: [{ to: { name: 'db-01' } }] },
+    ]);
+  });
 });
 
 describe('shadowed-rule', () => {
@@ -359,6 +375,40 @@ describe('shadowed-rule', () => {
     ['the default rule', shop(rule('none', 90, 'deny any any any')), []],
   ])('judges %s', (_, model, expected) => {
     expect(shadows(model)).toEqual(expected);
+  });
+
+  const wide = rule('wide', 1, 'allow web db tcp');
+  it.each([
+    ['a managed rule', wide, ['sql', 'wide'], [], 'Remove sql.'],
+    ['a hand-made rule', wide, ['sql'], [], 'Keep sql'],
+    ['a hand-made deny', rule('wide', 1, 'deny web db tcp'), ['sql'], [], 'Keep sql'],
+    ['a changed rule', wide, ['sql', 'wide'], [rule('wide', 1, 'allow web db tcp/22')], 'Keep sql'],
+    [
+      'a rule whose group has changed',
+      rule('wide', 1, 'allow web some tcp'),
+      ['sql', 'wide'],
+      [group('some', [])],
+      'Keep sql',
+    ],
+    ['an allow-all', rule('wide', 1, 'allow any db any'), ['sql', 'wide'], [], 'Keep sql'],
+    ['a managed rule, when it is hand-made itself', wide, ['wide'], [], 'Remove sql.'],
+  ])('gives safe advice for a rule below %s', (_, hider, managed, was, fix) => {
+    const model = shop(group('some', ['db-01']), hider);
+    expect(run('shadowed-rule', model, { managed, undone: amended(model, ...was) })).toMatchObject([
+      { subject: { key: 'sql' }, fix: expect.stringContaining(fix) },
+    ]);
+  });
+
+  it('blames an allow-all above 1,000 rules, once for the allows and once for the denies', () => {
+    const hidden = Array.from({ length: 998 }, (_, at) =>
+      rule(`r${at}`, 100 + at, `${at < 20 ? 'deny' : 'allow'} web db tcp/${1000 + at}`),
+    );
+    const found = run('shadowed-rule', [...shop(rule('all', 1, 'allow any any any')), ...hidden]);
+    expect(found.map(({ subject, severity, title }) => [subject.key, severity, title])).toEqual([
+      ['all', 'low', 'Rule all hides 980 rules that would decide the same way'],
+      ['all', 'high', 'Rule all hides 20 rules that would decide otherwise'],
+    ]);
+    expect(found[1].involves).toContainEqual({ type: 'rule', key: 'r19' });
   });
 });
 

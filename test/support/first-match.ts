@@ -37,6 +37,12 @@ function remembered(test) {
 
 const isAmong = remembered(isListed);
 
+/** An end that is known only by name may have any of the addresses that its workload shares. */
+function isAtSome(model, ranges, end) {
+  const answers = pairingsOf(model, end).map(({ ip }) => ranges.some((range) => isWithin(ip, range)));
+  return answers.every(Boolean) || (answers.some(Boolean) ? undefined : false);
+}
+
 /** `end` is `{ ip, owners, isWorkload }`, where `owners` are the ids of the workloads that it may be. */
 function isListed(model, list, end, seen = []) {
   if (list === 'any') return true;
@@ -45,7 +51,7 @@ function isListed(model, list, end, seen = []) {
   const answer = some([
     named.length === 0 ? false : named.length === end.owners.length || undefined,
     workloads.every((id) => find(model, 'workload', id)) ? false : undefined,
-    addresses.some((range) => isWithin(end.ip, range)),
+    isAtSome(model, addresses, end),
     ...groups.map((id) => {
       const group = find(model, 'group', id);
       if (!group) return undefined;
@@ -161,6 +167,15 @@ export function endOf(model, { name, ip }) {
   return { ip, owners: owners.map(({ id }) => id), isWorkload: owners.length > 0 };
 }
 
+/** Each workload and address that an end may stand for, where workloads share addresses. */
+export function pairingsOf(model, end) {
+  if (end.owners.length === 0) return [end];
+  return end.owners.flatMap((id) => {
+    const { addresses, addressesShared } = find(model, 'workload', id) ?? {};
+    return (end.ip || !addressesShared ? [end.ip] : addresses).map((ip) => ({ ...end, ip, owners: [id] }));
+  });
+}
+
 const PROTOCOLS = { icmp: 1, tcp: 6, udp: 17, gre: 47, esp: 50, ah: 51, icmpv6: 58, sctp: 132 };
 
 export function serviceOf(text, sourcePort = 49152) {
@@ -191,13 +206,24 @@ export function confirms(model, flow, { undone, internal, newcomers = false } = 
   const isNamed = (part) => (flow.gateway ? part.name === flow.gateway : part.kind === 'distributed');
   const [now, before] = ['opened', 'allowed'].includes(flow.effect) ? ['allow', 'deny'] : ['deny', 'allow'];
   const agrees = (verdict, expected) => verdict === expected || (verdict === 'may' && flow.certain === false);
+  // A certain flow must hold however shared addresses are dealt out.
+  const holds = (packet, test) =>
+    flow.certain === false
+      ? test(packet)
+      : pairingsOf(model, packet.from).every((from) =>
+          pairingsOf(model, packet.to).every((to) => test({ ...packet, from, to })),
+        );
   return model
     .filter((part) => part.part === 'firewall' && isNamed(part))
     .some((firewall) =>
       packetsOf(model, flow, { internal, unlisted: newcomers || firewall.unlistedWorkloads }).some(
         (packet) =>
-          agrees(verdictOf(model, firewall, packet, internal), now) &&
-          (!undone || agrees(verdictOf(undone, find(undone, 'firewall', firewall.id), packet, internal), before)) &&
+          holds(
+            packet,
+            (one) =>
+              agrees(verdictOf(model, firewall, one, internal), now) &&
+              (!undone || agrees(verdictOf(undone, find(undone, 'firewall', firewall.id), one, internal), before)),
+          ) &&
           (!flow.rule ||
             decidersOf(model, firewall, packet, internal)
               .flat()

@@ -40,14 +40,14 @@ function fixOf({ platform }: CheckContext, firewall: Firewall, rules: readonly R
   return platform.firewall?.denyByDefaultFix(firewall) ?? 'End the rules with one that denies everything.';
 }
 
-/** An open gateway matters less when each workload behind it has a firewall of its own. */
-function isBackedUp(engine: FirewallEngine, firewall: Firewall): boolean {
-  const guardsWorkloads = ({ kind, enabled }: Firewall): boolean => kind === 'distributed' && enabled;
-  return firewall.kind === 'gateway' && engine.partsOf('firewall').some(guardsWorkloads);
+function firewallsBehind(engine: FirewallEngine, { kind }: Firewall): Firewall[] {
+  return kind === 'gateway' ? engine.partsOf('firewall').filter((other) => other.kind === 'distributed') : [];
 }
 
+/** An open gateway matters less when each workload behind it has a firewall of its own. */
 function severityOf(engine: FirewallEngine, firewall: Firewall, { direction, example }: Gap): Severity {
-  return direction === 'in' && example.isCertain && !isBackedUp(engine, firewall) ? 'high' : 'medium';
+  const isBackedUp = firewallsBehind(engine, firewall).some(({ enabled }) => enabled);
+  return direction === 'in' && example.isCertain && !isBackedUp ? 'high' : 'medium';
 }
 
 function defaultRuleOf(engine: FirewallEngine, { id }: Firewall): Rule | undefined {
@@ -85,8 +85,10 @@ export const denyByDefault = firewallCheck(
       const { gaps, undecided } = gapsIn(engine, filter);
       for (const gap of gaps) {
         // A gateway that has no default rule at all leaves that choice to the workloads' own firewall.
+        // If that one is off, `firewall-bypass` reports it.
         const hasNoDefault = !ruleOf(gap.cause) && !defaultRuleOf(engine, firewall);
-        if (!(hasNoDefault && isBackedUp(engine, firewall))) yield violationOf(engine, context, firewall, gap);
+        if (!(hasNoDefault && firewallsBehind(engine, firewall).length > 0))
+          yield violationOf(engine, context, firewall, gap);
       }
       if (undecided) yield outOfBudget(`whether ${firewall.name} denies by default`, firewall.origin);
     }

@@ -1,8 +1,9 @@
 import { box, within } from '../../firewall/box.ts';
+import type { Catalog } from '../../firewall/catalog.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import { type Filter, ipStages, verdictOn, withoutBypasses } from '../../firewall/filter.ts';
 import type { Endpoints, Exclusion, Rule } from '../../firewall/model.ts';
-import { NOTHING, overlaps, type Ranges, union } from '../../firewall/ranges.ts';
+import { EVERYTHING, intersect, NOTHING, overlaps, type Ranges, subtract, union } from '../../firewall/ranges.ts';
 import { ending } from '../../firewall/search.ts';
 import type { Flow } from '../../report/schema.ts';
 import { listSome } from '../../text.ts';
@@ -19,15 +20,15 @@ interface Bypassed {
   guards: readonly { rule: Rule; guarded: Ranges }[];
 }
 
-/** A packet to or from `ends` that gets through, and that the rules would have denied. */
+/** A packet that gets through, and that the rules would have denied, to or from the first of `choices` that has one. */
 function missedPacket(
   engine: FirewallEngine,
   { filter, enforced }: Bypassed,
-  ends?: Ranges,
+  choices: readonly Ranges[] = [EVERYTHING],
 ): { flows: Flow[]; undecided: boolean } {
   const { firewall, zones, stages } = filter;
   const search = engine.newSearch();
-  for (const stage of ipStages(enforced)) {
+  for (const { ends, stage } of choices.flatMap((ends) => ipStages(enforced).map((stage) => ({ ends, stage })))) {
     const own = box(stage.place.point === 'out' ? { from: ends } : { to: ends });
     const goals = [ending(stage, 'deny'), ...stages.map((one) => ending(one, 'allow'))];
     const packet = search.findBest(within([...zones.fromOutside, ...zones.others], [own]), goals);
@@ -68,31 +69,44 @@ function guardsIn({ catalog }: FirewallEngine, rules: readonly Rule[]): Bypassed
   });
 }
 
+function workloadsIn({ catalog: { line } }: FirewallEngine, set: Ranges): string[] {
+  return namesOf([...line.hostsIn(subtract(set, line.pools.byAddress))].flatMap(([, { owners }]) => owners));
+}
+
+function fixOf({ name }: Exclusion, isDeclared: boolean, intruders: readonly string[]): string {
+  if (intruders.length > 0) return `Undo the drift that put ${listSome(intruders)} in ${name}, which is excluded.`;
+  return `Take ${name} off the exclusion list${isDeclared ? ' in the Terraform configuration' : ''}, and allow the traffic that it needs with a rule.`;
+}
+
+/** `declared` holds the groups as they would be without drift. */
 function* excluded(
   engine: FirewallEngine,
   context: CheckContext,
-  bypassed: Bypassed,
+  { declared, ...bypassed }: Bypassed & { declared: Catalog },
   exclusion: Exclusion,
 ): Generator<Violation | Undecided> {
   const { sure, maybe } = engine.catalog.endpoints(exclusion);
-  const guards = bypassed.guards.filter(({ guarded }) => overlaps(guarded, sure)).map(({ rule }) => rule);
+  const guarding = bypassed.guards.filter(({ guarded }) => overlaps(guarded, sure));
+  const guards = guarding.map(({ rule }) => rule);
   const isDeclared = exclusion.origin !== undefined && context.ownersOf(exclusion.origin).length > 0;
   if (guards.length === 0 && (isDeclared || !context.hasAllStates)) return;
-  const { flows, undecided } = missedPacket(engine, bypassed, maybe);
+  const added = isDeclared ? subtract(sure, declared.endpoints(exclusion).maybe) : NOTHING;
+  const protectedOnes = intersect(sure, union(guarding.map(({ guarded }) => guarded)));
+  const { flows, undecided } = missedPacket(engine, bypassed, [added, protectedOnes, maybe]);
   if (undecided) yield outOfBudget(`what excluding ${exclusion.name} lets through`, exclusion.origin);
   if (flows.length === 0) return;
-  const workloads = namesOf([...engine.catalog.line.hostsIn(sure)].flatMap(([, { owners }]) => owners));
+  const [workloads, intruders] = [workloadsIn(engine, sure), workloadsIn(engine, added)];
   const who = listSome(workloads) || exclusion.name;
   yield {
     ...about(exclusion),
     involves: objectsBehind(engine, guards),
-    severity: isDeclared || flows[0]?.certain === false ? 'high' : 'critical',
+    severity: (isDeclared && intruders.length === 0) || flows[0]?.certain === false ? 'high' : 'critical',
     title: `${who} ${workloads.length > 1 ? 'are' : 'is'} excluded from the firewall`,
     detail:
       guards.length > 0
         ? `No rule is enforced there, not even ${listSome(namesOf(guards))}.`
         : 'No rule is enforced there.',
-    fix: `Take ${exclusion.name} off the exclusion list${isDeclared ? ' in the Terraform configuration' : ''}, and allow the traffic that it needs with a rule.`,
+    fix: fixOf(exclusion, isDeclared, intruders),
     flows,
     ...(workloads.length > 0 && { workloads }),
     evidence: workloads,
@@ -112,7 +126,8 @@ export const firewallBypass = firewallCheck(
         .filter((rule) => rule.firewall === id && rule.enabled && rule.role !== 'plumbing');
       const bypassed = { filter, enforced: withoutBypasses(filter), rules, guards: guardsIn(engine, rules) };
       if (!enabled) yield* switchedOff(engine, bypassed);
-      for (const exclusion of exclusions) yield* excluded(engine, context, bypassed, exclusion);
+      const { catalog: declared } = engine.catalog.patched(context.withoutDrift());
+      for (const exclusion of exclusions) yield* excluded(engine, context, { ...bypassed, declared }, exclusion);
     }
   },
 );

@@ -32,6 +32,20 @@ describe('the shop on NSX-V', () => {
     expect(report).toMatchObject({ status: 'clean', findings: [], warnings: [], targets: [{ checked: 37 }] });
   });
 
+  it('names an excluded VM that shares its addresses, and is sure of it', async () => {
+    const { findings } = await checkShop((estate) => estate.excluded.push('vm-102'));
+    expect(findings.map(({ severity, flows }) => [severity, flows[0].to])).toEqual(
+      Array(2).fill(['critical', { name: 'web-02' }]),
+    );
+    expect(findings.flatMap(({ flows }) => flows).filter(({ certain }) => certain === false)).toEqual([]);
+    expect(findings.find(({ check }) => check === 'firewall-bypass').workloads).toEqual(['web-02']);
+  });
+
+  it('says that rejecting in place of blocking changes no traffic', async () => {
+    const report = await checkShop((estate) => (rule(estate, 'shop-deny', 'deny-inbound').action = 'reject'));
+    expect(report.findings).toMatchObject([{ detail: expect.stringContaining('no effect on traffic') }]);
+  });
+
   it.each([
     [
       'a deleted rule, and not its namesake',

@@ -57,6 +57,7 @@ export function rulesAsWritten(rule: LiveObject<FormOf<typeof policyRule>>, esta
       policy: policy.key,
       order: [0, positionOf(policy, estate), placeOf(rule, depth)],
       action: form.action === 'allow' ? 'allow' : 'deny',
+      rejects: form.action === 'reject',
       enabled: form.enabled,
       logged: form.logged,
       direction: 'both',

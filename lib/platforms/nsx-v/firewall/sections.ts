@@ -48,6 +48,7 @@ export function translateSectionRule(
       policy: section.key,
       order: [0, policy ? positionOf(policy, estate) : (section.position ?? 0), position],
       action: form.action === 'allow' ? 'allow' : 'deny',
+      rejects: form.action === 'reject',
       enabled: !form.disabled,
       logged: form.logged,
       direction: form.direction === 'in' || form.direction === 'out' ? form.direction : 'both',

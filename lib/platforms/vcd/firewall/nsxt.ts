@@ -15,6 +15,7 @@ export function nsxtRule(live: LiveObject<RuleForm>): Rule {
   const parsed: Rule = {
     ...ruleBasics(live),
     action: form.action === 'ALLOW' ? 'allow' : 'deny',
+    rejects: form.action === 'REJECT',
     sources: endpoints(
       [...form.source_ids, ...unknownIn('source')],
       form.source_addresses,

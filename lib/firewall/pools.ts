@@ -1,0 +1,75 @@
+import { append, unique } from '../collections.ts';
+import type { Box } from './box.ts';
+import type { Bounds } from './catalog.ts';
+import type { Host } from './hosts.ts';
+import { contains, has, intersect, NOTHING, overlaps, type Ranges, runsOf, subtract, union } from './ranges.ts';
+
+export const VIEWS = ['byName', 'byAddress'] as const;
+type View = (typeof VIEWS)[number];
+
+/** The same machines twice over: a point for each workload, and a point for each address. */
+type Pool = Record<View, Ranges>;
+
+const OTHER = { byName: 'byAddress', byAddress: 'byName' } as const;
+
+/**
+ * Workloads that share addresses, where the platform does not say which has which. Every pairing would be too many
+ * points, so each machine is on the line by name, where its groups are known, and by address. What holds in either
+ * view is true.
+ */
+export class Pools {
+  readonly byAddress: Ranges;
+  readonly #all: Ranges;
+  readonly #poolAt: (Pool | undefined)[] = [];
+
+  /** `pointsAt` turns places in `hosts` into a set. */
+  constructor(hosts: readonly Host[], pointsAt: (places: readonly number[]) => Ranges) {
+    const placesOf = new Map<string, number[]>();
+    for (const [place, { pool }] of hosts.entries()) if (pool) append(placesOf, pool, place);
+    const pools = [...placesOf.values()].map((places) => {
+      const all = pointsAt(places);
+      const byName = pointsAt(places.filter((place) => hosts[place]?.key === undefined));
+      const pool = { byName, byAddress: subtract(all, byName) };
+      for (const place of places) this.#poolAt[place] = pool;
+      return pool;
+    });
+    this.byAddress = union(pools.map(({ byAddress }) => byAddress));
+    this.#all = union([this.byAddress, ...pools.map(({ byName }) => byName)]);
+  }
+
+  /** The points of the other view, one of which is the machine at this point. None outside a pool. */
+  aliasesOf(point: bigint): Ranges {
+    const pool = point < this.#poolAt.length ? this.#poolAt[Number(point)] : undefined;
+    if (!pool) return NOTHING;
+    return has(pool.byName, point) ? pool.byAddress : pool.byName;
+  }
+
+  /** Adds what each view says about the other: all of one is all of the other, and some of one may be any of it. */
+  inBothViews(bounds: Bounds<Ranges>): Bounds<Ranges> {
+    const pools = this.#poolsIn(bounds.maybe);
+    if (pools.length === 0) return bounds;
+    const implied = (holds: (points: Ranges) => boolean): Ranges[] =>
+      pools.flatMap((pool) => VIEWS.filter((view) => holds(pool[view])).map((view) => pool[OTHER[view]]));
+    const sure = union([bounds.sure, ...implied((points) => contains(bounds.sure, points))]);
+    const maybe = union([bounds.maybe, ...implied((points) => overlaps(bounds.maybe, points))]);
+    if (contains(sure, maybe)) return { sure, maybe: sure, doubt: '' };
+    const unsettled = union(this.#poolsIn(subtract(maybe, sure)).flatMap((pool) => VIEWS.map((view) => pool[view])));
+    const named = [bounds.sure, bounds.maybe].map((set) => intersect(set, unsettled));
+    return { sure, maybe, doubt: unsettled.length > 0 ? `${bounds.doubt} pooled ${named.join(' ')}` : bounds.doubt };
+  }
+
+  /** The same traffic, with each pool in one view only. A pool that `regions` hold only in the other stays as it is. */
+  inView(view: View, regions: readonly Box[]): Box[] {
+    const [from, to] = (['from', 'to'] as const).map((side) => {
+      const ends = union(regions.map((region) => region[side]));
+      return union(this.#poolsIn(ends).flatMap((pool) => (overlaps(pool[view], ends) ? [pool[OTHER[view]]] : [])));
+    }) as [Ranges, Ranges];
+    return regions.map((region) => ({ ...region, from: subtract(region.from, from), to: subtract(region.to, to) }));
+  }
+
+  #poolsIn(set: Ranges): Pool[] {
+    if (this.#all.length === 0) return [];
+    const runs = [...runsOf(intersect(set, this.#all))];
+    return unique(runs.flatMap(([start, end]) => this.#poolAt.slice(Number(start), Number(end)) as Pool[]));
+  }
+}
