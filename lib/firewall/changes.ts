@@ -42,7 +42,9 @@ export function implies(clause: Clause, other: Clause, holding: readonly string[
 
 /** Conditions aside, the two match the same packets, whatever the unknowns turn out to be. */
 function matchAlike(a: Clause, b: Clause): boolean {
-  return a === b || (sameDoubts(a, b) && sameBoxes(a.maybe, b.maybe) && sameBoxes(a.sure, b.sure));
+  if (a === b) return true;
+  const sameSides = (a.sureSides ?? []).every((side, at) => sameBoxes(side, b.sureSides?.[at] ?? []));
+  return sameDoubts(a, b) && sameSides && sameBoxes(a.maybe, b.maybe) && sameBoxes(a.sure, b.sure);
 }
 
 /** Where `clause` may act as its `twin` in the other filter does not. */

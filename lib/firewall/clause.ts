@@ -30,6 +30,8 @@ export interface Clause {
   conditions: string;
   /** One for each side on which `sure` falls short of `maybe`. */
   doubts: readonly string[];
+  /** With several doubts, what each side surely matches: `sure` hides that when one side has nothing. */
+  sureSides?: readonly (readonly Box[])[];
 }
 
 const FIRST = Number.MIN_SAFE_INTEGER;
@@ -115,8 +117,10 @@ function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
   const scope = catalog.endpoints(place.point === 'gateway' ? 'any' : rule.appliesTo);
   const family = rule.family ? catalog.line.family[rule.family] : EVERYTHING;
   const boxes = (bound: 'sure' | 'maybe'): Box[] => {
-    const from = intersect(intersect(sources[bound], family), place.point === 'out' ? scope[bound] : EVERYTHING);
-    const to = intersect(destinations[bound], place.point === 'in' ? scope[bound] : EVERYTHING);
+    const inScope = (ends: Ranges): Ranges =>
+      bound === 'maybe' ? catalog.line.pools.overlapOf(ends, scope.maybe) : intersect(ends, scope.sure);
+    const from = intersect(place.point === 'out' ? inScope(sources[bound]) : sources[bound], family);
+    const to = place.point === 'in' ? inScope(destinations[bound]) : destinations[bound];
     return services[bound].map(({ service, sourcePort }) => ({ from, to, service, sourcePort })).filter(isFilled);
   };
   const doubts = [sources, destinations, services, scope].flatMap(({ doubt }, side) =>
@@ -134,6 +138,10 @@ function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
     sure: doubts.length > 0 ? boxes('sure') : maybe,
     conditions: rule.conditions?.toSorted().join() ?? '',
     doubts,
+    sureSides:
+      doubts.length > 1
+        ? [services.sure, ...[sources, destinations, scope].map(({ sure }) => [box({ to: sure })])]
+        : undefined,
   };
   return place.point === 'gateway' && rule.direction !== 'both' ? oneWay(clause, rule.direction, place) : clause;
 }

@@ -2,10 +2,21 @@ import { append, unique } from '../collections.ts';
 import type { Box } from './box.ts';
 import type { Bounds } from './catalog.ts';
 import type { Host } from './hosts.ts';
-import { contains, has, intersect, NOTHING, overlaps, type Ranges, runsOf, subtract, union } from './ranges.ts';
+import {
+  contains,
+  EVERYTHING,
+  has,
+  intersect,
+  NOTHING,
+  overlaps,
+  type Ranges,
+  runsOf,
+  subtract,
+  union,
+} from './ranges.ts';
 
-export const VIEWS = ['byName', 'byAddress'] as const;
-type View = (typeof VIEWS)[number];
+const VIEWS = ['byName', 'byAddress'] as const;
+export type View = (typeof VIEWS)[number];
 
 /** The same machines twice over: a point for each workload, and a point for each address. */
 type Pool = Record<View, Ranges>;
@@ -56,6 +67,14 @@ export class Pools {
     const unsettled = union(this.#poolsIn(subtract(maybe, sure)).flatMap((pool) => VIEWS.map((view) => pool[view])));
     const named = [bounds.sure, bounds.maybe].map((set) => intersect(set, unsettled));
     return { sure, maybe, doubt: unsettled.length > 0 ? `${bounds.doubt} pooled ${named.join(' ')}` : bounds.doubt };
+  }
+
+  /** Of the overlap of two `maybe` sets, what can be a machine: one that is there would show in both views. */
+  overlapOf(a: Ranges, b: Ranges): Ranges {
+    const both = intersect(a, b);
+    if (a === EVERYTHING || b === EVERYTHING) return both;
+    const halves = this.#poolsIn(both).filter((pool) => !VIEWS.every((view) => overlaps(pool[view], both)));
+    return subtract(both, union(halves.flatMap(({ byName, byAddress }) => [byName, byAddress])));
   }
 
   /** The same traffic, with each pool in one view only. A pool that `regions` hold only in the other stays as it is. */

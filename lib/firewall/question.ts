@@ -92,10 +92,12 @@ export function findAsked(
   asked: Asked,
   goals: readonly Goal[],
 ): { packet: Packet; isSure: boolean } | undefined {
-  const packet = search.findBest([...asked.sure, ...asked.doubtful], goals);
+  const all = [...asked.sure, ...asked.doubtful];
+  const packet = search.findBest(all, goals);
   if (!packet) return undefined;
   const sure = asked.sure.some((one) => holds(one, packet)) ? packet : search.findBest(asked.sure, goals);
-  return { packet: sure ?? packet, isSure: sure !== undefined };
+  if (sure) return { packet: sure, isSure: true };
+  return search.mayBeReal(packet, all, goals) ? { packet, isSure: false } : undefined;
 }
 
 /** Whether a packet gets this verdict, whichever address or workload of a pool one of its ends turns out to be. */

@@ -1,7 +1,7 @@
 import { type Box, common, holds, isFilled, largestIn, meets, type Packet, within, without } from './box.ts';
 import { type Clause, precedes } from './clause.ts';
 import type { EndpointLine } from './endpoint-line.ts';
-import { VIEWS } from './pools.ts';
+import type { View } from './pools.ts';
 import { subtract } from './ranges.ts';
 import { pickService, pickSourcePort } from './service-line.ts';
 import type { Hit, Reading, Stage } from './stage.ts';
@@ -72,11 +72,23 @@ export class Search {
 
   find(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
     const packet = this.#first(regions, goals);
-    const { pools } = this.#line;
-    const isPooled = packet && [packet.from, packet.to].some((end) => this.#line.hostAt(end)?.pool);
-    if (!isPooled || isSurelyMet(goals, packet)) return packet;
-    // A real packet shows in both views of a pool, so one view without any is proof.
-    return VIEWS.every((view) => this.#first(pools.inView(view, regions), goals)) ? packet : undefined;
+    if (!packet || !this.#isPooled(packet) || isSurelyMet(goals, packet)) return packet;
+    return this.#inBothViews(regions, goals);
+  }
+
+  /** Whether a packet that was found may stand for a real one, where `regions` may hold more than is meant. */
+  mayBeReal(packet: Packet, regions: readonly Box[], goals: readonly Goal[]): boolean {
+    return !this.#isPooled(packet) || this.#inBothViews(regions, goals) !== undefined;
+  }
+
+  #isPooled({ from, to }: Packet): boolean {
+    return Boolean(this.#line.hostAt(from)?.pool ?? this.#line.hostAt(to)?.pool);
+  }
+
+  /** A real packet shows in both views of a pool, so one view without any is proof. */
+  #inBothViews(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
+    const firstIn = (view: View): Packet | undefined => this.#first(this.#line.pools.inView(view, regions), goals);
+    return firstIn('byAddress') && firstIn('byName');
   }
 
   #first(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {

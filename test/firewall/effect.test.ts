@@ -209,6 +209,11 @@ describe('the effect of a drift', () => {
     expect([...new Set(flows.map(({ effect }) => effect))]).toEqual(expected);
   });
 
+  it('sees a new source in a rule whose other sources and service could not be read', () => {
+    const [live, undone] = ['unread,8.8.8.8', 'unread'].map((from) => shop(rule('r', 1, `allow ${from} db unread`)));
+    expect(effectOf(live, undone).opensFromOutside).toBe(true);
+  });
+
   it('follows a VM that has moved to another address', () => {
     const { flows } = effectOf(shop(vm('db-01', '10.0.3.99')), SHOP);
     expect(flows.map(({ effect, to }) => [effect, to.ip])).toEqual([

@@ -67,6 +67,7 @@ describe('VMs that share their addresses', () => {
     [{ to: 'vm:web-02', service: 'tcp/443' }, [], ['allowed 8.8.8.8 > web-02 tcp/443 by https']],
     [{ to: 'vm:web-01' }, [exclusion('web-02')], []],
     [{ to: 'vm:web-01' }, sshTo('10.0.1.11'), ['allowed 8.8.8.8 > web-01 tcp/22 by ssh-0?']],
+    [{ to: 'vm:web-01', service: 'tcp', except: { to: 'vm:web-01', service: 'tcp/443' } }, [], []],
     [{ to: 'group:web', except: { to: '10.0.1.11' } }, sshTo('10.0.1.11'), []],
     [{ to: 'group:web', except: { to: 'vm:web-01' } }, sshTo('one'), []],
   ])('break the flow %j only as far as is known', (entry, parts, expected) => {
@@ -86,6 +87,11 @@ describe('VMs that share their addresses', () => {
     const { flows } = engineFor(live).effectOf(patchBetween(live, amended(live, was)));
     expect(brief(flows[0])).toBe(first);
     expect(flows.filter(({ certain }) => certain === false)).toEqual([]);
+  });
+
+  it('are not opened by a rule for one that is applied to the other', () => {
+    const live = pooled(rule('ssh', 1, 'allow any one tcp/22', { appliesTo: { groups: ['two'] } }));
+    expect(engineFor(live).effectOf(patchBetween(live, lacking(live, 'ssh'))).flows).toEqual([]);
   });
 
   it('give way in an example to a VM whose address is known', () => {

@@ -169,7 +169,7 @@ export function endOf(model, { name, ip }) {
 
 /** Each workload and address that an end may stand for, where workloads share addresses. */
 export function pairingsOf(model, end) {
-  if (end.owners.length === 0) return [end];
+  if (end.owners.length === 0 || end.isLatent) return [end];
   return end.owners.flatMap((id) => {
     const { addresses, addressesShared } = find(model, 'workload', id) ?? {};
     return (end.ip || !addressesShared ? [end.ip] : addresses).map((ip) => ({ ...end, ip, owners: [id] }));
@@ -191,12 +191,12 @@ export function serviceOf(text, sourcePort = 49152) {
  * workload that the model does not list.
  */
 function packetsOf(model, flow, { internal = PRIVATE_RANGES, unlisted = false } = {}) {
+  const family = familyOf(flow.from.ip ?? flow.to.ip ?? '');
   const readings = (side) => {
-    const end = endOf(model, side);
+    const end = { ...endOf(model, side), isLatent: !side.ip && family === 6 };
     const mayBeOne = unlisted && !end.isWorkload && internal.some((range) => isWithin(end.ip, range));
     return mayBeOne ? [end, { ...end, isWorkload: true }] : [end];
   };
-  const family = familyOf(flow.from.ip ?? flow.to.ip ?? '');
   const service = serviceOf(flow.service, flow.sourcePort);
   return readings(flow.from).flatMap((from) => readings(flow.to).map((to) => ({ from, to, family, ...service })));
 }
