@@ -16,6 +16,8 @@ const CASES: Record<string, () => Promise<Figures>> = {
   'kubernetes 20,000': () => kubernetes(20_000, false),
 };
 
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
 const names = process.argv.slice(2);
 const isWanted = (name: string) => names.length === 0 || names.some((start) => name.startsWith(start));
 const row = (...cells: unknown[]) => console.log(`| ${cells.join(' | ')} |`);
