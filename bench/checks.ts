@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { PROJECT } from '../scripts/bundle.ts';
 import { startCluster } from '../test/real/support/kubernetes.ts';
-import { kubernetesEstate } from './estates/kubernetes.ts';
+import { type KubernetesEstate, kubernetesEstate } from './estates/kubernetes.ts';
 import { generate as generateNsxt } from './estates/nsx-t.ts';
 import { generate as generateNsxv } from './estates/nsx-v.ts';
 import { startVcsim, vsphereState } from './estates/vsphere.ts';
 import { forwardingTo, remembering, serveManager } from './manager.ts';
-import { measureNode, timed, type Usage } from './measure.ts';
+import { measureNode, median, timed, type Usage } from './measure.ts';
 
 export interface Figures extends Usage {
   requests: number;
@@ -96,6 +96,16 @@ export async function vsphere(vms: number): Promise<Figures> {
   return measure().finally(vcsim.close);
 }
 
+async function measurePlan(plan: KubernetesEstate['plan']): Promise<number> {
+  const walls: number[] = [];
+  for (let run = 0; run < RUNS; run++) {
+    const { output, wall } = await timed(plan.file, plan.args, plan);
+    if (!output.includes('No changes')) throw new Error('Terraform did not accept the state.');
+    walls.push(wall);
+  }
+  return median(walls);
+}
+
 /** Both programs talk straight to the real API server. One further run goes through a relay, to be counted. */
 export async function kubernetes(size: number, withPlan: boolean): Promise<Figures> {
   const cluster = await startCluster();
@@ -105,8 +115,6 @@ export async function kubernetes(size: number, withPlan: boolean): Promise<Figur
     await measureCheck(folder, { ...target, url: relay.url }, environment, size, 1).finally(relay.close);
     const { requests, bytes } = relay.takeTraffic();
     const usage = await measureCheck(folder, target, environment, size, runsFor(size));
-    const planned = withPlan ? await timed(plan.file, plan.args, plan) : undefined;
-    if (planned && !planned.output.includes('No changes')) throw new Error('Terraform did not accept the state.');
-    return { ...usage, requests: requests.length, bytes, plan: planned?.wall };
+    return { ...usage, requests: requests.length, bytes, plan: withPlan ? await measurePlan(plan) : undefined };
   }).finally(cluster.stop);
 }

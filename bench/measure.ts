@@ -33,6 +33,10 @@ export async function measureNode(
     const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(usage);
     usages.push({ wall, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 });
   }
-  const median = (key: keyof Usage) => usages.map((usage) => usage[key]).sort((a, b) => a - b)[runs >> 1];
-  return { wall: median('wall'), cpu: median('cpu'), megabytes: median('megabytes') };
+  const medianOf = (key: keyof Usage) => median(usages.map((usage) => usage[key]));
+  return { wall: medianOf('wall'), cpu: medianOf('cpu'), megabytes: medianOf('megabytes') };
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
