@@ -17,6 +17,16 @@ export type EnvironmentNames = { readonly [Field in keyof Credentials]?: readonl
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export async function resolveCredentials(
+  target: Target,
+  providerNames: EnvironmentNames,
+  environment: Environment,
+): Promise<Credentials> {
+  const credentials = await readCredentials(target, providerNames, environment);
+  // No token holds white space, but one that was pasted or saved to a file often gains some.
+  return { ...credentials, token: credentials.token?.replace(/\s/g, '') };
+}
+
+async function readCredentials(
   { credentials }: Target,
   providerNames: EnvironmentNames,
   environment: Environment,

@@ -1,12 +1,10 @@
-import { setMaxListeners } from 'node:events';
-import { Agent } from 'node:http';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import axios, { type AxiosInstance } from 'axios';
 import PQueue from 'p-queue';
 import pRetry from 'p-retry';
-import { createHttpsAgent, type TlsSettings } from './agent.ts';
+import type { TlsSettings } from './agent.ts';
 import { HttpError, networkFailure, statusFailure } from './failure.ts';
+import { bodyOf, Transport } from './transport.ts';
 
 export const MOST_REPLY_BYTES = 256 * 2 ** 20;
 const DEFAULT_TIMEOUT_SECONDS = 25;
@@ -21,7 +19,7 @@ export type Headers = Record<string, string>;
 
 export interface HttpRequest {
   method?: 'GET' | 'POST' | 'DELETE';
-  /** Under the target's URL. Pass each id in it through `encodeURIComponent`. */
+  /** Under the target's URL. It holds no query. Pass each id in it through `encodeURIComponent`. */
   path: string;
   query?: Record<string, string | number | boolean | undefined>;
   headers?: Headers;
@@ -67,9 +65,8 @@ export interface HttpOptions extends HttpLimits {
 export class HttpClient implements Sender {
   readonly #options: HttpOptions;
   readonly #host: string;
-  readonly #axios: AxiosInstance;
+  readonly #transport: Transport;
   readonly #queue: PQueue;
-  readonly #closing = new AbortController();
   #lastReplyAt = 0;
   #failuresInARow = 0;
   #down?: HttpError;
@@ -82,18 +79,7 @@ export class HttpClient implements Sender {
       concurrency,
       ...(perSecond && { intervalCap: perSecond, interval: 1000, strict: true }),
     });
-    setMaxListeners(0, this.#closing.signal);
-    this.#axios = axios.create({
-      baseURL: options.url,
-      allowAbsoluteUrls: false,
-      maxRedirects: 0,
-      proxy: false,
-      responseType: 'stream',
-      validateStatus: null,
-      headers: { 'User-Agent': 'driftwall' },
-      httpAgent: new Agent({ keepAlive: true }),
-      httpsAgent: createHttpsAgent(options.tls ?? {}, this.#closing.signal),
-    });
+    this.#transport = new Transport(options.url, options.tls);
   }
 
   send(request: HttpRequest): Promise<HttpReply> {
@@ -101,8 +87,7 @@ export class HttpClient implements Sender {
   }
 
   close(): void {
-    this.#closing.abort();
-    this.#axios.defaults.httpAgent.destroy();
+    this.#transport.close();
   }
 
   async #sendWithRetries(request: HttpRequest): Promise<HttpReply> {
@@ -125,8 +110,9 @@ export class HttpClient implements Sender {
     }
   }
 
-  async #sendOnce({ method = 'GET', path, query, headers, body, mayStall }: HttpRequest): Promise<HttpReply> {
+  async #sendOnce(request: HttpRequest): Promise<HttpReply> {
     if (this.#down) throw this.#down;
+    const { method = 'GET', path, mayStall } = request;
     const { deadline, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
     const label = `${method} ${path}`;
     const startedAt = performance.now();
@@ -134,17 +120,16 @@ export class HttpClient implements Sender {
     const watchdog = setTimeout(() => stall.abort(), timeoutSeconds * 1000);
     try {
       const signal = deadline ? AbortSignal.any([stall.signal, deadline]) : stall.signal;
-      const response = await this.#axios.request<Readable>({
-        method,
-        url: path,
-        params: query,
-        headers,
-        data: body,
-        signal,
-      });
-      const text = await readBody(response.data, label, () => watchdog.refresh());
+      const response = await this.#transport.open(request, signal);
+      const text = await readBody(bodyOf(response), label, () => watchdog.refresh());
       const cookies = response.headers['set-cookie']?.map((cookie) => cookie.replace(/;.*/, '')) ?? [];
-      const reply = { label, status: response.status, headers: { ...response.headers } as Headers, cookies, text };
+      const reply = {
+        label,
+        status: response.statusCode as number,
+        headers: response.headers as Headers,
+        cookies,
+        text,
+      };
       this.#lastReplyAt = performance.now();
       this.#options.onReply?.();
       if (reply.status >= 300) throw statusFailure(reply);

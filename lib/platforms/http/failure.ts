@@ -4,7 +4,7 @@ import type { HttpReply } from './client.ts';
 
 type FailureKind = 'status' | 'passing' | 'stalled' | 'other';
 
-/** A failed request. Unlike an axios error, it holds no header or body of the request. */
+/** A failed request. It holds no header or body of the request. */
 export class HttpError extends DriftwallError {
   readonly kind: FailureKind;
   readonly #reply?: HttpReply;
@@ -41,7 +41,7 @@ function cureFor(status: number): string {
 }
 
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_(?:GET|VERIFY)/;
-const CUT_OFF = ['ECONNRESET', 'EPIPE', 'ERR_BAD_RESPONSE', 'ERR_STREAM_PREMATURE_CLOSE', 'Z_BUF_ERROR', 'EAI_AGAIN'];
+const CUT_OFF = ['ECONNRESET', 'EPIPE', 'ERR_STREAM_PREMATURE_CLOSE', 'EAI_AGAIN'];
 
 export function networkFailure(error: unknown, label: string, host: string): HttpError {
   const code = errorCode(error) ?? 'unknown error';
@@ -52,6 +52,9 @@ export function networkFailure(error: unknown, label: string, host: string): Htt
 }
 
 function connectionCause(code: string, host: string): string {
+  if (code === 'ERR_INVALID_CHAR') {
+    return `The token for ${host} holds a character that no token has, such as a curly quote. Copy it again.`;
+  }
   if (code === FINGERPRINT_MISMATCH) {
     return `The certificate of ${host} does not match tls.fingerprint, so nothing was sent. If it was renewed, confirm the new fingerprint and update the target.`;
   }

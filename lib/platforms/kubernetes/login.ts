@@ -15,7 +15,7 @@ export async function authenticated({ target, credentials, http }: ReadContext):
   if (!target.eks && !token && !(certificate && key)) {
     throw missingCredentials('a token, a certificate with its key, or "eks" in the target', ENVIRONMENT);
   }
-  const nextToken = target.eks ? await eksTokens(target.eks, target.url) : async () => token?.trim();
+  const nextToken = target.eks ? await eksTokens(target.eks, target.url) : async () => token;
   return {
     async send(request) {
       const bearer = await nextToken();

@@ -65,7 +65,7 @@ export function loginWith(
   { token, username, password }: Credentials,
   org: string,
 ): (http: Sender, version: string) => Promise<Session> {
-  if (token) return (http, version) => logInWithToken(http, version, org, token.trim());
+  if (token) return (http, version) => logInWithToken(http, version, org, token);
   if (!username || !password) throw missingCredentials('an API token, or a username and a password', ENVIRONMENT);
   const user = username.toLowerCase().endsWith(`@${org.toLowerCase()}`) ? username : `${username}@${org}`;
   return (http, version) => logInWithPassword(http, version, org, basicAuthorization(user, password));

@@ -27,7 +27,7 @@ export interface VraClient {
 
 export async function connect({ http, credentials: { token } }: ReadContext): Promise<VraClient> {
   if (!token) throw missingCredentials('a refresh token as "token"', ENVIRONMENT);
-  const session = await openSession(http, { logIn: () => logIn(http, token.trim()) });
+  const session = await openSession(http, { logIn: () => logIn(http, token) });
   return {
     list: ({ path, query }) =>
       readPages<Item, number>(

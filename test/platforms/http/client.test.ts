@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
@@ -82,6 +83,44 @@ describe('the HTTP client', () => {
       await clientFor(manager.url).send({ path, headers: SECRET });
     }
     expect([manager.requests.length, elsewhere.requests.length]).toEqual([3, 0]);
+  });
+
+  it('keeps the path of its URL, and sends a query as text', async () => {
+    const { url, requests } = await serving(() => ({}));
+    const query = { '~action': 'a b&c=d#é+', page: 0, cursor: undefined };
+    await clientFor(`${url}/behind/proxy/`).send({ method: 'POST', path: '/api/list', query, body: 'é' });
+    const [{ url: asked, headers, body }] = requests;
+    expect(asked.pathname + asked.search).toBe('/behind/proxy/api/list?~action=a%20b%26c%3Dd%23%C3%A9%2B&page=0');
+    expect([headers['content-length'], body]).toEqual(['2', 'é']);
+  });
+
+  it.each([
+    ['a zipped reply', gzipSync('é'), 'é'],
+    ['an empty reply that is labelled as zipped', '', ''],
+  ])('reads %s', async (_, body, text) => {
+    const { url } = await serving(() => ({ headers: { 'content-encoding': 'gzip' }, body }));
+    expect(await clientFor(url).send({ path: '/' })).toMatchObject({ text });
+  });
+
+  it.each([
+    ['is cut off', (response) => response.socket.destroy(), 'was cut off'],
+    ['stalls', () => undefined, 'stalled'],
+  ])('fails when a zipped reply %s', async (_, interrupt, message) => {
+    const server = createPlainServer((_, response) => {
+      response.writeHead(200, { 'content-encoding': 'gzip' });
+      response.write(gzipSync('{"results": []}').subarray(0, -8), () => interrupt(response));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    const client = clientFor(`http://127.0.0.1:${server.address().port}`, { timeoutSeconds: 1 });
+    await expect(client.send({ path: '/', once: true })).rejects.toThrow(message);
+  });
+
+  it('sends nothing when a token could end its header', async () => {
+    const { url, requests } = await serving(() => ({}));
+    const sending = clientFor(url).send({ path: '/', headers: { Authorization: 'MARKER\r\nX-Other: 1' } });
+    await expect(sending).rejects.toThrow(/^The token for [\d.:]+ holds a character that no token has/);
+    expect(requests).toEqual([]);
   });
 
   it('throws errors that hold nothing of the request or the reply', async () => {
