@@ -10,20 +10,19 @@ import { generate as generateNsxt } from './estates/nsx-t.ts';
 import { generate as generateNsxv } from './estates/nsx-v.ts';
 import { startVcsim, vsphereState } from './estates/vsphere.ts';
 import { forwardingTo, remembering, serveManager } from './manager.ts';
-import { measureNode, median, timed, type Usage } from './measure.ts';
+import { measureNode, medianUsages, timed, type Usage } from './measure.ts';
 
 export interface Figures extends Usage {
   requests: number;
   bytes: number;
   floor?: Usage;
-  /** The wall time of `terraform plan -refresh-only`. */
-  plan?: number;
+  /** `terraform plan -refresh-only`. */
+  plan?: Pick<Usage, 'wall'>;
   /** The same estate with nothing made by hand. */
   allManaged?: Usage;
 }
 
-const RUNS = 5;
-const runsFor = (size: number) => (size > 5000 ? 3 : RUNS);
+const runsFor = (size: number) => (size > 5000 ? 3 : 9);
 
 async function inFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), 'driftwall-bench-'));
@@ -31,10 +30,10 @@ async function inFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
 }
 
 /** Runs the built command line with every default check. A run that found drift or skipped resources does not count. */
-async function measureCheck(cwd: string, target: object, env: object, size: number, runs: number): Promise<Usage> {
+async function measureCheck(cwd: string, target: object, env: object, size: number): Promise<Usage> {
   await writeFile(join(cwd, 'driftwall.yaml'), stringify({ targets: [target] }));
   const args = [join(PROJECT, 'dist/bin/driftwall.js'), 'check', '--format', 'json'];
-  return measureNode(args, { cwd, env }, runs, (output) => {
+  return measureNode(args, { cwd, env }, (output) => {
     const { problems, findings, targets } = JSON.parse(output);
     const wrong = [...problems, ...findings.filter(({ kind }) => kind === 'missing' || kind === 'changed')];
     if (wrong.length > 0 || targets[0].checked < size)
@@ -55,13 +54,12 @@ async function measureServed(
     );
     const env = Object.fromEntries(Object.keys(credentials).map((field) => [field, field]));
     const target = { name: kind, kind, url: manager.url, credentials: { env }, states: ['./*.tfstate'] };
-    await measureCheck(cwd, { ...target, timeout: 600 }, credentials, size, 1);
+    await measureCheck(cwd, { ...target, timeout: 600 }, credentials, size);
     const { requests, bytes } = manager.takeTraffic();
-    const usage = await measureCheck(cwd, target, credentials, size, runsFor(size));
     await writeFile(join(cwd, 'requests.json'), JSON.stringify({ url: manager.url, requests }));
-    const floor = withFloor
-      ? await measureNode([join(import.meta.dirname, 'floor.mjs')], { cwd, env: {} }, runsFor(size))
-      : undefined;
+    const check = () => measureCheck(cwd, target, credentials, size);
+    const bare = () => measureNode([join(import.meta.dirname, 'floor.mjs')], { cwd, env: {} });
+    const [usage, floor] = await medianUsages(runsFor(size), withFloor ? [check, bare] : [check]);
     return { ...usage, requests: requests.length, bytes, floor };
   }).finally(manager.close);
 }
@@ -96,14 +94,10 @@ export async function vsphere(vms: number): Promise<Figures> {
   return measure().finally(vcsim.close);
 }
 
-async function measurePlan(plan: KubernetesEstate['plan']): Promise<number> {
-  const walls: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    const { output, wall } = await timed(plan.file, plan.args, plan);
-    if (!output.includes('No changes')) throw new Error('Terraform did not accept the state.');
-    walls.push(wall);
-  }
-  return median(walls);
+async function measurePlan(plan: KubernetesEstate['plan']): Promise<Pick<Usage, 'wall'>> {
+  const { output, wall } = await timed(plan.file, plan.args, plan);
+  if (!output.includes('No changes')) throw new Error('Terraform did not accept the state.');
+  return { wall };
 }
 
 /** Both programs talk straight to the real API server. One further run goes through a relay, to be counted. */
@@ -112,9 +106,10 @@ export async function kubernetes(size: number, withPlan: boolean): Promise<Figur
   return inFolder(async (folder) => {
     const { target, environment, plan } = await kubernetesEstate(cluster, folder, size);
     const relay = await serveManager(forwardingTo(cluster.url, new Agent({ ca: await readFile(cluster.ca) })));
-    await measureCheck(folder, { ...target, url: relay.url }, environment, size, 1).finally(relay.close);
+    await measureCheck(folder, { ...target, url: relay.url }, environment, size).finally(relay.close);
     const { requests, bytes } = relay.takeTraffic();
-    const usage = await measureCheck(folder, target, environment, size, runsFor(size));
-    return { ...usage, requests: requests.length, bytes, plan: withPlan ? await measurePlan(plan) : undefined };
+    const check = () => measureCheck(folder, target, environment, size);
+    const [usage, planned] = await medianUsages(runsFor(size), withPlan ? [check, () => measurePlan(plan)] : [check]);
+    return { ...usage, requests: requests.length, bytes, plan: planned };
   }).finally(cluster.stop);
 }

@@ -24,7 +24,7 @@ const row = (...cells: unknown[]) => console.log(`| ${cells.join(' | ')} |`);
 
 function comparison({ wall, cpu, floor, plan, allManaged }: Figures): string {
   if (allManaged) return `the flows add ${(cpu / allManaged.cpu - 1).toFixed(1)} times the rest's CPU`;
-  if (plan) return `${(plan / wall).toFixed(0)} times faster than the plan's ${plan.toFixed(1)} s`;
+  if (plan) return `${(plan.wall / wall).toFixed(1)} times faster than the plan's ${plan.wall.toFixed(1)} s`;
   return floor
     ? `${(wall / floor.wall).toFixed(1)} times the floor's time, ${(cpu / floor.cpu).toFixed(1)} times its CPU`
     : '';
