@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createServer as createPlainServer } from 'node:http';
 import { createServer } from 'node:https';
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
@@ -106,13 +105,12 @@ describe('the HTTP client', () => {
     ['is cut off', (response) => response.socket.destroy(), 'was cut off'],
     ['stalls', () => undefined, 'stalled'],
   ])('fails when a zipped reply %s', async (_, interrupt, message) => {
-    const server = createPlainServer((_, response) => {
+    const faulty = await relay(undefined, ({ response }) => {
       response.writeHead(200, { 'content-encoding': 'gzip' });
       response.write(gzipSync('{"results": []}').subarray(0, -8), () => interrupt(response));
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => server.close().closeAllConnections());
-    const client = clientFor(`http://127.0.0.1:${server.address().port}`, { timeoutSeconds: 1 });
+    onTestFinished(faulty.close);
+    const client = clientFor(faulty.url, { timeoutSeconds: 1 });
     await expect(client.send({ path: '/', once: true })).rejects.toThrow(message);
   });
 
