@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { paginateGetExecutionHistory, SFNClient } from '@aws-sdk/client-sfn';
 import { stringify } from 'yaml';
 import { serve } from '../lib/demo/serve.ts';
-import { reportSchema } from '../lib/report/schema.ts';
+import { reportSchema } from '../lib/findings/schema.ts';
 import { scenario } from '../test/platforms/nsx-v/scenario.ts';
 import { startMoto } from '../test/real/support/moto.ts';
 import { deploy, driftwall, executionArn, putObjects, putSecret } from '../test/real/support/moto-stack.ts';

@@ -5,10 +5,10 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
 import { groupBy, unique } from '../collections.ts';
+import { secretSourcesOf } from '../config/notify.ts';
 import type { Config, StateSource } from '../config/schema.ts';
 import { HISTORY_KEY } from '../history/layout.ts';
 import { REPORTS_PREFIX, WORK, WORK_PREFIX } from '../lambda/layout.ts';
-import { secretSourcesOf } from '../notify/settings.ts';
 import { parseS3Uri, s3Scope, statePattern } from '../state/uri.ts';
 import { s3Arn, secretArn, tableArn } from './arns.ts';
 

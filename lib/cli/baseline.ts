@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import type { Baseline, BaselineOptions } from '../run/baseline.ts';
 import { plural, printable } from '../text.ts';
-import type { Baseline, BaselineOptions } from '../waivers/baseline.ts';
 import { configOption, requestFrom } from './options.ts';
 import { progressOn } from './progress.ts';
 
@@ -16,7 +16,7 @@ export const baselineCommand = new Command('baseline')
   .action(async (options: BaselineOptions & { config: string; target?: string[] }) => {
     const [{ loadConfig }, { writeBaseline }] = await Promise.all([
       import('../config/load.ts'),
-      import('../waivers/baseline.ts'),
+      import('../run/baseline.ts'),
     ]);
     const progress = progressOn(process.stderr);
     const context = {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { DEFAULT_STACK_NAME } from '../config/stack.ts';
 import type { GateAddress } from '../lambda/gate-client.ts';
-import { DEFAULT_STACK_NAME, gateFunctionName } from '../lambda/layout.ts';
+import { gateFunctionName } from '../lambda/layout.ts';
 import { type CheckOptions, printResult, requestFrom, withCheckOptions } from './options.ts';
 import { progressOn } from './progress.ts';
 

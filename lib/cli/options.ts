@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { RunRequest } from '../contract/run.ts';
 import { DriftwallError, errorCode } from '../errors.ts';
+import type { Report, RunResult } from '../findings/schema.ts';
+import { isAtLeast, SEVERITIES, type Severity } from '../findings/severity.ts';
 import { FORMATS, type Format, render } from '../report/formats/index.ts';
-import type { Report } from '../report/schema.ts';
-import { isAtLeast, SEVERITIES, type Severity } from '../report/severity.ts';
-import type { RunRequest, RunResult } from '../run/types.ts';
 
 export interface PrintOptions {
   format: Format;

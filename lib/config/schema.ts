@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { parseAddressRange } from '../firewall/addresses.ts';
-import { notifySettingsSchema } from '../notify/settings.ts';
-import { PLATFORM_KINDS } from '../platforms/kinds.ts';
-import { PACK_NAMES } from '../policy/packs/pack.ts';
+import { PACK_NAMES, PLATFORM_KINDS } from './kinds.ts';
+import { notifySettingsSchema } from './notify.ts';
 import { stackSettingsSchema } from './stack.ts';
 import { oneOrMore, urlFault, word } from './values.ts';
 

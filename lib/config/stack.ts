@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { DEFAULT_STACK_NAME } from '../lambda/layout.ts';
 import { oneOrMore } from './values.ts';
+
+export const DEFAULT_STACK_NAME = 'driftwall';
 
 function awsId(prefix: string): z.ZodString {
   return z

@@ -1,5 +1,7 @@
-import { refId, stringsIn } from '../estate/form.ts';
-import type { Change, Drift } from './types.ts';
+import type { Change } from '../difference/types.ts';
+import { refId } from '../estate/form.ts';
+import { stringsIn } from '../json.ts';
+import type { Drift } from './types.ts';
 
 /** Points each drift that only follows from a missing object at that object, whose undo then includes it. */
 export function linkCauses(drifts: readonly Drift[]): void {

@@ -2,17 +2,16 @@ import { append, groupBy } from '../collections.ts';
 import { describeError } from '../errors.ts';
 import type { Estate } from '../estate/estate.ts';
 import { type ObjectRef, refId } from '../estate/form.ts';
-import type { Gaps } from '../estate/gaps.ts';
-import type { Platform } from '../platforms/platform.ts';
+import type { UnreadObjects } from '../estate/unread-objects.ts';
 import type { ResourceInstance, StateProblem } from '../state/types.ts';
 import { linkCauses } from './causes.ts';
 import { ResourceComparison } from './resource-comparison.ts';
-import type { ClaimContext, Drift, ResourceType } from './types.ts';
+import type { ClaimContext, Comparable, Drift, ResourceType } from './types.ts';
 
 export interface CompareInput {
-  platform: Platform;
+  platform: Comparable;
   estate: Estate;
-  gaps: Gaps;
+  unread: UnreadObjects;
   instances: readonly ResourceInstance[];
   /** Without every state, an object that nothing claims may still be managed. */
   hasAllStates: boolean;
@@ -72,7 +71,7 @@ interface ResourcesCompared extends Pick<Comparison, 'resources' | 'unchecked' |
   doubtfulTypes: Set<string>;
 }
 
-function compareResources({ platform, estate, gaps, instances }: CompareInput): ResourcesCompared {
+function compareResources({ platform, estate, unread, instances }: CompareInput): ResourcesCompared {
   const types = new Map(platform.resourceTypes.flatMap((type) => type.names.map((name) => [name, type] as const)));
   const current = groupBy(
     instances.filter(({ mode, deposed }) => mode === 'managed' && !deposed),
@@ -98,7 +97,7 @@ function compareResources({ platform, estate, gaps, instances }: CompareInput): 
   for (const instance of instances) {
     const type = instance.mode === 'managed' ? types.get(instance.type) : undefined;
     try {
-      const resource = new ResourceComparison(instance, estate, gaps);
+      const resource = new ResourceComparison(instance, estate, unread);
       if (type) compareClaims(resource, type, context);
       if (resource.held.length > 0 && !instance.deposed) {
         result.resources.push(resource);

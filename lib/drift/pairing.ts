@@ -1,6 +1,6 @@
 import { groupBy } from '../collections.ts';
+import { fillPositions, keptInOrder } from '../difference/order.ts';
 import type { LiveObject } from '../estate/form.ts';
-import { fillPositions, keptInOrder } from './order.ts';
 import type { ChildClaims, Claim } from './types.ts';
 
 export interface Pair {
@@ -9,10 +9,6 @@ export interface Pair {
   /** Where state would have it among the live children. */
   position?: number;
   moved: boolean;
-}
-
-export function byPosition(a: LiveObject, b: LiveObject): number {
-  return (a.position ?? 0) - (b.position ?? 0);
 }
 
 /** Matches a resource's inline children with the live ones, in the order of `claims`. */

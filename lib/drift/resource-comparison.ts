@@ -1,11 +1,13 @@
 import { groupBy } from '../collections.ts';
+import { changesBetween, summaryOf } from '../difference/changes.ts';
+import { byPosition, moveOf } from '../difference/order.ts';
+import type { Change } from '../difference/types.ts';
 import type { Edit, Estate } from '../estate/estate.ts';
 import type { Form, LiveObject, ObjectRef } from '../estate/form.ts';
-import type { Gaps } from '../estate/gaps.ts';
+import type { UnreadObjects } from '../estate/unread-objects.ts';
 import type { ResourceInstance } from '../state/types.ts';
-import { changesBetween, summaryOf } from './changes.ts';
-import { byPosition, type Pair, pairChildren } from './pairing.ts';
-import type { Change, ChildClaims, Claim, Drift } from './types.ts';
+import { type Pair, pairChildren } from './pairing.ts';
+import type { ChildClaims, Claim, Drift } from './types.ts';
 
 /** Compares one resource instance with the estate. */
 export class ResourceComparison {
@@ -18,12 +20,12 @@ export class ResourceComparison {
   isAllRead = true;
   readonly instance: ResourceInstance;
   readonly #estate: Estate;
-  readonly #gaps: Gaps;
+  readonly #unread: UnreadObjects;
 
-  constructor(instance: ResourceInstance, estate: Estate, gaps: Gaps) {
+  constructor(instance: ResourceInstance, estate: Estate, unread: UnreadObjects) {
     this.instance = instance;
     this.#estate = estate;
-    this.#gaps = gaps;
+    this.#unread = unread;
   }
 
   /** `child` tells this claim's drift from that of the resource's other claims. */
@@ -31,7 +33,7 @@ export class ResourceComparison {
     const ref = { type: claim.type.name, key: claim.key };
     const live = this.#estate.at(ref);
     this.held.push(ref);
-    if (live ? this.#gaps.spoils(ref) : this.#mayBeHidden(claim)) {
+    if (live ? this.#unread.spoils(ref) : this.#mayBeHidden(claim)) {
       this.isAllRead = false;
       for (const { type } of claim.children ?? []) this.held.push(...this.#estate.children(type, ref));
     } else if (live) {
@@ -55,8 +57,8 @@ export class ResourceComparison {
   }
 
   #mayBeHidden({ type, key, parent }: Claim): boolean {
-    if (this.#gaps.mayHide({ type: type.name, key, parent })) return true;
-    return parent !== undefined && !this.#estate.at(parent) && this.#gaps.mayHide(parent);
+    if (this.#unread.mayHide({ type: type.name, key, parent })) return true;
+    return parent !== undefined && !this.#estate.at(parent) && this.#unread.mayHide(parent);
   }
 
   #afterLast({ type, parent }: Claim): number | undefined {
@@ -105,11 +107,11 @@ export class ResourceComparison {
       const { claim, live } = pair;
       const path = `${prefix}${attribute}[${index}]`;
       this.held.push(live ?? { type: type.name, key: claim.key });
-      if (live ? this.#gaps.spoils(live) : this.#gaps.mayHide({ type: type.name, key: claim.key, parent })) {
+      if (live ? this.#unread.spoils(live) : this.#unread.mayHide({ type: type.name, key: claim.key, parent })) {
         this.isAllRead = false;
       } else if (live) {
         const moves = pair.moved
-          ? [move(path, pairs[index - 1]?.claim, liveChildren[liveChildren.indexOf(live) - 1])]
+          ? [moveOf(`${path}.order`, pairs[index - 1]?.claim, liveChildren[liveChildren.indexOf(live) - 1])]
           : [];
         this.#comparePresent(pair, live, `${path}.`, childId(claim), moves);
       } else {
@@ -130,12 +132,6 @@ export class ResourceComparison {
       this.strays.push({ ...base, live, child: childId(live), changes, undo: [{ ref: live }] });
     }
   }
-}
-
-/** Told by neighbours, so that renumbering does not alter the finding. */
-function move(path: string, expectedBefore?: Claim, actualBefore?: LiveObject): Change {
-  const place = (before?: { name: string }): string => (before ? `after ${before.name}` : 'first');
-  return { attribute: `${path}.order`, expected: place(expectedBefore), actual: place(actualBefore) };
 }
 
 function overlay(base: Form, fields: Partial<Form>): Form {

@@ -1,13 +1,14 @@
+import type { Change, Difference } from '../difference/types.ts';
 import type { Edit, Estate } from '../estate/estate.ts';
-import type { ChangedBy, Form, LiveObject, ObjectRef, Value } from '../estate/form.ts';
-import type { ObjectType } from '../estate/object-type.ts';
-import type { Flow } from '../report/schema.ts';
-import type { Severity } from '../report/severity.ts';
+import type { ChangedBy, Form, LiveObject, ObjectRef } from '../estate/form.ts';
+import { defineObjectType, type FieldTable, type FormOfTable, type ObjectType } from '../estate/object-type.ts';
+import type { Flow } from '../findings/schema.ts';
+import type { Severity } from '../findings/severity.ts';
 import type { ResourceInstance } from '../state/types.ts';
 
 /** What state says one live object should be. */
 export interface Claim {
-  type: ObjectType;
+  type: AssessedType;
   /** The live object's key. When none has it, the object is missing. */
   key: string;
   /** Shown when it is missing. */
@@ -26,7 +27,7 @@ export interface Claim {
 export interface ChildClaims {
   /** Terraform's name for the list: changes read `rule[2].action`. */
   attribute: string;
-  type: ObjectType;
+  type: AssessedType;
   /** Paired with live children by key, then by a name that only one has. */
   claims: readonly Claim[];
   /** Whether the order of `claims` is compared with the order of the live children's `position`. */
@@ -58,24 +59,24 @@ export interface ResourceType {
   importId?(object: LiveObject, estate: Estate): string | undefined;
 }
 
+/** What comparing needs of a platform. */
+export interface Comparable {
+  objectTypes: readonly AssessedType[];
+  resourceTypes: readonly ResourceType[];
+  /** Objects that a data source, or a resource of an unchecked type, keeps from counting as unmanaged. */
+  mentionedBy?(instance: ResourceInstance, estate: Estate): readonly ObjectRef[];
+}
+
 export interface Whereabouts {
   type: ObjectType;
   /** Whether an object of the planned name lies where the plan puts it. */
   includes(namesake: LiveObject): boolean;
 }
 
-export interface Change {
-  attribute: string;
-  expected: Value;
-  actual: Value;
-  /** The row of the field table, unless a whole child came, went or moved. */
-  field?: string;
-}
-
 /** One difference between state and the platform, before it is judged. */
 export interface Drift {
   kind: 'missing' | 'changed' | 'unmanaged';
-  type: ObjectType;
+  type: AssessedType;
   /** Absent when the object is gone. */
   live?: LiveObject;
   /** The object as state would have it. Absent when state would not have it at all. */
@@ -115,4 +116,20 @@ export interface Assessment {
   changedBy?: ChangedBy | null;
   /** For platforms whose traffic does not go through the firewall model. */
   flows?: Flow[];
+}
+
+/** An object type with its platform's own judgement of a drift. */
+export interface AssessedType<F extends Form = Form> extends ObjectType<F> {
+  assess?(drift: Drift, context: AssessmentContext): Assessment | undefined;
+}
+
+export function defineAssessedType<T extends FieldTable>(
+  definition: Omit<AssessedType, 'fields' | 'blank'> & { fields: T },
+): AssessedType<FormOfTable<T>> {
+  return defineObjectType(definition);
+}
+
+/** A drift is the difference between the platform as state would have it, and as it is. */
+export function differenceOf({ type, expected, live, changes, undo }: Drift): Difference {
+  return { type, before: expected, after: live, changes, undo };
 }

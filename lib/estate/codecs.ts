@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { formatAddressRange, parseAddressRange } from '../firewall/addresses.ts';
 import { formatPortRange, mergePortRanges, parsePortRange } from '../firewall/ports.ts';
+import { canonical, isRecord } from '../json.ts';
 import { compareText } from '../text.ts';
-import { canonical, isRecord, type Value } from './form.ts';
+import type { Value } from './form.ts';
 
 /**
  * Checks one value from state or from a platform, and reduces it to normal form: values that mean the same come out

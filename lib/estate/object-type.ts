@@ -1,9 +1,9 @@
 import type * as z from 'zod';
-import type { Assessment, AssessmentContext, Drift } from '../drift/types.ts';
 import { DriftwallError } from '../errors.ts';
-import type { Severity } from '../report/severity.ts';
+import type { Severity } from '../findings/severity.ts';
+import { isRecord } from '../json.ts';
 import { asList, type Codec, isUnset } from './codecs.ts';
-import { type Form, isRecord, type Value } from './form.ts';
+import type { Form, Value } from './form.ts';
 
 export type Attributes = Record<string, unknown>;
 
@@ -48,8 +48,6 @@ export interface ObjectType<F extends Form = Form> {
   inventory?: boolean;
   /** The platform's own bookkeeping, which the docs leave out. */
   internal?: boolean;
-  /** What only this platform knows about a drift of such an object. */
-  assess?(drift: Drift, context: AssessmentContext): Assessment | undefined;
   /** Every field unset. */
   blank: F;
 }

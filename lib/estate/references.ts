@@ -1,5 +1,6 @@
+import { stringsIn } from '../json.ts';
 import type { Estate } from './estate.ts';
-import { type LiveObject, stringsIn } from './form.ts';
+import type { LiveObject } from './form.ts';
 import type { ObjectType } from './object-type.ts';
 
 /** The live objects that an object's fields name. */

@@ -2,16 +2,18 @@ import { append, cached, groupBy, unique } from '../collections.ts';
 import { type Box, box, isFilled } from './box.ts';
 import type { EndpointLine } from './endpoint-line.ts';
 import type { EndpointList, Endpoints, Group, ModelPatch, Part, Policy, Rule, Service, Workload } from './model.ts';
-import { complement, contains, EVERYTHING, intersect, NOTHING, type Ranges, subtract, union } from './ranges.ts';
+import {
+  type Bounds,
+  complement,
+  contains,
+  EVERYTHING,
+  intersect,
+  NOTHING,
+  type Ranges,
+  subtract,
+  union,
+} from './ranges.ts';
 import { sidesOf } from './service-line.ts';
-
-/** What something matches, as far as can be known: all of `sure`, and nothing beyond `maybe`. */
-export interface Bounds<T> {
-  sure: T;
-  maybe: T;
-  /** Names the unknowns that lie between the two. Empty when they are equal. */
-  doubt: string;
-}
 
 function exactly<T>(value: T): Bounds<T> {
   return { sure: value, maybe: value, doubt: '' };

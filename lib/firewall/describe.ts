@@ -1,5 +1,5 @@
 import { groupBy } from '../collections.ts';
-import type { RuleRow } from '../report/schema.ts';
+import type { RuleRow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
 import { compareOrder } from './clause.ts';
 import type { Effect } from './effect.ts';

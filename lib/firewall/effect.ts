@@ -1,9 +1,9 @@
 import { groupBy } from '../collections.ts';
-import type { Flow } from '../report/schema.ts';
+import type { Flow } from '../findings/schema.ts';
+import type { Severity } from '../findings/severity.ts';
 import { type Box, within } from './box.ts';
 import { type Change, type Comparison, implies } from './changes.ts';
 import { type Clause, ruleOf } from './clause.ts';
-import type { FirewallEngine } from './engine.ts';
 import type { Example } from './example.ts';
 import { verdictOn } from './filter.ts';
 import { decidedBy, ending, type Goal, type Search } from './search.ts';
@@ -19,6 +19,12 @@ export interface Effect {
   undecided: boolean;
   /** For a drift without flows: what would make it open some. */
   opensWith?: keyof Zones['future'];
+}
+
+/** What these questions need of the engine. */
+interface Searcher {
+  newSearch(): Search;
+  flowOf(effect: Flow['effect'], example: Example): Flow;
 }
 
 const VERDICTS = { opened: { live: 'allow', undone: 'deny' }, closed: { live: 'deny', undone: 'allow' } } as const;
@@ -106,7 +112,7 @@ function exampleIn(
 }
 
 /** At most one flow of each kind that is wanted. Traffic that the firewall may not see comes last. */
-function flowsOf(engine: FirewallEngine, suspect: Suspect, wanted: readonly Kind[], search: Search): [Kind, Flow][] {
+function flowsOf(engine: Searcher, suspect: Suspect, wanted: readonly Kind[], search: Search): [Kind, Flow][] {
   const { fromOutside, others, doubtful } = suspect.comparison.zones;
   const zones = { inbound: fromOutside, opened: others, closed: [...others, ...fromOutside] };
   const found = new Map<Kind, Flow>();
@@ -139,14 +145,14 @@ function breadthOf({ changes: [first] }: Suspect): number {
   return rule ? [rule.sources, rule.destinations, rule.services].filter((side) => side === 'any').length : 0;
 }
 
-export function futureOpening(engine: FirewallEngine, suspects: readonly Suspect[]): Effect['opensWith'] {
+export function futureOpening(engine: Searcher, suspects: readonly Suspect[]): Effect['opensWith'] {
   const search = engine.newSearch();
   return (['new-address', 'new-workload'] as const).find((event) =>
     suspects.some((suspect) => exampleIn(suspect.comparison.zones.future[event], suspect, 'opened', search)),
   );
 }
 
-export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Suspect[]): Effect {
+export function effectOfSuspects(engine: Searcher, suspects: readonly Suspect[]): Effect {
   const found: Record<Kind, Flow[]> = { inbound: [], opened: [], closed: [] };
   let undecided = false;
   for (const suspect of suspects.toSorted((a, b) => breadthOf(a) - breadthOf(b))) {
@@ -158,4 +164,10 @@ export function effectOfSuspects(engine: FirewallEngine, suspects: readonly Susp
     undecided ||= search.undecided;
   }
   return { flows: KINDS.flatMap((kind) => found[kind]), opensFromOutside: found.inbound.length > 0, undecided };
+}
+
+export function severityOfEffect({ flows, opensFromOutside, undecided }: Effect): Severity {
+  if (opensFromOutside) return 'critical';
+  if (flows.some(({ effect }) => effect === 'opened')) return 'high';
+  return flows.length > 0 || undecided ? 'medium' : 'info';
 }

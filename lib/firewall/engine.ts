@@ -1,5 +1,5 @@
 import { cached, groupBy } from '../collections.ts';
-import type { Flow } from '../report/schema.ts';
+import type { Flow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
 import { Catalog } from './catalog.ts';
 import { comparisonsFor } from './changes.ts';

@@ -1,4 +1,4 @@
-import type { Flow } from '../report/schema.ts';
+import type { Flow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
 import type { Packet } from './box.ts';
 import type { Catalog } from './catalog.ts';

@@ -1,7 +1,7 @@
 import { append, unique } from '../collections.ts';
 import type { Box } from './box.ts';
-import type { Bounds } from './catalog.ts';
 import type { Host } from './hosts.ts';
+import type { Bounds } from './ranges.ts';
 import {
   contains,
   EVERYTHING,

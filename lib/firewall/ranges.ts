@@ -134,3 +134,11 @@ export function sizeOf(set: Ranges): number {
 export function prefer(set: Ranges, preferred: readonly Ranges[]): Ranges {
   return intersect(set, preferred.find((candidate) => overlaps(set, candidate)) ?? EVERYTHING);
 }
+
+/** What something matches, as far as can be known: all of `sure`, and nothing beyond `maybe`. */
+export interface Bounds<T> {
+  sure: T;
+  maybe: T;
+  /** Names the unknowns that lie between the two. Empty when they are equal. */
+  doubt: string;
+}

@@ -1,4 +1,4 @@
-import { flowEndText } from '../report/phrases.ts';
+import { flowEndText } from '../findings/phrases.ts';
 import { printable } from '../text.ts';
 import type { Decision, FirewallAnswer, Reach, Verdict } from './reach.ts';
 

@@ -1,6 +1,6 @@
 import { unique } from '../collections.ts';
 import { DriftwallError } from '../errors.ts';
-import type { Flow } from '../report/schema.ts';
+import type { Flow } from '../findings/schema.ts';
 import { type Packet, within } from './box.ts';
 import { type Clause, type Place, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';

@@ -1,10 +1,10 @@
 import { DriftwallError } from '../errors.ts';
 import { listSome } from '../text.ts';
 import { parseAddressRange } from './addresses.ts';
-import type { Bounds } from './catalog.ts';
 import type { FirewallEngine } from './engine.ts';
 import type { Group, Traffic, Workload } from './model.ts';
 import { parsePortRange } from './ports.ts';
+import type { Bounds } from './ranges.ts';
 import { overlaps, type Ranges, union } from './ranges.ts';
 import { PROTOCOLS, WITH_PORTS, WITH_TYPES } from './service-line.ts';
 

@@ -1,12 +1,11 @@
 import { unique } from '../collections.ts';
-import type { Finding, Report } from '../report/schema.ts';
-import { isAtLeast, SEVERITIES } from '../report/severity.ts';
-import type { TargetResult } from '../run/types.ts';
-import { daysAfter } from '../waivers/dates.ts';
+import { daysAfter } from '../dates.ts';
+import type { Finding, Report } from '../findings/schema.ts';
+import { isAtLeast, SEVERITIES } from '../findings/severity.ts';
 import type { Entry, History } from './formats.ts';
 import { replacedIds, settleMemories } from './memory.ts';
 import { isOvertaken } from './overtaken.ts';
-import type { Sight } from './sight.ts';
+import type { Observed } from './run-coverage.ts';
 
 const RUNS_KEPT = 200;
 const TREND_RUNS = 60;
@@ -15,17 +14,9 @@ const RESOLVED_DAYS = 30;
 /** How long a finding that no run can see, such as one of a target that was removed, is remembered. */
 const UNSEEN_DAYS = 400;
 
-export interface Observed {
-  report: Report;
-  results: readonly TargetResult[];
-  sight: Sight;
-  /** False when the waivers could not be read, so that a finding without one proves nothing. */
-  hasWaivers: boolean;
-}
-
 /** The history with one more run in it. Adding the same run again changes nothing. */
 export function advance(history: History, observed: Observed): History {
-  const { report, sight } = observed;
+  const { report, coverage } = observed;
   const { id, startedAt, policyHash } = report.run;
   const known = history.runs.find((run) => run.id === id);
   const number = known?.number ?? latestRunNumber(history) + 1;
@@ -38,7 +29,7 @@ export function advance(history: History, observed: Observed): History {
     expiries: unique(report.waivers.flatMap(({ status, expires }) => (status === 'expiring' ? expires : []))).map(
       (day) => history.expiries.find((expiry) => expiry.day === day) ?? { day, noticedIn: number },
     ),
-    trend: sight.isWhole && !known ? withPoint(history.trend, report) : history.trend,
+    trend: coverage.isWhole && !known ? withPoint(history.trend, report) : history.trend,
     memories: memories.filter(({ at }) => isWithin(UNSEEN_DAYS, at, startedAt)),
   };
 }
@@ -65,7 +56,7 @@ export function withHistory(report: Report, history: History): Report {
 }
 
 function advanceFindings(history: History, observed: Observed, number: number): Pick<History, 'findings' | 'resolved'> {
-  const { report, results, sight } = observed;
+  const { report, results, coverage } = observed;
   const at = report.run.startedAt;
   const open = new Map(history.findings.map((entry) => [entry.id, entry]));
   const resolved = new Map(history.resolved.map((entry) => [entry.id, entry]));
@@ -80,7 +71,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   }
   const replaced = replacedIds(results);
   for (const entry of unseen.values()) {
-    const isGone = sight.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
+    const isGone = coverage.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
     if (isGone && !replaced.has(entry.id)) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
     if (isGone || !isWithin(UNSEEN_DAYS, entry.lastSeen, at)) open.delete(entry.id);
   }
@@ -90,7 +81,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   };
 }
 
-function begun(finding: Finding, number: number, { report: { run }, sight }: Observed): Entry {
+function begun(finding: Finding, number: number, { report: { run }, coverage }: Observed): Entry {
   const { id, digest, kind, severity, target, title, state, flows, waived } = finding;
   return {
     id,
@@ -101,7 +92,7 @@ function begun(finding: Finding, number: number, { report: { run }, sight }: Obs
     title,
     state,
     flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
-    planned: sight.needsPlanFor(finding) ? finding.address : undefined,
+    planned: coverage.needsPlanFor(finding) ? finding.address : undefined,
     waived: waived && true,
     firstSeen: run.startedAt,
     lastSeen: run.startedAt,
@@ -116,7 +107,7 @@ function continued(previous: Entry, finding: Finding, number: number, observed: 
   if (
     (isAltered || finding.severity !== previous.severity) &&
     previous.flow &&
-    observed.sight.lacksFirewall(finding.target)
+    observed.coverage.lacksFirewall(finding.target)
   ) {
     return { ...previous, lastSeen: current.lastSeen };
   }

@@ -1,12 +1,14 @@
+import type { RunContext } from '../contract/run.ts';
+import { daysAfter } from '../dates.ts';
 import { DriftwallError, describeError } from '../errors.ts';
-import type { Problem, Report, RuleRow } from '../report/schema.ts';
-import type { RunContext } from '../run/types.ts';
-import { openStore, type Store } from '../storage/store.ts';
-import { daysAfter } from '../waivers/dates.ts';
-import { advance, type Observed, withHistory } from './advance.ts';
+import type { Problem, Report, RuleRow } from '../findings/schema.ts';
+import { openStore } from '../storage/open.ts';
+import type { Store } from '../storage/store.ts';
+import { advance, withHistory } from './advance.ts';
 import type { History } from './formats.ts';
 import { readHistory, updateHistory } from './history-file.ts';
 import { FIREWALLS_GLOB, reportKey } from './layout.ts';
+import type { Observed } from './run-coverage.ts';
 import { storeFirewalls } from './stored-firewall.ts';
 import { storedReport, storeLatest, storeReport } from './stored-reports.ts';
 
@@ -71,7 +73,7 @@ export class Archive {
       this.report = report;
     };
     const isStored = await this.#attempt(write);
-    if (!this.#observed.sight.isWhole) return;
+    if (!this.#observed.coverage.isWhole) return;
     const { finishedAt } = this.#observed.report.run;
     const isCopied = await this.#attempt(() =>
       storeLatest(store, { report: this.report, rules: this.#rules }, finishedAt),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { DriftwallError } from '../errors.ts';
-import { isRecord } from '../estate/form.ts';
-import type { Part } from '../firewall/model.ts';
-import { findingSchema, flowSchema, reportSchema, SCHEMA_VERSION } from '../report/schema.ts';
+import { findingSchema, flowSchema, reportSchema, SCHEMA_VERSION } from '../findings/schema.ts';
+import { isRecord } from '../json.ts';
+import { memorySchema, partSchema } from '../judge/recall/memory.ts';
 import { decodeText } from '../text.ts';
 
 // Every later release must read what these schemas describe. test/history/fixtures holds a sample of each version.
@@ -12,10 +12,6 @@ export const FORMAT_VERSION = 1;
 const time = z.iso.datetime({ offset: true });
 /** Runs are numbered in the order in which they reach the history. */
 const runNumber = z.int().nonnegative();
-const refSchema = z.object({ type: z.string(), key: z.string() });
-const partSchema = z.custom<Part>(
-  (part) => isRecord(part) && [part.part, part.id].every((key) => typeof key === 'string'),
-);
 
 const stampSchema = z.object({
   formatVersion: z.literal(FORMAT_VERSION),
@@ -39,39 +35,6 @@ const entrySchema = findingSchema
     raisedIn: runNumber.optional(),
     unwaivedIn: runNumber.optional(),
   });
-
-const heldSchema = z.object({
-  /** Set once the drift has left the comparison without being cured, and `reported` once a report has said so. */
-  held: z.enum(['noticed', 'reported']).optional(),
-  ref: refSchema,
-});
-
-const rememberedDriftSchema = heldSchema.extend({
-  finding: findingSchema,
-  name: z.string(),
-  parent: refSchema.optional(),
-  /** One for each change: a hash of the live value, of the sibling before, or of whether the object is there. */
-  marks: z.array(
-    z.object({
-      of: z.enum(['field', 'order', 'presence']),
-      field: z.string().optional(),
-      attribute: z.string().optional(),
-      hash: z.string(),
-    }),
-  ),
-});
-
-const rememberedDenySchema = heldSchema.extend({
-  finding: findingSchema.pick({ id: true, state: true, address: true, object: true, place: true }),
-  rules: z.array(partSchema),
-});
-
-const memorySchema = z.object({
-  drifts: z.array(rememberedDriftSchema),
-  denies: z.array(rememberedDenySchema),
-  /** The policies, groups and services that the denies name, in case they are deleted too. */
-  parts: z.array(partSchema),
-});
 
 const channelSchema = z.object({
   name: z.string(),
@@ -103,9 +66,6 @@ const firewallSchema = stampSchema.extend({
 export type History = z.output<typeof historySchema>;
 export type Entry = z.output<typeof entrySchema>;
 export type ChannelRecord = z.output<typeof channelSchema>;
-export type Memory = z.output<typeof memorySchema>;
-export type RememberedDrift = z.output<typeof rememberedDriftSchema>;
-export type RememberedDeny = z.output<typeof rememberedDenySchema>;
 export type StoredFirewall = z.output<typeof firewallSchema>;
 
 export const parseHistory = parser(historySchema, 'formatVersion', FORMAT_VERSION);

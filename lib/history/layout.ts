@@ -1,4 +1,4 @@
-import { digestOf } from '../judge/identity.ts';
+import { digestOf } from '../findings/identity.ts';
 
 // Where each file is, under `reports`.
 

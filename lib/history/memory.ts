@@ -1,18 +1,10 @@
-import { findingId } from '../judge/identity.ts';
-import type { Finding } from '../report/schema.ts';
-import type { TargetResult } from '../run/types.ts';
-import type { Observed } from './advance.ts';
-import type { History, RememberedDeny, RememberedDrift } from './formats.ts';
+import type { Finding } from '../findings/schema.ts';
+import type { RememberedDeny, RememberedDrift } from '../judge/recall/memory.ts';
+import { deletedDenyId } from '../judge/recall/memory.ts';
+import type { TargetResult } from '../judge/result.ts';
+import type { History } from './formats.ts';
 import { isOvertaken } from './overtaken.ts';
-
-/** Ends the fix of every finding that is held from memory. */
-export const HOW_TO_ACCEPT =
-  'If this was meant, waive this finding for one run. That accepts it for good, and the waiver can then be deleted.';
-
-/** A deleted deny has an id of its own, so that a waiver for the rule does not hide its loss. */
-export function deletedDenyId(target: string, { finding }: RememberedDeny): string {
-  return findingId(target, 'missing', undefined, 'hand-made deny', finding.id);
-}
+import type { Observed } from './run-coverage.ts';
 
 /** The findings that went away only because a hand-made deny was deleted. */
 export function replacedIds(results: readonly TargetResult[]): Set<string> {

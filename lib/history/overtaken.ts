@@ -1,4 +1,4 @@
-import { daysAfter } from '../waivers/dates.ts';
+import { daysAfter } from '../dates.ts';
 
 /**
  * Whether the run that started at `other` began after this one, so that what it saw stands. A time that is still a day

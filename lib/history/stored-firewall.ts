@@ -3,10 +3,11 @@ import { gunzip, gzip } from 'node:zlib';
 import pLimit from 'p-limit';
 import type { Config } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';
+import type { Report } from '../findings/schema.ts';
 import type { FirewallModel } from '../firewall/model.ts';
-import type { Report } from '../report/schema.ts';
-import type { TargetResult } from '../run/types.ts';
-import { MOST_BYTES, openStore, type Store } from '../storage/store.ts';
+import type { TargetResult } from '../judge/result.ts';
+import { openStore } from '../storage/open.ts';
+import { MOST_BYTES, type Store } from '../storage/store.ts';
 import { damaged, FORMAT_VERSION, parseFirewall, type StoredFirewall } from './formats.ts';
 import { firewallKey } from './layout.ts';
 

@@ -1,6 +1,5 @@
+import type { Report, RunResult } from '../findings/schema.ts';
 import { render } from '../report/formats/index.ts';
-import type { Report } from '../report/schema.ts';
-import type { RunResult } from '../run/types.ts';
 import type { Store } from '../storage/store.ts';
 import { parseReport } from './formats.ts';
 import { latestKey, reportKey } from './layout.ts';

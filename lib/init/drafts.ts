@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../collections.ts';
+import { kindOfResource, PLATFORM_KINDS, type PlatformKind } from '../config/kinds.ts';
 import type { StateSource } from '../config/schema.ts';
-import { kindOfResource, PLATFORM_KINDS, type PlatformKind } from '../platforms/kinds.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import { compareText } from '../text.ts';
 import type { Survey } from './survey.ts';

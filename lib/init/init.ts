@@ -1,9 +1,9 @@
 import { lstat, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Environment } from '../config/credentials.ts';
+import { PROVIDERS } from '../config/kinds.ts';
 import { DriftwallError, errorCode } from '../errors.ts';
-import { PROVIDERS } from '../platforms/kinds.ts';
-import { problemText } from '../report/phrases.ts';
+import { problemText } from '../findings/phrases.ts';
 import { listSome, plural, printable } from '../text.ts';
 import { type Draft, draftTargets, mergeAliases } from './drafts.ts';
 import { type Dialogue, findUrl, parseFingerprint, parseManagerUrl, vetCertificate } from './managers.ts';

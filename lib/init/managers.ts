@@ -1,7 +1,7 @@
 import type { Environment } from '../config/credentials.ts';
+import type { PlatformKind } from '../config/kinds.ts';
 import { urlFault } from '../config/values.ts';
 import { DriftwallError, describeError } from '../errors.ts';
-import type { PlatformKind } from '../platforms/kinds.ts';
 import { fetchCertificate } from './certificate.ts';
 import type { Draft } from './drafts.ts';
 

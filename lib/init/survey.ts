@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { isAbsolute, posix } from 'node:path';
+import { kindOfResource } from '../config/kinds.ts';
 import type { StateSource } from '../config/schema.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
 import type { Surroundings } from '../state/listing.ts';
 import { readStates } from '../state/read-states.ts';
 import type { State, StateProblem } from '../state/types.ts';

@@ -1,23 +1,25 @@
+import type { Check, CheckContext, Undecided, Violation } from '../contract/check.ts';
+import { undoing } from '../difference/traffic.ts';
+import { differenceOf } from '../drift/types.ts';
 import { describeError } from '../errors.ts';
 import { refId } from '../estate/form.ts';
-import type { Check, CheckContext, Undecided, Violation } from '../policy/check.ts';
+import { digestOf, findingId } from '../findings/identity.ts';
 import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
-import { digestOf, findingId } from './identity.ts';
-import { undoing } from './traffic.ts';
 
 function checkContextOf(context: JudgeContext): CheckContext {
-  const { target, platform, estate, internal, firewall, comparison, gaps, hasAllStates } = context;
+  const { target, platform, estate, internal, firewall, comparison, unread, hasAllStates } = context;
   return {
     target,
-    platform,
+    denyByDefaultFix: platform.firewall?.denyByDefaultFix,
     estate,
     internal,
     hasAllStates,
     firewall: firewall?.engine,
-    withoutDrift: () => (firewall ? undoing(comparison.drifts, firewall.translation) : { removed: [], added: [] }),
+    withoutDrift: () =>
+      firewall ? undoing(comparison.drifts.map(differenceOf), firewall.translation) : { removed: [], added: [] },
     ownersOf: comparison.ownersOf,
-    isFullyRead: (type) => gaps.isFullyRead(type),
+    isFullyRead: (type) => unread.isFullyRead(type),
   };
 }
 

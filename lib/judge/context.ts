@@ -1,17 +1,17 @@
+import type { Platform } from '../contract/platform.ts';
+import type { LiveFirewall } from '../difference/traffic.ts';
 import type { Comparison } from '../drift/compare.ts';
 import type { Estate } from '../estate/estate.ts';
 import type { ChangedBy, ObjectRef } from '../estate/form.ts';
-import type { Gaps } from '../estate/gaps.ts';
-import type { Platform } from '../platforms/platform.ts';
-import type { Finding } from '../report/schema.ts';
-import type { LiveFirewall } from './traffic.ts';
+import type { UnreadObjects } from '../estate/unread-objects.ts';
+import type { Finding } from '../findings/schema.ts';
 
 /** All that is known of one target once it has been read and compared. */
 export interface JudgeContext {
   target: string;
   platform: Platform;
   estate: Estate;
-  gaps: Gaps;
+  unread: UnreadObjects;
   comparison: Comparison;
   hasAllStates: boolean;
   internal: readonly string[];

@@ -1,13 +1,13 @@
-import { summaryOf } from '../drift/changes.ts';
-import { byPosition } from '../drift/pairing.ts';
+import { summaryOf } from '../difference/changes.ts';
+import { byPosition } from '../difference/order.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import { referencesOf } from '../estate/references.ts';
+import { digestOf } from '../findings/identity.ts';
+import type { Finding } from '../findings/schema.ts';
 import { type DescribedRule, describeRules } from '../firewall/describe.ts';
 import type { Part } from '../firewall/model.ts';
-import type { Finding } from '../report/schema.ts';
 import type { JudgeContext } from './context.ts';
-import { digestOf } from './identity.ts';
 
 /** What findings say about live objects, worked out once for each. */
 export class Describer {

@@ -1,18 +1,18 @@
-import type { Drift } from '../drift/types.ts';
+import { effectOf, jointEffects, type LaterEstate, type TrafficEffect } from '../difference/traffic.ts';
+import { type Drift, differenceOf } from '../drift/types.ts';
 import { describeError } from '../errors.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
+import { digestOf, findingId } from '../findings/identity.ts';
+import type { Finding, Flow } from '../findings/schema.ts';
+import { worstOf } from '../findings/severity.ts';
 import { noEffectText } from '../firewall/describe.ts';
-import type { Finding, Flow } from '../report/schema.ts';
-import { worstOf } from '../report/severity.ts';
 import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
 import { fixFor } from './fix.ts';
-import { digestOf, findingId } from './identity.ts';
 import { shownChanges } from './sensitive.ts';
 import { severityOfDrift } from './severity.ts';
 import { titleOf } from './title.ts';
-import { creditJointTraffic, type LiveFirewall, type Traffic, trafficOf } from './traffic.ts';
 
 export interface JudgedDrift extends Judged {
   drift: Drift;
@@ -25,14 +25,15 @@ export function judgeDrifts(
   waiverOf: (finding: Finding) => { digest?: string } | undefined,
 ): { judged: JudgedDrift[]; problems: JudgeProblem[] } {
   const { comparison, partialFirewall, firewall = partialFirewall } = context;
+  const later = { ...context, firewall, search: context.platform.traffic };
   const problems: JudgeProblem[] = [];
-  const traffic = new Map<Drift, Traffic>();
-  const unwaived = new Map<Drift, Traffic>();
-  const waivedAsInternal = new Map<Drift, Traffic>();
+  const traffic = new Map<Drift, TrafficEffect>();
+  const unwaived = new Map<Drift, TrafficEffect>();
+  const waivedAsInternal = new Map<Drift, TrafficEffect>();
 
   let judged = comparison.drifts.map((drift) => {
     try {
-      const own = firewall && trafficOf(drift, firewall);
+      const own = drift.cause ? undefined : effectOf(differenceOf(drift), later);
       if (own) traffic.set(drift, own);
     } catch (error) {
       const message = `Could not work out the traffic of ${subjectOf(drift).name}: ${describeError(error)}`;
@@ -46,7 +47,7 @@ export function judgeDrifts(
     return result;
   });
 
-  const credited = firewall ? creditUnwaived(unwaived, waivedAsInternal, firewall) : new Map<Drift, Traffic>();
+  const credited = creditUnwaived(unwaived, waivedAsInternal, later);
   judged = judged.map((alone) => {
     const { drift, finding, states } = alone;
     const joint = credited.get(drift);
@@ -69,16 +70,21 @@ export function judgeDrifts(
  * not excuse an unwaived one, although it would let the same traffic in if the other were gone.
  */
 function creditUnwaived(
-  unwaived: ReadonlyMap<Drift, Traffic>,
-  waivedAsInternal: ReadonlyMap<Drift, Traffic>,
-  firewall: LiveFirewall,
-): Map<Drift, Traffic> {
-  const credited = creditJointTraffic(unwaived, firewall);
+  unwaived: ReadonlyMap<Drift, TrafficEffect>,
+  waivedAsInternal: ReadonlyMap<Drift, TrafficEffect>,
+  later: LaterEstate,
+): Map<Drift, TrafficEffect> {
+  const credited = creditJointTraffic(unwaived, later);
   if (unwaived.size === 0 || waivedAsInternal.size === 0) return credited;
-  for (const [drift, joint] of creditJointTraffic(new Map([...unwaived, ...waivedAsInternal]), firewall)) {
+  for (const [drift, joint] of creditJointTraffic(new Map([...unwaived, ...waivedAsInternal]), later)) {
     if (unwaived.has(drift) && joint.opensFromOutside) credited.set(drift, joint);
   }
   return credited;
+}
+
+function creditJointTraffic(alone: ReadonlyMap<Drift, TrafficEffect>, later: LaterEstate): Map<Drift, TrafficEffect> {
+  const differences = new Map([...alone].map(([drift, effect]) => [{ ...differenceOf(drift), drift }, effect]));
+  return new Map([...jointEffects(differences, later)].map(([{ drift }, effect]) => [drift, effect]));
 }
 
 function subjectOf({ live, expected }: Drift): LiveObject {
@@ -94,13 +100,13 @@ function idOf(drift: Drift, target: string): string {
 
 function judgeDrift(
   drift: Drift,
-  traffic: Traffic | undefined,
+  traffic: TrafficEffect | undefined,
   context: JudgeContext,
   describer: Describer,
 ): JudgedDrift {
   const { kind, type, live, instance, cause } = drift;
   const subject = subjectOf(drift);
-  const assessment = type.assess?.(drift, context) ?? {};
+  const assessment = (type.assess ?? context.platform.assess)?.(drift, context) ?? {};
   const found = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
   const flows = context.partialFirewall ? found.map((flow) => ({ ...flow, certain: false as const })) : found;
   const changes = shownChanges(drift);
@@ -161,7 +167,7 @@ function holderNote({ kind, live }: Drift, { comparison }: JudgeContext): string
   return holder && `It is in ${holder.address}.`;
 }
 
-function trafficNote({ cause }: Drift, traffic: Traffic | undefined, flows: readonly Flow[]): string | undefined {
+function trafficNote({ cause }: Drift, traffic: TrafficEffect | undefined, flows: readonly Flow[]): string | undefined {
   if (cause) return `This follows from the loss of ${nounOf(cause.type)} ${subjectOf(cause).name}.`;
   if (!traffic || flows.length > 0 || traffic.undecided || traffic.takesFirewallAway) return undefined;
   // A network, route or NAT rule only changes what lies behind a gateway. It moves traffic in ways that no flow shows.

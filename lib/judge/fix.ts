@@ -1,10 +1,10 @@
+import type { Platform } from '../contract/platform.ts';
 import type { Assessment, Drift } from '../drift/types.ts';
 import type { Estate } from '../estate/estate.ts';
 import type { LiveObject } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
-import type { Platform } from '../platforms/platform.ts';
-import type { Flow } from '../report/schema.ts';
-import { codeParagraph, hclString, shellWord } from './quote.ts';
+import { codeParagraph, hclString, planCommand, shellWord } from '../findings/quote.ts';
+import type { Flow } from '../findings/schema.ts';
 
 const UNDO_OPENS_TRAFFIC =
   "Careful: undoing this would open traffic that is now blocked. Find out first whether it is someone's incident response.";
@@ -48,10 +48,6 @@ function advice(
       : 'To keep the change, put it in the configuration. To undo it, plan and apply:',
     planCommand(instance.address),
   ];
-}
-
-export function planCommand(address: string, ...options: string[]): string {
-  return codeParagraph(['terraform plan', `-target=${shellWord(address)}`, ...options].join(' '));
 }
 
 function importBlock(live: LiveObject, { platform, estate }: FixContext): string | undefined {

@@ -1,11 +1,12 @@
 import type { ResourceType, Whereabouts } from '../drift/types.ts';
 import type { Estate } from '../estate/estate.ts';
 import { nounOf } from '../estate/object-type.ts';
-import type { Finding } from '../report/schema.ts';
+import { digestOf, findingId } from '../findings/identity.ts';
+import { planCommand } from '../findings/quote.ts';
+import type { Finding } from '../findings/schema.ts';
 import type { PlannedCreate } from '../state/types.ts';
 import type { JudgeContext } from './context.ts';
-import { importAs, planCommand } from './fix.ts';
-import { digestOf, findingId } from './identity.ts';
+import { importAs } from './fix.ts';
 
 /** A resource that the plan creates and no state holds: the apply never made it, or made it and never recorded it. */
 export function plannedFinding(
@@ -33,7 +34,7 @@ export function plannedFinding(
     address,
   } as const;
   if (!namesake || !objectType) {
-    const wasLookedFor = name !== undefined && objectType !== undefined && context.gaps.isFullyRead(objectType);
+    const wasLookedFor = name !== undefined && objectType !== undefined && context.unread.isFullyRead(objectType);
     return {
       ...finding,
       title: `${address} was planned, and ${wasLookedFor ? 'never made' : 'no state holds it'}`,

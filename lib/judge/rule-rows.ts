@@ -1,6 +1,6 @@
 import { groupBy } from '../collections.ts';
 import { refId } from '../estate/form.ts';
-import type { RuleRow } from '../report/schema.ts';
+import type { RuleRow } from '../findings/schema.ts';
 import type { JudgeContext, Judged } from './context.ts';
 import type { Describer } from './describer.ts';
 import { declarers } from './ownership.ts';

@@ -1,6 +1,8 @@
 import { unique } from '../collections.ts';
-import type { Change, Drift } from '../drift/types.ts';
-import { isRecord, stringsIn, type Value } from '../estate/form.ts';
+import type { Change } from '../difference/types.ts';
+import type { Drift } from '../drift/types.ts';
+import type { Value } from '../estate/form.ts';
+import { isRecord, stringsIn } from '../json.ts';
 import type { ResourceInstance } from '../state/types.ts';
 
 export const HIDDEN = '(sensitive)';

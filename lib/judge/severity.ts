@@ -1,15 +1,10 @@
-import type { Assessment, Change, Drift } from '../drift/types.ts';
-import type { Effect } from '../firewall/engine.ts';
-import { type Severity, worstOf } from '../report/severity.ts';
-import type { Traffic } from './traffic.ts';
+import type { TrafficEffect } from '../difference/traffic.ts';
+import type { Change } from '../difference/types.ts';
+import type { Assessment, Drift } from '../drift/types.ts';
+import { type Severity, worstOf } from '../findings/severity.ts';
+import { severityOfEffect } from '../firewall/effect.ts';
 
-export function severityOfEffect({ flows, opensFromOutside, undecided }: Effect): Severity {
-  if (opensFromOutside) return 'critical';
-  if (flows.some(({ effect }) => effect === 'opened')) return 'high';
-  return flows.length > 0 || undecided ? 'medium' : 'info';
-}
-
-export function severityOfDrift(drift: Drift, assessment: Assessment, traffic: Traffic | undefined): Severity {
+export function severityOfDrift(drift: Drift, assessment: Assessment, traffic: TrafficEffect | undefined): Severity {
   const own = assessment.severity ?? severityOfFields(drift);
   const floor = drift.kind === 'unmanaged' ? 'info' : 'low';
   return worstOf([floor, own, traffic && (traffic.takesFirewallAway ? 'critical' : severityOfEffect(traffic))]);

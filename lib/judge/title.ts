@@ -1,5 +1,6 @@
 import { unique } from '../collections.ts';
-import type { Change, Drift } from '../drift/types.ts';
+import type { Change } from '../difference/types.ts';
+import type { Drift } from '../drift/types.ts';
 import type { Estate } from '../estate/estate.ts';
 import { nounOf } from '../estate/object-type.ts';
 import { capitalize, listSome } from '../text.ts';

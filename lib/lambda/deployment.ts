@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
-import { openStore } from '../storage/store.ts';
+import { openStore } from '../storage/open.ts';
 import { Executions } from './executions.ts';
 import { REPORTS_PREFIX, SHIPPED_CONFIG, SHIPPED_FILES, type StackVariables, WORK_PREFIX } from './layout.ts';
 import { WorkFiles } from './work-files.ts';

@@ -2,9 +2,10 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import pRetry from 'p-retry';
 import * as z from 'zod';
 import { awsFailure, clientSettings, regionOfArn } from '../aws/clients.ts';
+import type { RunRequest } from '../contract/run.ts';
 import { DriftwallError } from '../errors.ts';
-import { reportSchema, ruleRowSchema } from '../report/schema.ts';
-import type { RunRequest, RunResult } from '../run/types.ts';
+import type { RunResult } from '../findings/schema.ts';
+import { reportSchema, ruleRowSchema } from '../findings/schema.ts';
 import { pack, unpack } from './packing.ts';
 import { askSchema, type Call, MOST_ASK_BYTES, MOST_PACKED_BYTES, type Reply, replySchema } from './protocol.ts';
 

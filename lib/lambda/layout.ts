@@ -36,8 +36,6 @@ export type StackVariables = {
   DRIFTWALL_STATE_MACHINE?: string;
 };
 
-export const DEFAULT_STACK_NAME = 'driftwall';
-
 export function gateFunctionName(stackName: string): string {
   return `${stackName}-invoke`;
 }

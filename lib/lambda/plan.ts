@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { RunRequest } from '../contract/run.ts';
 import { selectTargets } from '../run/targets.ts';
-import type { RunRequest } from '../run/types.ts';
 import { settleBurst } from './bursts.ts';
 import type { Deployment } from './deployment.ts';
 import { inputSchema } from './executions.ts';

@@ -1,6 +1,6 @@
 // What `driftwall invoke` and the stack's gate function say to each other. Every call is short and safe to repeat.
 import * as z from 'zod';
-import type { RunRequest } from '../run/types.ts';
+import type { RunRequest } from '../contract/run.ts';
 import type { PlannedCreate } from '../state/types.ts';
 
 /** Of Lambda's 6 MB, base64 leaves this much. */

@@ -1,5 +1,5 @@
-import type { Report } from '../report/schema.ts';
-import type { TargetResult } from '../run/types.ts';
+import type { Report } from '../findings/schema.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { METRICS_NAMESPACE, WHOLE_RUNS_METRIC } from './layout.ts';
 
 type Metrics = Record<string, { value: number; unit: 'Count' | 'Milliseconds' }>;

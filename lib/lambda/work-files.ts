@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { RunRequest } from '../contract/run.ts';
 import { DriftwallError } from '../errors.ts';
-import type { RunRequest, RunResult, TargetResult } from '../run/types.ts';
+import type { RunResult } from '../findings/schema.ts';
+import type { TargetResult } from '../judge/result.ts';
 import type { Store } from '../storage/store.ts';
 import { WORK } from './layout.ts';
 import { pack, unpack } from './packing.ts';

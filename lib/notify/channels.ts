@@ -1,11 +1,11 @@
 import { readSecret } from '../aws/secrets.ts';
 import { unique } from '../collections.ts';
+import type { SecretSource } from '../config/notify.ts';
 import { urlFault } from '../config/values.ts';
+import type { RunContext } from '../contract/run.ts';
 import { DriftwallError, describeError } from '../errors.ts';
-import type { RunContext } from '../run/types.ts';
 import type { Digest } from './digest.ts';
 import { postJson } from './post.ts';
-import type { SecretSource } from './settings.ts';
 import { slackMessage } from './slack.ts';
 import { publish } from './sns.ts';
 import { teamsMessage } from './teams.ts';

@@ -1,10 +1,10 @@
+import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
+import type { Problem, Report } from '../findings/schema.ts';
 import { latestRunNumber } from '../history/advance.ts';
 import type { ChannelRecord, History } from '../history/formats.ts';
 import { updateHistory } from '../history/history-file.ts';
 import { readableLocation } from '../history/stored-reports.ts';
-import type { Problem, Report } from '../report/schema.ts';
-import type { RunContext } from '../run/types.ts';
 import type { Store } from '../storage/store.ts';
 import { type Channel, channelsOf } from './channels.ts';
 import { hasNews, newsFor } from './news.ts';

@@ -1,7 +1,7 @@
+import { problemText, severityCounts } from '../findings/phrases.ts';
+import type { Flow, Report } from '../findings/schema.ts';
+import { worstOf } from '../findings/severity.ts';
 import type { Entry } from '../history/formats.ts';
-import { problemText, severityCounts } from '../report/phrases.ts';
-import type { Flow, Report } from '../report/schema.ts';
-import { worstOf } from '../report/severity.ts';
 import { plural, printable } from '../text.ts';
 import type { News } from './news.ts';
 

@@ -1,6 +1,6 @@
+import type { Problem, Report } from '../findings/schema.ts';
+import { compareSeverity, isAtLeast, type Severity, worstOf } from '../findings/severity.ts';
 import type { ChannelRecord, Entry, History } from '../history/formats.ts';
-import type { Problem, Report } from '../report/schema.ts';
-import { compareSeverity, isAtLeast, type Severity, worstOf } from '../report/severity.ts';
 
 /** What one channel has not been told. Each list of findings is worst first. */
 export interface News {

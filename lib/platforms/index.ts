@@ -1,5 +1,5 @@
-import type { PlatformKind } from './kinds.ts';
-import type { Platform } from './platform.ts';
+import type { PlatformKind } from '../config/kinds.ts';
+import type { Platform } from '../contract/platform.ts';
 
 // Loaded on demand, so that a run pays only for the platforms that it reads.
 const LOADERS: Record<PlatformKind, () => Promise<{ platform: Platform }>> = {

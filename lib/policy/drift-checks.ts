@@ -1,4 +1,4 @@
-import type { Check } from './check.ts';
+import type { Check } from '../contract/check.ts';
 
 /** Policy findings that the comparison with state makes, since each has an undo. They have no check to run. */
 export const DRIFT_CHECKS: readonly (Pick<Check, 'id' | 'summary'> & { platform: string })[] = [

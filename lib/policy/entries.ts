@@ -1,8 +1,8 @@
 import { unique } from '../collections.ts';
+import { PLATFORM_KINDS, type PlatformKind } from '../config/kinds.ts';
 import type { YamlPath } from '../config/yaml-file.ts';
+import type { Platform } from '../contract/platform.ts';
 import { loadPlatform } from '../platforms/index.ts';
-import { PLATFORM_KINDS, type PlatformKind } from '../platforms/kinds.ts';
-import type { Platform } from '../platforms/platform.ts';
 import { FIREWALL_CHECKS } from './builtin/index.ts';
 import type { CelCheck } from './cel/check.ts';
 import { DRIFT_CHECKS } from './drift-checks.ts';

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { oneOrMore, word } from '../config/values.ts';
+import type { Check, Undecided, Violation } from '../contract/check.ts';
+import { about, firewallCheck, objectsBehind, originsOf, outOfBudget } from '../contract/firewall-check.ts';
 import { DriftwallError } from '../errors.ts';
+import { SEVERITIES } from '../findings/severity.ts';
 import { type Breach, breachesOf } from '../firewall/breaches.ts';
 import { ruleOf } from '../firewall/clause.ts';
 import type { FirewallEngine } from '../firewall/engine.ts';
@@ -14,9 +17,6 @@ import {
   sightingsOf,
 } from '../firewall/question.ts';
 import { END_FORMS, parseEnd, parseService, partsNamed, SERVICE_FORMS } from '../firewall/selectors.ts';
-import { SEVERITIES } from '../report/severity.ts';
-import type { Check, Undecided, Violation } from './check.ts';
-import { about, firewallCheck, objectsBehind, originsOf, outOfBudget } from './firewall-check.ts';
 
 const filled = z.string().trim().min(1, 'must not be empty');
 const endSchema = filled.refine(parseEnd, `expected ${END_FORMS}`).describe(END_FORMS);

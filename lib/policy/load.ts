@@ -1,6 +1,6 @@
 import { unique } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
-import { digestOf } from '../judge/identity.ts';
+import { digestOf } from '../findings/identity.ts';
 import { compareText } from '../text.ts';
 import type { Entry } from './entries.ts';
 import type { LoadedPack } from './packs/load.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { oneOrMore, word } from '../config/values.ts';
-import { SEVERITIES } from '../report/severity.ts';
+import { SEVERITIES } from '../findings/severity.ts';
 import { flowPolicySchema } from './flows.ts';
 import { policyTestSchema } from './testing/schema.ts';
 

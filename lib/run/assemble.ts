@@ -1,21 +1,22 @@
+import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
-import type { Observed } from '../history/advance.ts';
-import { Sight } from '../history/sight.ts';
-import { type Finding, type Problem, type Report, SCHEMA_VERSION } from '../report/schema.ts';
-import { compareSeverity } from '../report/severity.ts';
+import { type Finding, type Problem, type Report, SCHEMA_VERSION } from '../findings/schema.ts';
+import { compareSeverity } from '../findings/severity.ts';
+import type { Observed } from '../history/run-coverage.ts';
+import { RunCoverage } from '../history/run-coverage.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { compareText } from '../text.ts';
 import { VERSION } from '../version.ts';
 import { loadWaivers, type Waiver, waiverFor } from '../waivers/index.ts';
 import { waiverNotices } from '../waivers/notices.ts';
 import { reviewResults } from './review-results.ts';
-import type { RunContext, TargetResult } from './types.ts';
 
 /** The report of a run as it stands without any history. */
 export async function assemble(context: RunContext, checked: TargetResult[]): Promise<Observed> {
   const { config, request } = context;
   const { results, problems: runProblems, policyHash } = await reviewResults(context, checked);
   const problems = [...runProblems, ...results.flatMap((result) => result.problems)];
-  const sight = new Sight(context, results, problems);
+  const coverage = new RunCoverage(context, results, problems);
   const loaded = await loadWaivers(config).catch((error): undefined => {
     problems.push({ message: describeError(error) });
   });
@@ -44,10 +45,10 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     warnings: results.flatMap((result) => result.warnings),
     unchecked: results.flatMap((result) => result.unchecked),
     controls: results.flatMap((result) => result.controls),
-    waivers: waiverNotices(waivers, findings, now, (target) => sight.sawAll(target)),
+    waivers: waiverNotices(waivers, findings, now, (target) => coverage.sawAll(target)),
     trend: [],
   };
-  return { report, results, sight, hasWaivers: loaded !== undefined };
+  return { report, results, coverage, hasWaivers: loaded !== undefined };
 }
 
 function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {

@@ -1,10 +1,11 @@
 import type { Target } from '../config/schema.ts';
+import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
-import { Gate } from './gate.ts';
+import type { TargetResult } from '../judge/result.ts';
+import { StateFilter } from '../judge/state-filter.ts';
 import { judgeTarget } from './judge-target.ts';
 import { readBothSides } from './target-states.ts';
 import { emptyResult, failedTarget } from './targets.ts';
-import type { RunContext, TargetResult } from './types.ts';
 
 /** Reads, compares and judges one target. It never throws: whatever goes wrong is a problem in the result. */
 export async function checkTarget(context: RunContext, target: Target): Promise<TargetResult> {
@@ -15,7 +16,7 @@ export async function checkTarget(context: RunContext, target: Target): Promise<
 }
 
 async function readAndJudge(context: RunContext, target: Target): Promise<TargetResult> {
-  const gate = new Gate(context);
+  const gate = new StateFilter(context);
   const { states, problems: stateProblems, live } = await readBothSides(context, target, gate);
   const found = [...states.map(({ uri }) => uri), ...stateProblems.map(({ state }) => state)];
   const problems = stateProblems

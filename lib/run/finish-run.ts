@@ -1,8 +1,10 @@
+import type { RunContext } from '../contract/run.ts';
+import type { RunResult } from '../findings/schema.ts';
 import { advance } from '../history/advance.ts';
 import { Archive } from '../history/archive.ts';
 import { EMPTY_HISTORY } from '../history/history-file.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { assemble } from './assemble.ts';
-import type { RunContext, RunResult, TargetResult } from './types.ts';
 
 /**
  * Makes the report, stores it and sends the digests. A failed store or delivery is noted in the report, and never

@@ -1,24 +1,26 @@
 import { groupBy, unique } from '../collections.ts';
 import type { Target } from '../config/schema.ts';
+import type { RunContext } from '../contract/run.ts';
+import type { LiveFirewall } from '../difference/traffic.ts';
+import type { Problem } from '../findings/schema.ts';
 import { FirewallEngine } from '../firewall/engine.ts';
-import { recall, type Seen } from '../history/recall.ts';
 import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
 import { Describer } from '../judge/describer.ts';
 import { judgeDrifts } from '../judge/drift-findings.ts';
+import { judgePolicies } from '../judge/policies.ts';
+import type { Seen } from '../judge/recall/memory.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { ruleRows } from '../judge/rule-rows.ts';
 import { sensitiveValues } from '../judge/sensitive.ts';
-import type { LiveFirewall } from '../judge/traffic.ts';
-import { judgePolicies } from '../policy/judge.ts';
 import { loadPolicies } from '../policy/load.ts';
-import type { Problem } from '../report/schema.ts';
 import { compareText } from '../text.ts';
 import { loadWaivers, waiverFor } from '../waivers/index.ts';
 import { type Compared, compareTarget } from './compare-target.ts';
 import { planOutcome } from './plan-outcome.ts';
 import { type LiveTarget, translateFirewall } from './read-target.ts';
+import { recall } from './recall.ts';
 import type { Sides } from './target-states.ts';
 import { emptyResult } from './targets.ts';
-import type { RunContext, TargetResult } from './types.ts';
 import { withoutSecrets } from './without-secrets.ts';
 
 export async function judgeTarget(run: RunContext, target: Target, sides: Sides): Promise<TargetResult> {
@@ -75,14 +77,14 @@ function firewallsOf(
 
 /** What history may rely on. A state with a resource that could not be compared counts as unread. */
 function seenBy(
-  { estate, platform, gaps, firewall }: JudgeContext,
+  { estate, platform, unread, firewall }: JudgeContext,
   { instances, hasAllStates, problems }: Compared,
 ): Omit<Seen, 'judged'> {
   const uncompared = new Set(problems.flatMap(({ states }) => states ?? []));
   return {
     estate,
     platform,
-    isRead: (ref) => !gaps.mayHide(ref),
+    isRead: (ref) => !unread.mayHide(ref),
     instances: instances.filter(({ state }) => !uncompared.has(state)),
     hasAllStates: hasAllStates && uncompared.size === 0,
     model: firewall?.translation.model,

@@ -1,10 +1,10 @@
+import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import type { JudgeContext } from '../judge/context.ts';
 import { plannedFinding } from '../judge/plan-findings.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
+import type { TargetResult } from '../judge/result.ts';
 import type { PlannedCreate } from '../state/types.ts';
 import type { Sides } from './target-states.ts';
-import type { TargetResult } from './types.ts';
 
 /** Which planned resources this target's states hold. Nothing when a state that could hold one is unread. */
 export function planOutcome(

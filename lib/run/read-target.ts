@@ -1,22 +1,22 @@
 import { resolve } from 'node:path';
 import { type Credentials, resolveCredentials } from '../config/credentials.ts';
+import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import { readUserFile } from '../config/yaml-file.ts';
+import type { Platform } from '../contract/platform.ts';
+import type { RunContext } from '../contract/run.ts';
+import { Translation } from '../difference/translation.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import { type Estate, LiveEstate } from '../estate/estate.ts';
-import { Gaps } from '../estate/gaps.ts';
 import { Snapshot } from '../estate/snapshot.ts';
+import { UnreadObjects } from '../estate/unread-objects.ts';
 import type { FirewallModel } from '../firewall/model.ts';
+import type { TlsSettings } from '../http/agent.ts';
+import { HttpClient } from '../http/client.ts';
 import { scrubber } from '../judge/sensitive.ts';
-import type { TlsSettings } from '../platforms/http/agent.ts';
-import { HttpClient } from '../platforms/http/client.ts';
 import { loadPlatform } from '../platforms/index.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
-import type { Platform } from '../platforms/platform.ts';
-import { Translation } from '../platforms/translation.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import { plural } from '../text.ts';
-import type { RunContext } from './types.ts';
 
 type ReadingContext = Omit<RunContext, 'request'>;
 
@@ -24,7 +24,7 @@ export interface LiveTarget {
   platform: Platform;
   snapshot: Snapshot;
   estate: Estate;
-  gaps: Gaps;
+  unread: UnreadObjects;
 }
 
 /** Reads a target's platform. It throws when nothing can be read. */
@@ -64,7 +64,7 @@ export async function readTarget(
   }
   for (const unread of snapshot.unread) unread.message = scrub(unread.message);
   snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...scrub([...snapshot.warnings]));
-  return { platform, snapshot, estate: new LiveEstate(snapshot.objects), gaps: new Gaps(snapshot.unread) };
+  return { platform, snapshot, estate: new LiveEstate(snapshot.objects), unread: new UnreadObjects(snapshot.unread) };
 }
 
 async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, folder: string): Promise<TlsSettings> {

@@ -1,11 +1,12 @@
 import { unique } from '../collections.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
+import { kindOfResource } from '../config/kinds.ts';
+import type { RunContext } from '../contract/run.ts';
+import type { Finding, Problem } from '../findings/schema.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { loadPolicies } from '../policy/load.ts';
-import { unappliedEntries, withUnreadControls } from '../policy/review.ts';
-import type { Finding, Problem } from '../report/schema.ts';
 import { stateUri } from '../state/uri.ts';
 import { listSome } from '../text.ts';
-import type { RunContext, TargetResult } from './types.ts';
+import { unappliedEntries, withUnreadControls } from './review-policies.ts';
 
 export interface Review {
   results: TargetResult[];

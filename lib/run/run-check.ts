@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
+import type { RunContext } from '../contract/run.ts';
+import type { RunResult } from '../findings/schema.ts';
+import type { TargetResult } from '../judge/result.ts';
 import { loadPolicies } from '../policy/load.ts';
 import { checkTarget } from './check-target.ts';
 import { finishRun } from './finish-run.ts';
 import { selectTargets } from './targets.ts';
-import type { RunContext, RunResult, TargetResult } from './types.ts';
 
 /** Each target in hand holds its whole estate in memory. */
 const TARGETS_AT_ONCE = 4;

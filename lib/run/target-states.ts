@@ -1,13 +1,13 @@
 import { unique } from '../collections.ts';
+import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
+import type { RunContext } from '../contract/run.ts';
 import { DriftwallError } from '../errors.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
+import type { StateFilter } from '../judge/state-filter.ts';
 import { readStates } from '../state/read-states.ts';
 import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
 import { listSome } from '../text.ts';
-import type { Gate } from './gate.ts';
 import { type LiveTarget, readTarget } from './read-target.ts';
-import type { RunContext } from './types.ts';
 
 const MOST_ATTEMPTS = 3;
 
@@ -16,7 +16,7 @@ export interface Sides {
   live: LiveTarget;
   states: readonly State[];
   stateProblems: readonly StateProblem[];
-  gate: Gate;
+  gate: StateFilter;
 }
 
 interface Reading {
@@ -28,7 +28,12 @@ interface Reading {
 }
 
 /** Reads the states and then the platform, again if an apply came between: the two would not match. */
-export async function readBothSides(context: RunContext, target: Target, gate: Gate, attempt = 1): Promise<Reading> {
+export async function readBothSides(
+  context: RunContext,
+  target: Target,
+  gate: StateFilter,
+  attempt = 1,
+): Promise<Reading> {
   context.onProgress?.(target.name, 'reading states');
   const { states, problems, changedSinceRead } = await readStates(target.states, {
     folder: context.config.folder,

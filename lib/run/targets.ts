@@ -1,15 +1,16 @@
 import { unique } from '../collections.ts';
 import { targetNamed } from '../config/load.ts';
 import type { Config, Target } from '../config/schema.ts';
-import { Gate } from './gate.ts';
-import type { RunRequest, TargetResult } from './types.ts';
+import type { RunRequest } from '../contract/run.ts';
+import type { TargetResult } from '../judge/result.ts';
+import { StateFilter } from '../judge/state-filter.ts';
 
 /** The targets that a request names, less those that none of its `--state` states can feed. */
 export function selectTargets(config: Config, request: RunRequest): Target[] {
   const named = request.targets?.length
     ? unique(request.targets).map((name) => targetNamed(config, name))
     : config.targets;
-  const gate = new Gate({ config, request });
+  const gate = new StateFilter({ config, request });
   return named.filter((target) => gate.mayConcern(target));
 }
 

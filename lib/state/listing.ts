@@ -3,8 +3,8 @@ import type { StateSource } from '../config/schema.ts';
 import { describeError } from '../errors.ts';
 import { compareText } from '../text.ts';
 import { findPassphrases } from './passphrase.ts';
+import type { Listed, StateBackend } from './stores/backend.ts';
 import { localStore } from './stores/local.ts';
-import type { Listed, Store } from './stores/store.ts';
 import { checkDeadline } from './stores/time-limit.ts';
 import type { StateProblem } from './types.ts';
 import { s3Scope, stateUri } from './uri.ts';
@@ -18,7 +18,7 @@ export interface Surroundings {
 
 export interface OpenSource {
   source: StateSource;
-  store: Store;
+  store: StateBackend;
   passphrases(): Promise<string[]>;
 }
 

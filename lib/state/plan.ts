@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { kindOfResource } from '../config/kinds.ts';
 import { readUserFile } from '../config/yaml-file.ts';
 import { DriftwallError } from '../errors.ts';
-import { isRecord } from '../estate/form.ts';
 import { pick } from '../estate/object-type.ts';
-import { kindOfResource } from '../platforms/kinds.ts';
+import { isRecord } from '../json.ts';
 import { withoutIndexes } from './formats/address.ts';
 import { MOST_BYTES, parseJson } from './json.ts';
 import type { PlannedCreate } from './types.ts';

@@ -1,4 +1,3 @@
-import { basename, dirname, resolve } from 'node:path';
 import { DriftwallError } from '../errors.ts';
 
 export const MOST_BYTES = 256 * 2 ** 20;
@@ -18,21 +17,6 @@ export interface Store {
   update(key: string, change: (current: Uint8Array | undefined) => Content | undefined): Promise<void>;
   /** Deletes the files that match a glob and were written before a time. In S3 a lifecycle rule does this. */
   prune?(glob: string, before: Date): Promise<void>;
-}
-
-/** `location` is `s3://bucket/prefix`, or a path that may be relative to `folder`. */
-export async function openStore(location: string, folder: string): Promise<Store> {
-  const [, bucket, prefix = ''] = /^s3:\/\/([^/]+)\/?(.*)$/i.exec(location) ?? [];
-  if (bucket) return new (await import('./s3-store.ts')).S3Store(bucket, prefix);
-  return new (await import('./disk-store.ts')).DiskStore(resolve(folder, location));
-}
-
-/** The store and key of one file. */
-export async function openFile(location: string, folder: string): Promise<{ store: Store; key: string }> {
-  if (/^s3:\/\/[^/]*(?:\/|\/.*\/)?$/i.test(location)) {
-    throw new DriftwallError(`${location} names no file. Write s3://bucket/key.`);
-  }
-  return { store: await openStore(dirname(location), folder), key: basename(location) };
 }
 
 export function checkSize(location: string, bytes: number): void {

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';
-import { openFile } from '../storage/store.ts';
+import { openFile } from '../storage/open.ts';
 import { decodeText } from '../text.ts';
 import { parseWaivers, type Waiver } from './schema.ts';
 

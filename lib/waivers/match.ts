@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../collections.ts';
-import type { Finding } from '../report/schema.ts';
-import { dayOf } from './dates.ts';
+import { dayOf } from '../dates.ts';
+import type { Finding } from '../findings/schema.ts';
 import type { Waiver } from './schema.ts';
 
 /** A baseline holds thousands of waivers, so each list is indexed once by the finding that they name. */

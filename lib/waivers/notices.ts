@@ -1,5 +1,5 @@
-import type { Finding, Report } from '../report/schema.ts';
-import { dayOf } from './dates.ts';
+import { dayOf } from '../dates.ts';
+import type { Finding, Report } from '../findings/schema.ts';
 import { waiversSelecting } from './match.ts';
 import { SELECTORS, type Waiver } from './schema.ts';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { word } from '../config/values.ts';
 import { parseYaml } from '../config/yaml-file.ts';
-import { findingSchema } from '../report/schema.ts';
-import { daySchema } from './dates.ts';
+import { daySchema } from '../dates.ts';
+import { findingSchema } from '../findings/schema.ts';
 
 export const WAIVERS_VERSION = 1;
 

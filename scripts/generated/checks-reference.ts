@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy, unique } from '../../lib/collections.ts';
+import { PLATFORM_KINDS } from '../../lib/config/kinds.ts';
 import { loadPlatform } from '../../lib/platforms/index.ts';
-import { PLATFORM_KINDS } from '../../lib/platforms/kinds.ts';
 import { FIREWALL_CHECKS } from '../../lib/policy/builtin/index.ts';
 import { MOST_STEPS } from '../../lib/policy/cel/evaluation.ts';
 import { MOST_CHARACTERS, MOST_NESTED_LOOPS } from '../../lib/policy/cel/syntax.ts';

@@ -1,7 +1,7 @@
 import { groupBy } from '../../lib/collections.ts';
+import type { PlatformKind } from '../../lib/config/kinds.ts';
 import type { ObjectType } from '../../lib/estate/object-type.ts';
 import { loadPlatform } from '../../lib/platforms/index.ts';
-import type { PlatformKind } from '../../lib/platforms/kinds.ts';
 import { code, type GeneratedFile, table, withBlocks } from './markdown.ts';
 
 /** One row for each object type: the resources that manage it, and its fields. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { configSchema } from '../../lib/config/schema.ts';
+import { reportSchema } from '../../lib/findings/schema.ts';
 import { policyFileSchema } from '../../lib/policy/schema.ts';
-import { reportSchema } from '../../lib/report/schema.ts';
 import { waiversFileSchema } from '../../lib/waivers/schema.ts';
 import type { GeneratedFile } from './markdown.ts';
 

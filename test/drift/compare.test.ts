@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { byPosition } from '../../lib/difference/order.ts';
 import { compare } from '../../lib/drift/compare.ts';
-import { byPosition } from '../../lib/drift/pairing.ts';
 import { mapOf, text } from '../../lib/estate/codecs.ts';
 import { LiveEstate } from '../../lib/estate/estate.ts';
-import { Gaps } from '../../lib/estate/gaps.ts';
 import { defineObjectType, expectedForm } from '../../lib/estate/object-type.ts';
+import { UnreadObjects } from '../../lib/estate/unread-objects.ts';
 
 const rule = defineObjectType({ name: 'rule', fields: { action: { as: text } } });
 const policy = defineObjectType({ name: 'policy', fields: { labels: { as: mapOf(text) } } });
@@ -60,7 +60,7 @@ const liveRules = (names, keyOf = String) =>
 
 function compared(instances, objects, unread = []) {
   const estate = new LiveEstate(objects);
-  return { estate, ...compare({ platform, estate, gaps: new Gaps(unread), instances, hasAllStates: true }) };
+  return { estate, ...compare({ platform, estate, unread: new UnreadObjects(unread), instances, hasAllStates: true }) };
 }
 
 const inline = (expected, live, keyOf) =>

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
-import { hclString, shellWord } from '../../lib/judge/quote.ts';
+import { hclString, shellWord } from '../../lib/findings/quote.ts';
 import { DB, named, POSTGRES, SHOP_STATE, SSH, shop } from '../platforms/nsx-v/shop.ts';
 import { CREDENTIALS, simulateNsxv } from '../platforms/nsx-v/simulator.ts';
 import { check, driftIn } from '../support/check.ts';

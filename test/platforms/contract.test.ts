@@ -2,10 +2,10 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
+import { kindOfResource, PLATFORM_KINDS } from '../../lib/config/kinds.ts';
+import { reportSchema } from '../../lib/findings/schema.ts';
 import { loadPlatform } from '../../lib/platforms/index.ts';
-import { kindOfResource, PLATFORM_KINDS } from '../../lib/platforms/kinds.ts';
 import { FORMATS, render } from '../../lib/report/formats/index.ts';
-import { reportSchema } from '../../lib/report/schema.ts';
 import { check, checkFolder, driftIn, folderWith, serving, targetFor } from '../support/check.ts';
 import { SCENARIOS } from '../support/scenarios.ts';
 

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { configSchema } from '../../lib/config/schema.ts';
 import { serve } from '../../lib/demo/serve.ts';
 import { compare } from '../../lib/drift/compare.ts';
-import { isRecord } from '../../lib/estate/form.ts';
+import { isRecord } from '../../lib/json.ts';
 import { readTarget } from '../../lib/run/read-target.ts';
 import { parseState } from '../../lib/state/formats/parse-state.ts';
 import { targetFor } from '../support/check.ts';

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { PACK_NAMES, PLATFORM_KINDS } from '../../lib/config/kinds.ts';
 import { loadPlatform } from '../../lib/platforms/index.ts';
-import { PLATFORM_KINDS } from '../../lib/platforms/kinds.ts';
 import { FIREWALL_CHECKS } from '../../lib/policy/builtin/index.ts';
 import { DRIFT_CHECKS } from '../../lib/policy/drift-checks.ts';
 import { PACK_CHECKS } from '../../lib/policy/packs/checks.ts';
 import { loadPacks, PACKS } from '../../lib/policy/packs/load.ts';
-import { DRIFT, PACK_NAMES } from '../../lib/policy/packs/pack.ts';
+import { DRIFT } from '../../lib/policy/packs/pack.ts';
 import { checkAfter } from '../platforms/vsphere/support.ts';
 import { check } from '../support/check.ts';
 import { SCENARIOS } from '../support/scenarios.ts';

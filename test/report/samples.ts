@@ -1,5 +1,5 @@
-import { reportSchema } from '../../lib/report/schema.ts';
-import { compareSeverity, SEVERITIES } from '../../lib/report/severity.ts';
+import { reportSchema } from '../../lib/findings/schema.ts';
+import { compareSeverity, SEVERITIES } from '../../lib/findings/severity.ts';
 
 let serial = 0;
 

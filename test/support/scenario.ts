@@ -1,6 +1,6 @@
 import type { Credentials } from '../../lib/config/credentials.ts';
+import type { PlatformKind } from '../../lib/config/kinds.ts';
 import type { SimulatedRequest, Simulator } from '../../lib/demo/serve.ts';
-import type { PlatformKind } from '../../lib/platforms/kinds.ts';
 
 /** One platform's small estate, for the tests that every platform must pass. Each `scenario.ts` exports one. */
 export interface Scenario {

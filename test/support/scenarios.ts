@@ -1,4 +1,4 @@
-import { PLATFORM_KINDS } from '../../lib/platforms/kinds.ts';
+import { PLATFORM_KINDS } from '../../lib/config/kinds.ts';
 import type { Scenario } from './scenario.ts';
 
 /** Every platform's scenario. A platform without one fails here. */

@@ -1,4 +1,5 @@
-import type { Platform } from '../platform.ts';
+import type { Platform } from '../../contract/platform.ts';
+import { assess } from './assess.ts';
 import { denyByDefault } from './checks/deny-by-default.ts';
 import { openLoadBalancer } from './checks/open-load-balancer.ts';
 import { mentionedBy, resourceTypeOf } from './claims.ts';
@@ -15,5 +16,6 @@ export const platform: Platform = {
   resourceTypes: [...KINDS.map(resourceTypeOf), manifest],
   read: readCluster,
   mentionedBy,
+  assess,
   checks: [denyByDefault, openLoadBalancer],
 };

@@ -1,6 +1,6 @@
 import { type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
-import type { Headers, Sender } from '../http/client.ts';
-import type { ReadContext } from '../platform.ts';
+import type { ReadContext } from '../../contract/platform.ts';
+import type { Headers, Sender } from '../../http/types.ts';
 import { eksTokens } from './eks.ts';
 
 export const ENVIRONMENT: EnvironmentNames = {

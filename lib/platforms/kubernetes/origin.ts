@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { type ChangedBy, isRecord } from '../../estate/form.ts';
+import type { ChangedBy } from '../../estate/form.ts';
 import { pick } from '../../estate/object-type.ts';
+import { isRecord } from '../../json.ts';
 import { compareText } from '../../text.ts';
 import { type Kind, NAMESPACES } from './kinds.ts';
 

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { DriftwallError } from '../../errors.ts';
-import { isRecord } from '../../estate/form.ts';
 import type { Attributes } from '../../estate/object-type.ts';
-import type { Headers, HttpRequest, Sender } from '../http/client.ts';
-import { hasStatus } from '../http/failure.ts';
-import { readPages } from '../http/paging.ts';
-import { jsonOf } from '../http/replies.ts';
-import { basicAuthorization, openSession, proveLogin } from '../http/session.ts';
+import { hasStatus } from '../../http/failure.ts';
+import { readPages } from '../../http/paging.ts';
+import { jsonOf } from '../../http/replies.ts';
+import { basicAuthorization, openSession, proveLogin } from '../../http/session.ts';
+import type { Headers, HttpRequest, Sender } from '../../http/types.ts';
+import { isRecord } from '../../json.ts';
 import { LOCAL, policyUrl } from './paths.ts';
 
 export const environment: EnvironmentNames = {

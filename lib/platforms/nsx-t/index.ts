@@ -1,5 +1,5 @@
+import type { Platform } from '../../contract/platform.ts';
 import type { ObjectType } from '../../estate/object-type.ts';
-import type { Platform } from '../platform.ts';
 import { environment } from './client.ts';
 import { firewall } from './firewall/index.ts';
 import { read } from './read/index.ts';

@@ -2,14 +2,14 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { asList } from '../../estate/codecs.ts';
-import { isRecord } from '../../estate/form.ts';
 import { type Attributes, pick } from '../../estate/object-type.ts';
-import type { HttpRequest, Sender } from '../http/client.ts';
-import { hasStatus } from '../http/failure.ts';
-import { readPages } from '../http/paging.ts';
-import { shaped } from '../http/replies.ts';
-import { basicAuthorization } from '../http/session.ts';
-import { xmlOf } from '../http/xml.ts';
+import { hasStatus } from '../../http/failure.ts';
+import { readPages } from '../../http/paging.ts';
+import { shaped } from '../../http/replies.ts';
+import { basicAuthorization } from '../../http/session.ts';
+import type { HttpRequest, Sender } from '../../http/types.ts';
+import { xmlOf } from '../../http/xml.ts';
+import { isRecord } from '../../json.ts';
 
 export const ENVIRONMENT: EnvironmentNames = { username: ['NSXUSERNAME'], password: ['NSXPASSWORD'] };
 

@@ -1,4 +1,4 @@
-import type { Platform } from '../platform.ts';
+import type { Platform } from '../../contract/platform.ts';
 import { CONCURRENCY, ENVIRONMENT } from './client.ts';
 import { firewall } from './firewall/index.ts';
 import { policyNotEnforced } from './policy-not-enforced.ts';

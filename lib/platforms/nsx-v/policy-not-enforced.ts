@@ -1,9 +1,9 @@
 import { groupBy } from '../../collections.ts';
-import { keptInOrder } from '../../drift/order.ts';
-import { severityOfEffect } from '../../judge/severity.ts';
-import type { Check, CheckContext, Violation } from '../../policy/check.ts';
-import { objectsBehind } from '../../policy/firewall-check.ts';
-import { worstOf } from '../../report/severity.ts';
+import type { Check, CheckContext, Violation } from '../../contract/check.ts';
+import { objectsBehind } from '../../contract/firewall-check.ts';
+import { keptInOrder } from '../../difference/order.ts';
+import { worstOf } from '../../findings/severity.ts';
+import { severityOfEffect } from '../../firewall/effect.ts';
 import { rulesAsWritten } from './firewall/composer.ts';
 import { composerMismatch } from './types/composer-mismatch.ts';
 import { distributedFirewall, FIREWALL_KEY } from './types/inventory.ts';

@@ -1,8 +1,7 @@
+import type { Check, Violation } from '../../contract/check.ts';
 import type { LiveObject } from '../../estate/form.ts';
 import { nounOf, type ObjectType } from '../../estate/object-type.ts';
-import { planCommand } from '../../judge/fix.ts';
-import { codeParagraph, shellWord } from '../../judge/quote.ts';
-import type { Check, Violation } from '../../policy/check.ts';
+import { codeParagraph, planCommand, shellWord } from '../../findings/quote.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { capitalize } from '../../text.ts';
 import { legacyFirewall, pairRules } from './types/legacy-firewall.ts';

@@ -1,4 +1,4 @@
-import type { Platform } from '../platform.ts';
+import type { Platform } from '../../contract/platform.ts';
 import { halfMade, protocolIgnored } from './checks.ts';
 import { firewall } from './firewall/index.ts';
 import { withinOrg } from './locate.ts';

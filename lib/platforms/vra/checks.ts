@@ -1,8 +1,7 @@
+import type { Check, Violation } from '../../contract/check.ts';
 import type { LiveObject } from '../../estate/form.ts';
 import type { FormOf } from '../../estate/object-type.ts';
-import { planCommand } from '../../judge/fix.ts';
-import { codeParagraph, shellWord } from '../../judge/quote.ts';
-import type { Check, Violation } from '../../policy/check.ts';
+import { codeParagraph, planCommand, shellWord } from '../../findings/quote.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { blueprint } from './types/blueprint.ts';
 import { deployment } from './types/deployment.ts';

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
+import type { ReadContext } from '../../contract/platform.ts';
 import { DriftwallError } from '../../errors.ts';
-import type { Headers, HttpRequest, Sender } from '../http/client.ts';
-import { hasStatus } from '../http/failure.ts';
-import { readPages } from '../http/paging.ts';
-import { jsonOf } from '../http/replies.ts';
-import { openSession } from '../http/session.ts';
-import type { ReadContext } from '../platform.ts';
+import { hasStatus } from '../../http/failure.ts';
+import { readPages } from '../../http/paging.ts';
+import { jsonOf } from '../../http/replies.ts';
+import { openSession } from '../../http/session.ts';
+import type { Headers, HttpRequest, Sender } from '../../http/types.ts';
 
 export const ENVIRONMENT: EnvironmentNames = { token: ['VRA_REFRESH_TOKEN'] };
 

@@ -1,4 +1,4 @@
-import type { Platform } from '../platform.ts';
+import type { Platform } from '../../contract/platform.ts';
 import { failedDeployment, invalidBlueprint } from './checks.ts';
 import { ENVIRONMENT } from './client.ts';
 import { read } from './read.ts';

@@ -1,6 +1,6 @@
 import { isUnset } from '../../estate/codecs.ts';
-import { canonical, isRecord } from '../../estate/form.ts';
 import type { Attributes } from '../../estate/object-type.ts';
+import { canonical, isRecord } from '../../json.ts';
 
 /** Each input's value as canonical JSON, which keeps its type. */
 export type Inputs = Record<string, string>;

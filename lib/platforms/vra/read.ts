@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { groupBy } from '../../collections.ts';
+import type { ReadContext } from '../../contract/platform.ts';
 import type { ResourceType } from '../../drift/types.ts';
 import type { ChangedBy } from '../../estate/form.ts';
 import { nounOf } from '../../estate/object-type.ts';
 import type { Snapshot } from '../../estate/snapshot.ts';
 import type { ResourceInstance } from '../../state/types.ts';
-import type { ReadContext } from '../platform.ts';
 import { type Collection, connect, type Item, itemSchema, type VraClient } from './client.ts';
 import { failureReason } from './reason.ts';
 import { blueprintResource } from './types/blueprint.ts';

@@ -6,7 +6,8 @@ import { listSome } from '../../text.ts';
 import type { ManagedObject } from './api/collector.ts';
 import { cureFor, type Reference } from './api/soap.ts';
 import { isOffline, nameOf, type Reading } from './entity.ts';
-import { HIDDEN, type InventoryRead } from './read-inventory.ts';
+import type { InventoryRead } from './inventory.ts';
+import { HIDDEN } from './read-inventory.ts';
 import { ENTITY_KINDS, kindOf, OBJECT_TYPES } from './types/index.ts';
 import { addPermissions, permissions } from './types/permissions.ts';
 

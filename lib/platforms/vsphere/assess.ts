@@ -1,8 +1,8 @@
-import type { Assessment, AssessmentContext, Change, Drift } from '../../drift/types.ts';
-import { stringsIn } from '../../estate/form.ts';
+import type { Change } from '../../difference/types.ts';
+import type { Assessment, AssessmentContext, Drift } from '../../drift/types.ts';
 import { nounOf } from '../../estate/object-type.ts';
-import { planCommand } from '../../judge/fix.ts';
-import { codeParagraph, shellWord } from '../../judge/quote.ts';
+import { codeParagraph, planCommand, shellWord } from '../../findings/quote.ts';
+import { stringsIn } from '../../json.ts';
 import { capitalize, listSome } from '../../text.ts';
 import { nameIn } from './claims.ts';
 

@@ -1,7 +1,8 @@
 import { DriftwallError } from '../../errors.ts';
-import { type Form, isRecord, type LiveObject } from '../../estate/form.ts';
+import type { Form, LiveObject } from '../../estate/form.ts';
 import { type Attributes, type ObjectType, pick } from '../../estate/object-type.ts';
 import type { Identity, Snapshot } from '../../estate/snapshot.ts';
+import { isRecord } from '../../json.ts';
 import type { ManagedObject } from './api/collector.ts';
 import { textOf } from './api/soap.ts';
 import { decodeName, pairsOf } from './fields.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { asList, type Codec, flag, isUnset, mapOf, number, scalar, text, textSet } from '../../estate/codecs.ts';
 import type { Value } from '../../estate/form.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../estate/object-type.ts';
-import type { Severity } from '../../report/severity.ts';
+import type { Severity } from '../../findings/severity.ts';
 import { textOf } from './api/soap.ts';
 
 /** vCenter stores `%`, `/` and `\` in a name as escapes. */

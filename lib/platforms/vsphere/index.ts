@@ -1,4 +1,4 @@
-import type { Platform } from '../platform.ts';
+import type { Platform } from '../../contract/platform.ts';
 import { mentionedBy } from './mentions.ts';
 import { promiscuousMode } from './promiscuous-mode.ts';
 import { ENVIRONMENT, read } from './read.ts';

@@ -1,7 +1,7 @@
 import { groupBy } from '../../collections.ts';
 import { pick } from '../../estate/object-type.ts';
 import type { ManagedObject } from './api/collector.ts';
-import { textOf } from './api/soap.ts';
+import { type Reference, textOf } from './api/soap.ts';
 
 /** The four folders that every datacenter has and the vSphere Client hides. */
 export const SECTIONS = ['vm', 'host', 'network', 'datastore'] as const;
@@ -96,4 +96,14 @@ export class Inventory {
     }
     return entity.type === 'Folder' ? { ...place, folders: above.folders ? `${above.folders}/${name}` : name } : place;
   }
+}
+
+export interface InventoryRead {
+  inventory: Inventory;
+  /** Why the list of everything could not be read to its end. */
+  listFailure?: string;
+  /** Entities that the list left out, and that were read by id. */
+  recovered: ManagedObject[];
+  /** Entities that may exist although nothing of them could be read. */
+  unanswered: (Reference & { reason: string })[];
 }

@@ -4,7 +4,7 @@ import { pick } from '../../estate/object-type.ts';
 import { everyObject, type ManagedObject, type PropertyPaths, retrieve, theseObjects } from './api/collector.ts';
 import type { VimSession } from './api/session.ts';
 import { GRANT_READ_ONLY, isFault, type Reference, textOf } from './api/soap.ts';
-import { Inventory, SECTIONS } from './inventory.ts';
+import { Inventory, type InventoryRead, SECTIONS } from './inventory.ts';
 import { ENTITY_KINDS, kindOf } from './types/index.ts';
 
 const PATHS: PropertyPaths = new Map(
@@ -29,16 +29,6 @@ const MOST_ROUNDS = 50;
 const MOST_PROOFS = 10;
 
 export const HIDDEN = `the account may not see it. ${GRANT_READ_ONLY}`;
-
-export interface InventoryRead {
-  inventory: Inventory;
-  /** Why the list of everything could not be read to its end. */
-  listFailure?: string;
-  /** Entities that the list left out, and that were read by id. */
-  recovered: ManagedObject[];
-  /** Entities that may exist although nothing of them could be read. */
-  unanswered: (Reference & { reason: string })[];
-}
 
 /**
  * Lists every entity through one view. vCenter shortens that list without a word, so each entity that state or another

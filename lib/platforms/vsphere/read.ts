@@ -1,10 +1,10 @@
 import { missingCredentials } from '../../config/credentials.ts';
 import type { Target } from '../../config/schema.ts';
+import type { ReadContext } from '../../contract/platform.ts';
 import { DriftwallError } from '../../errors.ts';
 import type { Snapshot } from '../../estate/snapshot.ts';
+import type { Sender } from '../../http/types.ts';
 import type { ResourceInstance } from '../../state/types.ts';
-import type { Sender } from '../http/client.ts';
-import type { ReadContext } from '../platform.ts';
 import { addEntities } from './add-entities.ts';
 import { type Account, readService, type Service, VimSession } from './api/session.ts';
 import { type Reference, textOf } from './api/soap.ts';

@@ -1,7 +1,7 @@
+import type { Violation } from '../../contract/check.ts';
+import { firewallCheck, objectsBehind, outOfBudget, policyNameOf } from '../../contract/firewall-check.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import { type Tie, tiesIn } from '../../firewall/shadowing.ts';
-import type { Violation } from '../check.ts';
-import { firewallCheck, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
 
 function violationOf(engine: FirewallEngine, { rules, example }: Tie): Violation {
   const [one, other] = rules;

@@ -1,8 +1,8 @@
+import { about, firewallCheck, objectsBehind } from '../../contract/firewall-check.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import type { Rule } from '../../firewall/model.ts';
 import { overlaps, type Ranges } from '../../firewall/ranges.ts';
 import { listSome } from '../../text.ts';
-import { about, firewallCheck, objectsBehind } from '../firewall-check.ts';
 import { isUnbound } from './empty-policy.ts';
 
 function emptySidesOf({ catalog }: FirewallEngine, rule: Rule, workloads: Ranges | undefined): string[] {

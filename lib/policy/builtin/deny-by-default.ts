@@ -1,12 +1,19 @@
+import type { CheckContext, Violation } from '../../contract/check.ts';
+import {
+  about,
+  firewallCheck,
+  namesOf,
+  objectsBehind,
+  outOfBudget,
+  policyNameOf,
+} from '../../contract/firewall-check.ts';
+import type { Severity } from '../../findings/severity.ts';
 import { ruleOf } from '../../firewall/clause.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import type { Gap } from '../../firewall/exposure.ts';
 import { gapsIn } from '../../firewall/gaps.ts';
 import type { Firewall, Rule } from '../../firewall/model.ts';
-import type { Severity } from '../../report/severity.ts';
 import { listSome } from '../../text.ts';
-import type { CheckContext, Violation } from '../check.ts';
-import { about, firewallCheck, namesOf, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
 
 function causeOf(engine: FirewallEngine, gap: Gap, rules: readonly Rule[]): string {
   const [rule] = rules;
@@ -32,12 +39,12 @@ function detailOf({ kind, unlistedWorkloads }: Firewall, gap: Gap, workloads: re
   return `Traffic that no rule asks for ${gap.example.isCertain ? 'can' : 'may'} ${gap.direction === 'in' ? 'reach' : 'leave'} ${who}.${note}`;
 }
 
-function fixOf({ platform }: CheckContext, firewall: Firewall, rules: readonly Rule[]): string {
+function fixOf({ denyByDefaultFix }: CheckContext, firewall: Firewall, rules: readonly Rule[]): string {
   const [rule] = rules;
   if (rule?.role === 'policy-default')
     return 'Make the policy deny what its rules do not match, or remove its own default.';
   if (rule && !rule.role) return `Narrow ${listSome(namesOf(rules))} to the sources and services that are needed.`;
-  return platform.firewall?.denyByDefaultFix(firewall) ?? 'End the rules with one that denies everything.';
+  return denyByDefaultFix?.(firewall) ?? 'End the rules with one that denies everything.';
 }
 
 function firewallsBehind(engine: FirewallEngine, { kind }: Firewall): Firewall[] {

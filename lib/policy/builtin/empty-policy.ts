@@ -1,5 +1,5 @@
+import { about, firewallCheck } from '../../contract/firewall-check.ts';
 import type { Policy } from '../../firewall/model.ts';
-import { about, firewallCheck } from '../firewall-check.ts';
 
 export function isUnbound({ appliesTo }: Policy): boolean {
   if (appliesTo === 'any' || appliesTo.negated) return false;

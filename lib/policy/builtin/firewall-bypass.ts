@@ -1,3 +1,6 @@
+import type { CheckContext, Undecided, Violation } from '../../contract/check.ts';
+import { about, firewallCheck, namesOf, objectsBehind, outOfBudget } from '../../contract/firewall-check.ts';
+import type { Flow } from '../../findings/schema.ts';
 import { box, within } from '../../firewall/box.ts';
 import type { Catalog } from '../../firewall/catalog.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
@@ -5,10 +8,7 @@ import { type Filter, ipStages, verdictOn, withoutBypasses } from '../../firewal
 import type { Endpoints, Exclusion, Rule } from '../../firewall/model.ts';
 import { EVERYTHING, intersect, NOTHING, overlaps, type Ranges, subtract, union } from '../../firewall/ranges.ts';
 import { ending } from '../../firewall/search.ts';
-import type { Flow } from '../../report/schema.ts';
 import { listSome } from '../../text.ts';
-import type { CheckContext, Undecided, Violation } from '../check.ts';
-import { about, firewallCheck, namesOf, objectsBehind, outOfBudget } from '../firewall-check.ts';
 
 /** A firewall that is off, or excludes some workloads. */
 interface Bypassed {

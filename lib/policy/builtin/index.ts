@@ -1,4 +1,4 @@
-import type { Check } from '../check.ts';
+import type { Check } from '../../contract/check.ts';
 import { ambiguousOrder } from './ambiguous-order.ts';
 import { deadRule } from './dead-rule.ts';
 import { denyByDefault } from './deny-by-default.ts';

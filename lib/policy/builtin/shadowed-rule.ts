@@ -1,11 +1,18 @@
 import { groupBy } from '../../collections.ts';
+import type { CheckContext, Violation } from '../../contract/check.ts';
+import {
+  about,
+  firewallCheck,
+  namesOf,
+  objectsBehind,
+  outOfBudget,
+  policyNameOf,
+} from '../../contract/firewall-check.ts';
+import type { Severity } from '../../findings/severity.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import type { Part, Rule } from '../../firewall/model.ts';
 import { type Shadow, shadowsIn } from '../../firewall/shadowing.ts';
-import type { Severity } from '../../report/severity.ts';
 import { listSome } from '../../text.ts';
-import type { CheckContext, Violation } from '../check.ts';
-import { about, firewallCheck, namesOf, objectsBehind, outOfBudget, policyNameOf } from '../firewall-check.ts';
 
 /** When the same rules hide more than this, they are the fault, and get one finding. */
 const MOST_TO_LIST = 10;

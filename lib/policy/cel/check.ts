@@ -1,8 +1,8 @@
 import { append } from '../../collections.ts';
+import type { Undecided, Violation } from '../../contract/check.ts';
 import { DriftwallError } from '../../errors.ts';
 import { refId } from '../../estate/form.ts';
 import { capitalize, listSome } from '../../text.ts';
-import type { Undecided, Violation } from '../check.ts';
 import type { CheckEntry } from '../schema.ts';
 import type { Placement } from '../views/index.ts';
 import type { Scene, Subject, View } from '../views/view.ts';

@@ -1,4 +1,4 @@
-import type { Severity } from '../../report/severity.ts';
+import type { Severity } from '../../findings/severity.ts';
 import type { PackCheck } from './pack.ts';
 
 export const DISTRIBUTED = ['distributed-switch', 'distributed-port-group'];

@@ -1,3 +1,4 @@
+import type { PackName } from '../../config/kinds.ts';
 import type { Target } from '../../config/schema.ts';
 import { DriftwallError } from '../../errors.ts';
 import { loadPlatform } from '../../platforms/index.ts';
@@ -5,7 +6,7 @@ import { CelCheck } from '../cel/check.ts';
 import { placementsOn } from '../views/index.ts';
 import { PACK_CHECKS } from './checks.ts';
 import { nsxStig } from './nsx-stig.ts';
-import type { Pack, PackCheck, PackName } from './pack.ts';
+import type { Pack, PackCheck } from './pack.ts';
 import { pciDss } from './pci-dss.ts';
 import { vsphereStig } from './vsphere-stig.ts';
 

@@ -1,9 +1,5 @@
-import type { PlatformKind } from '../../platforms/kinds.ts';
+import type { PlatformKind } from '../../config/kinds.ts';
 import type { CheckEntry } from '../schema.ts';
-
-export const PACK_NAMES = ['nsx-stig', 'vsphere-stig', 'pci-dss'] as const;
-
-export type PackName = (typeof PACK_NAMES)[number];
 
 /** A check that runs only when a pack asks for it. */
 export interface PackCheck extends Pick<CheckEntry, 'id' | 'where' | 'require' | 'severity'> {

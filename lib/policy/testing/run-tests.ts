@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../collections.ts';
+import type { Undecided, Violation } from '../../contract/check.ts';
 import { DriftwallError } from '../../errors.ts';
-import { flowText } from '../../report/phrases.ts';
+import { flowText } from '../../findings/phrases.ts';
 import type { CelCheck } from '../cel/check.ts';
-import type { Undecided, Violation } from '../check.ts';
 import { type Entry, entriesOf } from '../entries.ts';
 import { readPolicyFiles } from '../files.ts';
 import { prove } from '../flows.ts';

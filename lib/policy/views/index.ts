@@ -1,5 +1,5 @@
+import type { Platform } from '../../contract/platform.ts';
 import type { ObjectType } from '../../estate/object-type.ts';
-import type { Platform } from '../../platforms/platform.ts';
 import { objectView } from './object.ts';
 import { RULE_VIEW } from './rule.ts';
 import type { View } from './view.ts';

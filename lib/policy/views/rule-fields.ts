@@ -1,8 +1,8 @@
 import type { Value } from '../../estate/form.ts';
-import type { Bounds } from '../../firewall/catalog.ts';
 import { type DescribedRule, describeTraffic } from '../../firewall/describe.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
 import type { Endpoints, Rule } from '../../firewall/model.ts';
+import type { Bounds } from '../../firewall/ranges.ts';
 import { contains, intersect, overlaps, type Ranges, union } from '../../firewall/ranges.ts';
 import { END_FORMS, parseEnd, parseService, SERVICE_FORMS } from '../../firewall/selectors.ts';
 import { REAL_SERVICES, TCP_AND_UDP } from '../../firewall/service-line.ts';

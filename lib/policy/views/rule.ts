@@ -1,7 +1,6 @@
 import { cached } from '../../collections.ts';
-import type { Bounds } from '../../firewall/catalog.ts';
 import { describeRules } from '../../firewall/describe.ts';
-import type { Ranges } from '../../firewall/ranges.ts';
+import type { Bounds, Ranges } from '../../firewall/ranges.ts';
 import { type End, parseEnd, resolveEnd } from '../../firewall/selectors.ts';
 import { RULE_FIELDS, RULE_METHODS, type RuleInScene } from './rule-fields.ts';
 import type { Scene, Subject, View } from './view.ts';

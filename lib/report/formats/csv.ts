@@ -1,10 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../collections.ts';
-import type { RunResult } from '../../run/types.ts';
+import { flowText, problemText, valueText } from '../../findings/phrases.ts';
+import type { Finding, Report, RuleRow, RunResult } from '../../findings/schema.ts';
+import { worstOf } from '../../findings/severity.ts';
 import { printable } from '../../text.ts';
-import { flowText, problemText, valueText } from '../phrases.ts';
-import type { Finding, Report, RuleRow } from '../schema.ts';
-import { worstOf } from '../severity.ts';
 
 /** A list is one line for each item. */
 type Cell = string | number | boolean | string[] | undefined;

@@ -1,9 +1,5 @@
-import type { RunResult } from '../../run/types.ts';
-
-export interface RenderOptions {
-  /** For a terminal. */
-  colour?: boolean;
-}
+import type { RunResult } from '../../findings/schema.ts';
+import type { RenderOptions } from './text.ts';
 
 type Renderer = (result: RunResult, options: RenderOptions) => Promise<string>;
 

@@ -1,6 +1,14 @@
+import {
+  editorText,
+  flowText,
+  narrowingText,
+  placeText,
+  problemText,
+  valueText,
+  verdictText,
+} from '../../findings/phrases.ts';
+import type { Finding, Report } from '../../findings/schema.ts';
 import { listSome, plural, printable } from '../../text.ts';
-import { editorText, flowText, narrowingText, placeText, problemText, valueText, verdictText } from '../phrases.ts';
-import type { Finding, Report } from '../schema.ts';
 import { fixParagraphs } from './fix-paragraphs.ts';
 
 // A comment on GitHub holds 65,536 characters. These shares, in bytes, leave room for a pipeline's own lines.

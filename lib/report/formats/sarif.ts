@@ -1,8 +1,8 @@
 import { unique } from '../../collections.ts';
+import { editorText, flowText, problemText, valueText } from '../../findings/phrases.ts';
+import type { Finding, Problem, Report } from '../../findings/schema.ts';
+import type { Severity } from '../../findings/severity.ts';
 import { plural, printable } from '../../text.ts';
-import { editorText, flowText, problemText, valueText } from '../phrases.ts';
-import type { Finding, Problem, Report } from '../schema.ts';
-import type { Severity } from '../severity.ts';
 
 /** GitHub refuses a run with more. */
 const MOST_RESULTS = 25_000;

@@ -1,5 +1,4 @@
 import { styleText } from 'node:util';
-import { listSome, plural, printable } from '../../text.ts';
 import {
   editorText,
   flowText,
@@ -9,10 +8,10 @@ import {
   timeText,
   valueText,
   verdictText,
-} from '../phrases.ts';
-import type { Finding, Problem, Report } from '../schema.ts';
-import type { Severity } from '../severity.ts';
-import type { RenderOptions } from './index.ts';
+} from '../../findings/phrases.ts';
+import type { Finding, Problem, Report } from '../../findings/schema.ts';
+import type { Severity } from '../../findings/severity.ts';
+import { listSome, plural, printable } from '../../text.ts';
 
 type Style = Parameters<typeof styleText>[0];
 type Paint = (style: Style, text: string) => string;
@@ -115,4 +114,9 @@ function findingRows(finding: Finding): [label: string, value: string | undefine
     ['id', finding.id],
     ...finding.fix.split(/\n+/).map((line, index): [string, string] => [index === 0 ? 'fix' : '', line]),
   ];
+}
+
+export interface RenderOptions {
+  /** For a terminal. */
+  colour?: boolean;
 }

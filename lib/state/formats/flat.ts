@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { append } from '../../collections.ts';
-import { isRecord } from '../../estate/form.ts';
+import { isRecord } from '../../json.ts';
 import { MOST_DEPTH } from '../../nesting.ts';
 import { tooDeep } from '../json.ts';
 import { damaged } from './damage.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRecord } from '../../estate/form.ts';
+import { isRecord } from '../../json.ts';
 import type { ResourceInstance } from '../types.ts';
 import { indexSuffix, providerName, resourceAddress } from './address.ts';
 import { damaged, parsePart } from './damage.ts';

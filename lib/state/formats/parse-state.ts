@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { DriftwallError } from '../../errors.ts';
-import { isRecord } from '../../estate/form.ts';
+import { isRecord } from '../../json.ts';
 import { decodeText } from '../../text.ts';
 import { parseJson } from '../json.ts';
 import type { State } from '../types.ts';

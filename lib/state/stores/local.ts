@@ -5,9 +5,9 @@ import type { StateSource } from '../../config/schema.ts';
 import { DriftwallError, errorCode } from '../../errors.ts';
 import { decodeText } from '../../text.ts';
 import { type StatePattern, statePattern, stateUri } from '../uri.ts';
-import type { Listed, Store } from './store.ts';
+import type { Listed, StateBackend } from './backend.ts';
 
-export function localStore(source: StateSource, folder: string): Store {
+export function localStore(source: StateSource, folder: string): StateBackend {
   const pattern = statePattern(source, folder);
   const literal = stateUri(source.uri, folder);
   const spell = (path: string): string => (isAbsolute(source.uri) ? path : posix.relative(stateUri('.', folder), path));

@@ -3,13 +3,13 @@ import type { StateSource } from '../../config/schema.ts';
 import { DriftwallError } from '../../errors.ts';
 import { decodeText } from '../../text.ts';
 import { type S3Scope, statePattern } from '../uri.ts';
+import type { Listed, StateBackend } from './backend.ts';
 import { Bucket } from './bucket.ts';
-import type { Listed, Store } from './store.ts';
 
 const LOCK_SUFFIX = '.tflock';
 
 /** Makes the stores of one run. Those of one bucket share their connections, and assume a role only once. */
-export function s3Stores(deadline?: AbortSignal): (source: StateSource, scope: S3Scope) => Store {
+export function s3Stores(deadline?: AbortSignal): (source: StateSource, scope: S3Scope) => StateBackend {
   const buckets = new Map<string, Bucket>();
   return (source, { bucket: name, prefix }) => {
     const id = [name, source.role, source.region].join(' ');

@@ -3,7 +3,7 @@ import { createServer } from 'node:https';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { generate } from '../../../bench/estates/nsx-t.ts';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
-import { basicAuthorization } from '../../../lib/platforms/http/session.ts';
+import { basicAuthorization } from '../../../lib/http/session.ts';
 import { readTarget } from '../../../lib/run/read-target.ts';
 import { certificateFor } from '../../support/certificate.ts';
 import { check, serving, targetFor } from '../../support/check.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { LiveEstate } from '../../../lib/estate/estate.ts';
 import { Snapshot } from '../../../lib/estate/snapshot.ts';
-import { HttpClient } from '../../../lib/platforms/http/client.ts';
+import { HttpClient } from '../../../lib/http/client.ts';
 import { platform } from '../../../lib/platforms/vsphere/index.ts';
 import { serving } from '../../support/check.ts';
 import { cleanEstate, option, SWITCH_UUID } from './estate.ts';

@@ -1,8 +1,8 @@
+import type { Check, Violation } from '../../../contract/check.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { codeParagraph, hclString } from '../../../judge/quote.ts';
-import type { Check, Violation } from '../../../policy/check.ts';
-import type { Flow } from '../../../report/schema.ts';
+import { codeParagraph, hclString } from '../../../findings/quote.ts';
+import type { Flow } from '../../../findings/schema.ts';
 import { listSome } from '../../../text.ts';
 import { isSystemNamespace } from '../origin.ts';
 import { labelled } from '../traffic/dimensions.ts';

@@ -1,4 +1,4 @@
-import type { Check } from '../../../policy/check.ts';
+import type { Check } from '../../../contract/check.ts';
 import { EVERY_ADDRESS } from '../traffic/dimensions.ts';
 import { entrancesOf } from '../traffic/exposure.ts';
 import { service } from '../types/service.ts';

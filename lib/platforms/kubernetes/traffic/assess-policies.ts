@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../../collections.ts';
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import type { Flow } from '../../../report/schema.ts';
-import { type Severity, worstOf } from '../../../report/severity.ts';
+import type { Flow } from '../../../findings/schema.ts';
+import { type Severity, worstOf } from '../../../findings/severity.ts';
 import { listSome } from '../../../text.ts';
 import { namespaceNamed, namespaceOf, policiesIn, policiesSelectingOn } from '../lookups.ts';
 import { assessLifecycle, hasChanged, type Labels } from '../types/metadata.ts';

@@ -1,7 +1,7 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import type { Flow } from '../../../report/schema.ts';
-import { compareSeverity } from '../../../report/severity.ts';
+import type { Flow } from '../../../findings/schema.ts';
+import { compareSeverity } from '../../../findings/severity.ts';
 import { namespaceOf, policiesIn } from '../lookups.ts';
 import { assessLifecycle, hasChanged } from '../types/metadata.ts';
 import type { ServiceForm } from '../types/service.ts';

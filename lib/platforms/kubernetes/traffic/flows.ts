@@ -1,5 +1,5 @@
 import type { Estate } from '../../../estate/estate.ts';
-import type { Flow } from '../../../report/schema.ts';
+import type { Flow } from '../../../findings/schema.ts';
 import { namespaceNamed, policiesIn } from '../lookups.ts';
 import { type Labels, NAME_LABEL } from '../types/metadata.ts';
 import { addressAt, labelsAt, PEER, PORT } from './dimensions.ts';

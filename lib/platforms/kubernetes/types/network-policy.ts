@@ -13,7 +13,6 @@ import {
 import type { LiveObject, Value } from '../../../estate/form.ts';
 import { defineObjectType, type FieldTable, type FormOfTable, pick } from '../../../estate/object-type.ts';
 import { type Selector, selector } from '../selectors.ts';
-import { assessPolicy } from '../traffic/assess-policies.ts';
 import { metadataFields } from './metadata.ts';
 
 /** Either a block of addresses, or pods. Without `namespace_selector`, the pods are in the policy's own namespace. */
@@ -83,4 +82,4 @@ const fields = {
 export type PolicyForm = FormOfTable<typeof fields>;
 export type Policy = LiveObject<PolicyForm>;
 
-export const networkPolicy = defineObjectType({ name: 'network-policy', fields, assess: assessPolicy });
+export const networkPolicy = defineObjectType({ name: 'network-policy', fields });

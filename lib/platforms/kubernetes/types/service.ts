@@ -10,7 +10,7 @@ import {
   text,
   textSet,
 } from '../../../estate/codecs.ts';
-import { type Form, isRecord, type Value } from '../../../estate/form.ts';
+import type { Form, Value } from '../../../estate/form.ts';
 import {
   type Attributes,
   defineObjectType,
@@ -20,7 +20,7 @@ import {
   pick,
   type Source,
 } from '../../../estate/object-type.ts';
-import { assessService } from '../traffic/assess-services.ts';
+import { isRecord } from '../../../json.ts';
 import { labelMap, metadataFields } from './metadata.ts';
 
 function inSpec(state: string, api: string): { state: string; api: string } {
@@ -114,7 +114,7 @@ const fields = {
 
 export type ServiceForm = FormOfTable<typeof fields>;
 
-export const service = defineObjectType({ name: 'service', fields, assess: assessService });
+export const service = defineObjectType({ name: 'service', fields });
 
 /** The server fills in and clears these as other fields demand, so only a different value is a change of their own. */
 const SERVER_CHOICES = [

@@ -1,9 +1,9 @@
+import { translator } from '../../../difference/translator.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Firewall } from '../../../firewall/model.ts';
-import { translator } from '../../platform.ts';
 import { idOf, parentOf } from '../paths.ts';
 import { tier0Gateway, tier1Gateway } from '../types/gateway.ts';
 import { natRule } from '../types/nat-rule.ts';

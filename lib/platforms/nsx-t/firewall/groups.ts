@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../../collections.ts';
+import { translator } from '../../../difference/translator.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Group, Part } from '../../../firewall/model.ts';
-import { translator } from '../../platform.ts';
 import { isProject } from '../paths.ts';
 import { exclusion, isSystemGroup } from '../types/exclusion.ts';
 import { type GroupForm, group, reportedMembers } from '../types/group.ts';

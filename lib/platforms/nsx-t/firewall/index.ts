@@ -1,6 +1,7 @@
+import type { FirewallTranslation } from '../../../contract/platform.ts';
+import { translator } from '../../../difference/translator.ts';
+import { codeParagraph, hclString } from '../../../findings/quote.ts';
 import type { Firewall } from '../../../firewall/model.ts';
-import { codeParagraph, hclString } from '../../../judge/quote.ts';
-import { type FirewallTranslation, translator } from '../../platform.ts';
 import { deleted } from '../types/deleted.ts';
 import { exclusion } from '../types/exclusion.ts';
 import { gatewayPolicy, securityPolicy } from '../types/policy.ts';

@@ -1,8 +1,9 @@
 import { unique } from '../../../collections.ts';
 import { addressSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
-import { canonical, type LiveObject } from '../../../estate/form.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
+import { canonical } from '../../../json.ts';
 import { isProject, LOCAL, spaceOf } from '../paths.ts';
 import type { Condition, Criteria } from '../types/criteria.ts';
 import { segment } from '../types/segment.ts';

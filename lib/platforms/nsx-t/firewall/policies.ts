@@ -1,6 +1,6 @@
+import { translator } from '../../../difference/translator.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Endpoints, Policy, Rule } from '../../../firewall/model.ts';
-import { translator } from '../../platform.ts';
 import { gatewayPolicy, type SecurityPolicyForm, securityPolicy } from '../types/policy.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
 import { appliedTo, endpointsOf } from './endpoints.ts';

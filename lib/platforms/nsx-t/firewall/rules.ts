@@ -1,7 +1,7 @@
+import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Rule } from '../../../firewall/model.ts';
-import { translator } from '../../platform.ts';
 import { idOf, LOCAL, spaceOf } from '../paths.ts';
 import { isAny } from '../types/common.ts';
 import { gatewayPolicy, type PolicyForm, securityPolicy } from '../types/policy.ts';

@@ -1,6 +1,6 @@
+import { translator } from '../../../difference/translator.ts';
 import type { ServiceList, Traffic } from '../../../firewall/model.ts';
 import { type PortRange, parsePortRange } from '../../../firewall/ports.ts';
-import { translator } from '../../platform.ts';
 import { service } from '../types/service.ts';
 import type { ServiceEntries } from '../types/service-entries.ts';
 

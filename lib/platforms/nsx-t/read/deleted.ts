@@ -1,13 +1,13 @@
+import type { ReadContext } from '../../../contract/platform.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { Gaps } from '../../../estate/gaps.ts';
-import type { ReadContext } from '../../platform.ts';
+import { UnreadObjects } from '../../../estate/unread-objects.ts';
 import { GLOBAL, idOf, spaceOf } from '../paths.ts';
 import { deleted } from '../types/deleted.ts';
 import { groupResource } from '../types/group.ts';
 import { serviceResource } from '../types/service.ts';
 
 export function addDeleted(estate: Estate, { instances, snapshot }: ReadContext): void {
-  const gaps = new Gaps(snapshot.unread);
+  const gaps = new UnreadObjects(snapshot.unread);
   for (const { names, object } of [groupResource, serviceResource]) {
     const managed = instances
       .filter(({ mode, type }) => mode === 'managed' && names.includes(type))

@@ -1,9 +1,9 @@
 import { append } from '../../../collections.ts';
+import type { ReadContext } from '../../../contract/platform.ts';
 import { asList } from '../../../estate/codecs.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import type { Scope } from '../../../estate/snapshot.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
-import type { ReadContext } from '../../platform.ts';
 import { ifThere, type NsxClient } from '../client.ts';
 import { collectionOf, parentOf, policyUrl } from '../paths.ts';
 import { recordsIn } from '../types/common.ts';

@@ -1,9 +1,9 @@
 import { unique } from '../../../collections.ts';
+import type { ReadContext } from '../../../contract/platform.ts';
 import { LiveEstate } from '../../../estate/estate.ts';
 import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { compareText } from '../../../text.ts';
-import type { ReadContext } from '../../platform.ts';
 import { ifThere, NOT_OFFERED, NsxClient } from '../client.ts';
 import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '../paths.ts';
 import { floodProtectionProfile } from '../types/profiles.ts';

@@ -1,9 +1,9 @@
 import { groupBy } from '../../../collections.ts';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
+import { isRecord } from '../../../json.ts';
 import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
 import { LOCAL, policyUrl } from '../paths.ts';
 import { segmentPort } from '../types/segment-port.ts';

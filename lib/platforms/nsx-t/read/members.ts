@@ -1,9 +1,10 @@
 import { addressSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { type LiveObject, stringsIn } from '../../../estate/form.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { type ObjectType, pick } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
+import { stringsIn } from '../../../json.ts';
 import { compareText, listSome } from '../../../text.ts';
 import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
 import { membersOf, unknownTermsOf } from '../firewall/membership.ts';

@@ -1,5 +1,5 @@
-import { isRecord } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 
 /** One object of the Policy API, whether the tree or a list gave it. */
 export interface Node {

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import type { ReadContext } from '../../../contract/platform.ts';
 import { DriftwallError } from '../../../errors.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import { refId } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
-import type { ReadContext } from '../../platform.ts';
 import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
 import { GLOBAL, idOf, LOCAL } from '../paths.ts';
 import { exclusion, isSystemGroup } from '../types/exclusion.ts';

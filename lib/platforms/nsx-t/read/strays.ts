@@ -1,8 +1,8 @@
+import type { ReadContext } from '../../../contract/platform.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import { expectedForm } from '../../../estate/object-type.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
-import type { ReadContext } from '../../platform.ts';
 import { tagMeets } from '../firewall/conditions.ts';
 import { membersOf } from '../firewall/membership.ts';
 import type { Tag } from '../types/common.ts';

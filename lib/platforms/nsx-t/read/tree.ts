@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
+import { isRecord } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { policyUrl } from '../paths.ts';
 import { recordsIn } from '../types/common.ts';

@@ -1,6 +1,6 @@
 import { unique } from '../../../collections.ts';
 import type { Assessment, Drift } from '../../../drift/types.ts';
-import { stringsIn } from '../../../estate/form.ts';
+import { stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 
 /** Advice for a change that the provider cannot see, where the usual "plan and apply" would do nothing. */

@@ -3,8 +3,9 @@ import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts'
 import { DriftwallError } from '../../../errors.ts';
 import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { type Form, isRecord } from '../../../estate/form.ts';
+import type { Form } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { GLOBAL, idOf, parentOf, spaceOf } from '../paths.ts';
 

@@ -1,5 +1,6 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { block, type Codec, flag, listOf, textSet, toSet } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type Field, pick } from '../../../estate/object-type.ts';
+import { type Attributes, type Field, pick } from '../../../estate/object-type.ts';
 import { clearedAmong, unseenByPlan } from './blind-spots.ts';
 import { labels, pathResource, recordsIn } from './common.ts';
 
@@ -32,7 +33,7 @@ function valuesOf(key: string): Field<string[]> {
   return { as: values, api: (raw) => withKey(raw, key).map(asInState), compare: 'always' };
 }
 
-export const contextProfile = defineObjectType({
+export const contextProfile = defineAssessedType({
   name: 'context-profile',
   fields: {
     ...labels,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { addressSet, asList, type Codec, lowerCase, setOf, textSet, toSet } from '../../../estate/codecs.ts';
-import { isRecord, stringsIn } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
+import { isRecord, stringsIn } from '../../../json.ts';
 import { recordsIn } from './common.ts';
 
 export type Condition = {

@@ -1,13 +1,14 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { defineObjectType, expectedForm } from '../../../estate/object-type.ts';
+import { expectedForm } from '../../../estate/object-type.ts';
 import { GLOBAL, idOf, LOCAL, spaceOf } from '../paths.ts';
 import { group } from './group.ts';
 
 /** One member of the distributed firewall's exclusion list. Its key is the member's path. */
-export const exclusion = defineObjectType({
+export const exclusion = defineAssessedType({
   name: 'firewall-exclusion',
   fields: { member: { as: text, refersTo: ['group'] } },
   assess: ({ kind }) => (kind === 'missing' ? { fix: FORGET_FIRST } : undefined),

@@ -1,6 +1,7 @@
 import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
+import { type AssessedType, defineAssessedType } from '../../../drift/types.ts';
 import { addressSet, asList, block, flag, listOf, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type FieldTable, type ObjectType } from '../../../estate/object-type.ts';
+import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { idOf } from '../paths.ts';
 import { clearedAmong, unseenByPlan } from './blind-spots.ts';
@@ -39,9 +40,9 @@ const shared = {
   flood_protection: { as: unlessUnknown(textSet), compare: 'never' },
 } satisfies FieldTable;
 
-const assess: ObjectType['assess'] = (drift) => unseenByPlan(clearedAmong(drift, ['dhcp_config_path']));
+const assess: AssessedType['assess'] = (drift) => unseenByPlan(clearedAmong(drift, ['dhcp_config_path']));
 
-export const tier1Gateway = defineObjectType({
+export const tier1Gateway = defineAssessedType({
   name: 'tier1-gateway',
   noun: 'tier-1 gateway',
   fields: {
@@ -69,7 +70,7 @@ export const tier1Gateway = defineObjectType({
   assess,
 });
 
-export const tier0Gateway = defineObjectType({
+export const tier0Gateway = defineAssessedType({
   name: 'tier0-gateway',
   noun: 'tier-0 gateway',
   fields: {

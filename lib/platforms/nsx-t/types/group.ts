@@ -1,11 +1,12 @@
 import type { Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { block, setOf, text, textSet } from '../../../estate/codecs.ts';
 import { defineObjectType, type FormOf } from '../../../estate/object-type.ts';
 import { unseenByPlan } from './blind-spots.ts';
 import { labels, pathResource } from './common.ts';
 import { type Criteria, criteria, expressionInState } from './criteria.ts';
 
-export const group = defineObjectType({
+export const group = defineAssessedType({
   name: 'group',
   fields: {
     ...labels,

@@ -1,14 +1,15 @@
 import type { Assessment } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { addressSet, flag, number, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
-import { type Form, stringsIn } from '../../../estate/form.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
+import type { Form } from '../../../estate/form.ts';
+import { stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { clearedAmong } from './blind-spots.ts';
 import { labels, pathResource } from './common.ts';
 
 const NETWORKS = ['source_networks', 'destination_networks', 'translated_networks'];
 
-export const natRule = defineObjectType({
+export const natRule = defineAssessedType({
   name: 'nat-rule',
   noun: 'NAT rule',
   fields: {

@@ -1,12 +1,7 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { type AssessedType, defineAssessedType } from '../../../drift/types.ts';
 import { block, flag, number, setOf, text, upperCase } from '../../../estate/codecs.ts';
-import {
-  type Attributes,
-  defineObjectType,
-  type FieldTable,
-  type FormOf,
-  type ObjectType,
-} from '../../../estate/object-type.ts';
+import type { Attributes, FieldTable, FormOf, ObjectType } from '../../../estate/object-type.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { anyOrSet, labels, pathResource } from './common.ts';
 import { inlineRules } from './rule.ts';
@@ -27,7 +22,7 @@ const shared = {
   is_default: { as: flag, compare: 'never' },
 } satisfies FieldTable;
 
-const assess: ObjectType['assess'] = (drift, context) =>
+const assess: AssessedType['assess'] = (drift, context) =>
   unseenByPlan(changedAmong(drift, [...CONNECTIVITY_FIELDS, 'scheduler_path'])) ?? onlyRenumbered(drift, context);
 
 function connectivityOf({ connectivity_preference: preference, connectivity_strategy: older }: Attributes): unknown {
@@ -35,7 +30,7 @@ function connectivityOf({ connectivity_preference: preference, connectivity_stra
   return typeof older === 'string' ? older.replace('WHITE', 'ALLOW').replace('BLACK', 'DENY') : undefined;
 }
 
-export const securityPolicy = defineObjectType({
+export const securityPolicy = defineAssessedType({
   name: 'security-policy',
   noun: 'policy',
   fields: {
@@ -52,7 +47,7 @@ export const securityPolicy = defineObjectType({
   assess,
 });
 
-export const gatewayPolicy = defineObjectType({ name: 'gateway-policy', fields: shared, assess });
+export const gatewayPolicy = defineAssessedType({ name: 'gateway-policy', fields: shared, assess });
 
 export type SecurityPolicyForm = FormOf<typeof securityPolicy>;
 export type PolicyForm = FormOf<typeof gatewayPolicy>;

@@ -1,7 +1,8 @@
 import type { ChildClaims, Claim, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, scalar, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { type Attributes, defineObjectType, type FormOf } from '../../../estate/object-type.ts';
+import type { Attributes, FormOf } from '../../../estate/object-type.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { anyOrSet, claimAt, firstOf, labels, pathResource, recordsIn } from './common.ts';
 import { onlyRenumbered, orderAmong } from './sequence.ts';
@@ -25,7 +26,7 @@ export const MATCH_FIELDS = [
 ] as const;
 
 /** A rule of the distributed firewall or of a gateway's. */
-export const firewallRule = defineObjectType({
+export const firewallRule = defineAssessedType({
   name: 'firewall-rule',
   noun: 'rule',
   fields: {

@@ -1,4 +1,5 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import {
   addressSet,
   block,
@@ -12,7 +13,7 @@ import {
   textSet,
   upperCase,
 } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type Field, pick } from '../../../estate/object-type.ts';
+import { type Attributes, type Field, pick } from '../../../estate/object-type.ts';
 import { parentOf } from '../paths.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { firstOf, labels, pathResource, recordsIn } from './common.ts';
@@ -34,7 +35,7 @@ function dhcpInState({ subnet }: Attributes): unknown {
   return subnets.flatMap((each) => [...recordsIn(each.dhcp_v4_config), ...recordsIn(each.dhcp_v6_config)]);
 }
 
-export const segment = defineObjectType({
+export const segment = defineAssessedType({
   name: 'segment',
   fields: {
     ...labels,

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../collections.ts';
-import { fillPositions, keptInOrder } from '../../../drift/order.ts';
+import { fillPositions, keptInOrder } from '../../../difference/order.ts';
 import type { Assessment, AssessmentContext, Claim, ClaimContext, Drift } from '../../../drift/types.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';

@@ -1,5 +1,6 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, block, optionalNumber, setOf, text } from '../../../estate/codecs.ts';
-import { defineObjectType, pick } from '../../../estate/object-type.ts';
+import { pick } from '../../../estate/object-type.ts';
 import { labels, pathResource, recordsIn } from './common.ts';
 
 const nextHop = block({
@@ -8,7 +9,7 @@ const nextHop = block({
   interface: text,
 });
 
-export const staticRoute = defineObjectType({
+export const staticRoute = defineAssessedType({
   name: 'static-route',
   fields: {
     ...labels,

@@ -1,7 +1,7 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
-import { codeParagraph, hclString } from '../../../judge/quote.ts';
+import { codeParagraph, hclString } from '../../../findings/quote.ts';
 import { listSome } from '../../../text.ts';
 import { type Tag, tagSet } from './common.ts';
 import { group } from './group.ts';
@@ -10,7 +10,7 @@ import { group } from './group.ts';
  * The tags through which a VM that no state tags has joined managed groups. Nothing can claim such an object, and
  * undoing it takes just those tags away. Its key is the VM's.
  */
-export const strayTags = defineObjectType({
+export const strayTags = defineAssessedType({
   name: 'stray-tags',
   fields: {
     tag: { as: tagSet },

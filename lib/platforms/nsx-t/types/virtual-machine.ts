@@ -1,13 +1,14 @@
 import type { Claim, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { block, listOf, lowerCase, text, textSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm, type FormOf } from '../../../estate/object-type.ts';
+import { type Attributes, expectedForm, type FormOf } from '../../../estate/object-type.ts';
 import { recordsIn, tagSet } from './common.ts';
 import { portsByAttachment, segmentPort } from './segment-port.ts';
 
-export const virtualMachine = defineObjectType({
+export const virtualMachine = defineAssessedType({
   name: 'virtual-machine',
   noun: 'VM',
   inventory: true,

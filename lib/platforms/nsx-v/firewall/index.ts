@@ -1,6 +1,7 @@
+import type { FirewallTranslation } from '../../../contract/platform.ts';
+import { translator } from '../../../difference/translator.ts';
+import { codeParagraph } from '../../../findings/quote.ts';
 import type { Part } from '../../../firewall/model.ts';
-import { codeParagraph } from '../../../judge/quote.ts';
-import { type FirewallTranslation, translator } from '../../platform.ts';
 import { firewallExclusion } from '../types/firewall-exclusion.ts';
 import { firewallRule, firewallSection } from '../types/firewall-rule.ts';
 import { distributedFirewall, FIREWALL_KEY, virtualMachine, vmContainer } from '../types/inventory.ts';

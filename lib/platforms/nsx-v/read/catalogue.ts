@@ -1,7 +1,7 @@
 import { unique } from '../../../collections.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type FormOf, nounOf, type ObjectType } from '../../../estate/object-type.ts';
-import { hasStatus } from '../../http/failure.ts';
+import { hasStatus } from '../../../http/failure.ts';
 import { type Item, SERVICES } from '../client.ts';
 import { FIREWALL_KEY } from '../types/inventory.ts';
 import { ipSet, securityGroup } from '../types/security-group.ts';

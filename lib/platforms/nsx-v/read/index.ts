@@ -1,9 +1,9 @@
+import type { ReadContext } from '../../../contract/platform.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { isRecord } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
-import { hasStatus } from '../../http/failure.ts';
-import { proveLogin } from '../../http/session.ts';
-import type { ReadContext } from '../../platform.ts';
+import { hasStatus } from '../../../http/failure.ts';
+import { proveLogin } from '../../../http/session.ts';
+import { isRecord } from '../../../json.ts';
 import { elementsAt, type Item, NsxvClient, SERVICES, textAt } from '../client.ts';
 import { selectsTag } from '../firewall/criteria.ts';
 import { composerMismatch } from '../types/composer-mismatch.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../collections.ts';
-import { changesBetween } from '../../../drift/changes.ts';
+import { changesBetween } from '../../../difference/changes.ts';
 import { textSet } from '../../../estate/codecs.ts';
 import { type Attributes, expectedForm, type FormOf, liveForm } from '../../../estate/object-type.ts';
 import { instancesWith } from '../../../state/lookup.ts';

@@ -1,6 +1,6 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, lowerCase, setOf, text, textSet, toSet } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { edgeInterface, interfaceKey } from './edge-interface.ts';
 import { claimOf, fatalLoss, required, unseenChange } from './provider.ts';
 
@@ -9,7 +9,7 @@ const agents = setOf(
 );
 
 /** Its key is its edge's id. */
-export const dhcpRelay = defineObjectType({
+export const dhcpRelay = defineAssessedType({
   name: 'dhcp-relay',
   noun: 'DHCP relay',
   fields: {

@@ -1,6 +1,6 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { claimOf, fatalLoss, label, required } from './provider.ts';
 
 const addressGroup = block(
@@ -8,7 +8,7 @@ const addressGroup = block(
   { primaryaddress: 'primaryAddress', subnetmask: 'subnetMask' },
 );
 
-export const edgeInterface = defineObjectType({
+export const edgeInterface = defineAssessedType({
   name: 'edge-interface',
   fields: {
     name: label,

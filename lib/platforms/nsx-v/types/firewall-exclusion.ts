@@ -1,9 +1,9 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { claimOf, required } from './provider.ts';
 
-export const firewallExclusion = defineObjectType({
+export const firewallExclusion = defineAssessedType({
   name: 'firewall-exclusion',
   fields: { moid: { as: text, api: 'objectId' } },
   assess: ({ kind, live }) =>

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import {
   addressSet,
   asList,
@@ -13,7 +14,7 @@ import {
   text,
   textSet,
 } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type FieldTable } from '../../../estate/object-type.ts';
+import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
 import { elementsAt, textAt } from '../client.ts';
 import { label, SYNCHRONIZE } from './provider.ts';
 import { GROUP_TYPES } from './security-group.ts';
@@ -62,7 +63,7 @@ export const RULE_FIELDS = {
 } satisfies FieldTable;
 
 /** The provider has no resource for sections and their rules, so any that Service Composer did not make is hand-made. */
-export const firewallRule = defineObjectType({
+export const firewallRule = defineAssessedType({
   name: 'firewall-rule',
   fields: RULE_FIELDS,
   assess,
@@ -94,7 +95,7 @@ function assess({ live }: Drift, { comparison }: AssessmentContext): Assessment 
   return { fix, severity: 'medium', detail: 'It is applied to edges, whose traffic driftwall does not work out.' };
 }
 
-export const firewallSection = defineObjectType({
+export const firewallSection = defineAssessedType({
   name: 'firewall-section',
   fields: { name: { ...label, api: '@name' }, layer: { as: number } },
   assess: () => ({ fix: 'Delete the section once its rules are dealt with, or waive this finding.' }),

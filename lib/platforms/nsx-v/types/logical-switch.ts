@@ -1,8 +1,8 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { text, upperCase } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { label, resourceById } from './provider.ts';
 
-export const logicalSwitch = defineObjectType({
+export const logicalSwitch = defineAssessedType({
   name: 'logical-switch',
   fields: {
     name: label,

@@ -1,9 +1,10 @@
-import { changesBetween } from '../../../drift/changes.ts';
+import { changesBetween } from '../../../difference/changes.ts';
 import type { Assessment, ClaimContext, Drift, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
 import { instancesWith } from '../../../state/lookup.ts';
 import { claimOf, label, required } from './provider.ts';
 import { securityPolicy } from './security-policy.ts';
@@ -23,7 +24,7 @@ function stateOperands(name: string): (attributes: Attributes) => unknown {
   return (attributes) => ((asList(attributes[name])[0] ?? ANY) === ANY ? [ANY] : attributes[name]);
 }
 
-export const policyRule = defineObjectType({
+export const policyRule = defineAssessedType({
   name: 'policy-rule',
   noun: 'rule',
   fields: {

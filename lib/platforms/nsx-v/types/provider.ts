@@ -2,8 +2,7 @@ import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/type
 import { DriftwallError } from '../../../errors.ts';
 import { text } from '../../../estate/codecs.ts';
 import { expectedForm, type Field, nounOf, type ObjectType } from '../../../estate/object-type.ts';
-import { planCommand } from '../../../judge/fix.ts';
-import { codeParagraph, shellWord } from '../../../judge/quote.ts';
+import { codeParagraph, planCommand, shellWord } from '../../../findings/quote.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 
 export const label: Field<string> = { as: text, severity: 'low' };

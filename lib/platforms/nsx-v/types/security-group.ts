@@ -1,3 +1,4 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { addressSet, block, listOf, lowerCase, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
 import { elementsAt, textAt } from '../client.ts';
@@ -22,7 +23,7 @@ function liveSets(raw: Attributes): unknown {
 
 export const GROUP_TYPES = ['security-group', 'ip-set'];
 
-export const securityGroup = defineObjectType({
+export const securityGroup = defineAssessedType({
   name: 'security-group',
   fields: {
     name: label,

@@ -1,9 +1,9 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, optionalNumber, text, textSet } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { elementsAt } from '../client.ts';
 import { label, resourceById, unseenChange } from './provider.ts';
 
-export const securityPolicy = defineObjectType({
+export const securityPolicy = defineAssessedType({
   name: 'security-policy',
   fields: {
     name: label,

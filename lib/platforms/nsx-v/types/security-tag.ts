@@ -1,7 +1,7 @@
-import { defineObjectType } from '../../../estate/object-type.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { fatalLoss, label, resourceById, unseenChange } from './provider.ts';
 
-export const securityTag = defineObjectType({
+export const securityTag = defineAssessedType({
   name: 'security-tag',
   fields: {
     name: label,

@@ -1,3 +1,4 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { block, listOf, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
 import { elementsAt } from '../client.ts';
@@ -12,7 +13,7 @@ function inFirstElement(name: string): (raw: Attributes) => unknown {
   return (raw) => pick(elementsAt(raw, 'element')[0], name);
 }
 
-export const service = defineObjectType({
+export const service = defineAssessedType({
   name: 'service',
   // Hundreds of built-in services carry no marker, so one outside state shows only through the rule that uses it.
   inventory: true,

@@ -1,6 +1,6 @@
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { instancesWith } from '../../../state/lookup.ts';
 import { required, unseenChange } from './provider.ts';
 import { securityTag } from './security-tag.ts';
@@ -8,7 +8,7 @@ import { securityTag } from './security-tag.ts';
 const RESOURCE = 'nsx_security_tag_attachment';
 
 /** All the tags on one VM, the system's own aside. Its key is the VM's id. */
-export const tagAttachment = defineObjectType({
+export const tagAttachment = defineAssessedType({
   name: 'tag-attachment',
   fields: { tagid: { as: textSet, refersTo: ['security-tag'] } },
   assess: (drift) =>

@@ -1,5 +1,5 @@
+import { codeParagraph, hclString } from '../../../findings/quote.ts';
 import type { Firewall } from '../../../firewall/model.ts';
-import { codeParagraph, hclString } from '../../../judge/quote.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 
 export function denyByDefaultFix({ id, name, kind, origin }: Firewall): string {

@@ -1,4 +1,5 @@
-import { type FirewallTranslation, translator } from '../../platform.ts';
+import type { FirewallTranslation } from '../../../contract/platform.ts';
+import { translator } from '../../../difference/translator.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { distributedFirewall, edgeFirewall } from '../types/nsxt-firewall.ts';
 import { rule } from '../types/rule.ts';

@@ -1,9 +1,9 @@
+import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Endpoints, Rule, Traffic } from '../../../firewall/model.ts';
 import { type PortRange, parsePortRange } from '../../../firewall/ports.ts';
-import { translator } from '../../platform.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { type RuleForm, rule } from '../types/rule.ts';
 import { gatewayParts, PROTOCOLS, ruleBasics, UNKNOWN } from './parts.ts';

@@ -1,9 +1,9 @@
+import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Traffic } from '../../../firewall/model.ts';
 import { parsePortRange } from '../../../firewall/ports.ts';
-import { translator } from '../../platform.ts';
 import { urnIn } from '../ids.ts';
 import { network } from '../types/network.ts';
 import { firewallGroup, portProfile } from '../types/rule-targets.ts';

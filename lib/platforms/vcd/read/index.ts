@@ -1,6 +1,6 @@
 import { groupBy } from '../../../collections.ts';
+import type { ReadContext } from '../../../contract/platform.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
-import type { ReadContext } from '../../platform.ts';
 import { connect } from '../client.ts';
 import { isInOrg } from '../locate.ts';
 import { ORGANIZATION_KEY, organization } from '../types/organization.ts';

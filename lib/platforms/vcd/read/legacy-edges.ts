@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { append } from '../../../collections.ts';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import type { QueryRecord } from '../client.ts';
 import { urnIn, uuidIn } from '../ids.ts';
 import { recordsAt, textAt } from '../types/fields.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { append, unique } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
 import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
-import { hasStatus } from '../../http/failure.ts';
+import { hasStatus } from '../../../http/failure.ts';
 import { type Entity, entitySchema, type VcdClient } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { textAt } from '../types/fields.ts';

@@ -1,7 +1,7 @@
 import { describeError } from '../../../errors.ts';
 import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
 import type { Identity, Scope, Snapshot } from '../../../estate/snapshot.ts';
-import { hasStatus } from '../../http/failure.ts';
+import { hasStatus } from '../../../http/failure.ts';
 import type { QueryRecord, VcdClient } from '../client.ts';
 import { type UrnType, urnIn } from '../ids.ts';
 

@@ -1,6 +1,6 @@
 import { asList, isUnset } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 
 /** A value that lies in one place or another, by the API or the server's version. */
 export function firstOf(...paths: string[]): (record: Attributes) => unknown {

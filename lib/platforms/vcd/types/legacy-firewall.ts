@@ -1,15 +1,17 @@
 import { groupBy } from '../../../collections.ts';
 import type { Claim, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { addressSet, flag, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { canonical, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
+import { canonical } from '../../../json.ts';
 import { locatorOf } from '../locate.ts';
 import { recordsAt, textAt } from './fields.ts';
 import { LEGACY_FIREWALL, oneOf, type RuleForm, rule, ruleKey } from './rule.ts';
 
 /** The firewall of an NSX-V edge gateway. Every such gateway has one, and resources only append rules to it. */
-export const legacyFirewall = defineObjectType({
+export const legacyFirewall = defineAssessedType({
   name: LEGACY_FIREWALL,
   noun: 'edge firewall',
   inventory: true,

@@ -1,7 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import type { ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, expectedForm, pick } from '../../../estate/object-type.ts';
+import { type Attributes, expectedForm, pick } from '../../../estate/object-type.ts';
 import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
 import { firstOf, recordsAt, textAt } from './fields.ts';
 import { importPath } from './organization.ts';
@@ -64,7 +65,7 @@ function interfaceType(raw: Attributes): unknown {
   return firstOf('json.connection.connectionTypeValue', 'json.connection.connectionType')(raw);
 }
 
-export const network = defineObjectType({
+export const network = defineAssessedType({
   name: 'network',
   fields: {
     name: { as: text, api: firstOf('json.name', 'xml.@name', 'record.@name'), severity: 'low' },

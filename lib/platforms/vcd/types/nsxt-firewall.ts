@@ -1,9 +1,10 @@
 import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { addressSet, flag } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
+import { type Attributes, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
 import { urnIn } from '../ids.ts';
 import { recordsAt, textAt } from './fields.ts';
 import { importPath } from './organization.ts';
@@ -19,7 +20,7 @@ function uplinkAddresses(edge: Attributes): string[] {
 }
 
 /** A firewall comes with its gateway or VDC group, so only its rules can be unmanaged. */
-export const edgeFirewall = defineObjectType({
+export const edgeFirewall = defineAssessedType({
   name: 'edge-firewall',
   inventory: true,
   fields: {
@@ -29,7 +30,7 @@ export const edgeFirewall = defineObjectType({
   assess,
 });
 
-export const distributedFirewall = defineObjectType({
+export const distributedFirewall = defineAssessedType({
   name: 'distributed-firewall',
   inventory: true,
   fields: {

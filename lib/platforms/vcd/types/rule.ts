@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Assessment, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import {
   addressSet,
   asList,
@@ -11,7 +12,7 @@ import {
   text,
   textSet,
 } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type FieldTable, type FormOf, pick } from '../../../estate/object-type.ts';
+import { type Attributes, type FieldTable, type FormOf, pick } from '../../../estate/object-type.ts';
 import { firstOf } from './fields.ts';
 
 export const LEGACY_FIREWALL = 'legacy-edge-firewall';
@@ -90,7 +91,7 @@ const legacyFields = {
 } satisfies FieldTable;
 
 /** A rule of any of the three firewalls. Its parent says which of the fields apply. */
-export const rule = defineObjectType({
+export const rule = defineAssessedType({
   name: 'firewall-rule',
   noun: 'rule',
   fields: {

@@ -1,7 +1,8 @@
 import type { AssessmentContext, Claim, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { block, number, text } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm } from '../../../estate/object-type.ts';
+import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
 import { urnIn } from '../ids.ts';
 import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
 import { firstOf } from './fields.ts';
@@ -17,7 +18,7 @@ function sentDescription({ id, description, template_name }: Attributes): unknow
   return description !== DEFAULT_DESCRIPTION && (template_name || urnIn('vapp', id)) ? description : undefined;
 }
 
-export const vapp = defineObjectType({
+export const vapp = defineAssessedType({
   name: 'vapp',
   noun: 'vApp',
   fields: {

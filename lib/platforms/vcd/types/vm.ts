@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import type { ChildClaims, Claim } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, flag, number, scalar, text, upperCase } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
@@ -63,7 +64,7 @@ function size(name: string, fromXml: (raw: Attributes) => unknown, inRecord: str
   return { as: number, api, state: unlessZero(name), compare: 'if-set' };
 }
 
-export const vm = defineObjectType({
+export const vm = defineAssessedType({
   name: 'vm',
   noun: 'VM',
   fields: {

@@ -1,7 +1,8 @@
 import type { ChildClaims, ResourceType } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, mapOf, scalar, text, upperCase } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, type Source } from '../../../estate/object-type.ts';
+import type { Attributes, Source } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { claimById, resourceById } from '../claim.ts';
 import { expectedInputs, liveInputs } from '../inputs.ts';
 import { provisioned, provisionedKey } from './provisioned.ts';
@@ -18,7 +19,7 @@ function computed(name: string): Source {
   return (state) => (state.status ? (state[name] ?? undefined) : state[name] || undefined);
 }
 
-export const deployment = defineObjectType({
+export const deployment = defineAssessedType({
   name: 'deployment',
   fields: {
     name: { as: text, severity: 'low' },

@@ -10,9 +10,10 @@ import {
   text,
   upperCase,
 } from '../../../estate/codecs.ts';
-import { canonical, type Value } from '../../../estate/form.ts';
+import type { Value } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, type Field } from '../../../estate/object-type.ts';
-import type { Severity } from '../../../report/severity.ts';
+import type { Severity } from '../../../findings/severity.ts';
+import { canonical } from '../../../json.ts';
 import { resourceById } from '../claim.ts';
 
 const principals = setOf(block({ email: lowerCase, type: scalar('text', 'user', (input) => input.toLowerCase()) }));

@@ -1,8 +1,8 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { text, upperCase } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 
 /** A machine, disk or network that a deployment made. */
-export const provisioned = defineObjectType({
+export const provisioned = defineAssessedType({
   name: 'deployment-resource',
   noun: 'resource',
   inventory: true,

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../estate/form.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
-import { readPages } from '../../http/paging.ts';
+import { readPages } from '../../../http/paging.ts';
+import { isRecord } from '../../../json.ts';
 import type { VimSession } from './session.ts';
 import { Fault, type Reference, referenceElement, referenceSchema, textOf, typeOf } from './soap.ts';
 

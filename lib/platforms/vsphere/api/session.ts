@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
-import type { Headers, Sender } from '../../http/client.ts';
-import { proveLogin } from '../../http/session.ts';
+import { proveLogin } from '../../../http/session.ts';
+import type { Headers, Sender } from '../../../http/types.ts';
 import { type Call, isFault, referenceSchema, soapCall } from './soap.ts';
 
 const OLDEST_API = '6.5';

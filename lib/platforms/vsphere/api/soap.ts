@@ -1,12 +1,12 @@
 import XmlBuilder from 'fast-xml-builder';
 import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
-import { isRecord } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
-import type { Headers, HttpReply, Sender } from '../../http/client.ts';
-import { hasStatus } from '../../http/failure.ts';
-import { shaped } from '../../http/replies.ts';
-import { xmlOf } from '../../http/xml.ts';
+import { hasStatus } from '../../../http/failure.ts';
+import { shaped } from '../../../http/replies.ts';
+import type { Headers, HttpReply, Sender } from '../../../http/types.ts';
+import { xmlOf } from '../../../http/xml.ts';
+import { isRecord } from '../../../json.ts';
 
 /** Every SOAP call is a POST, so this list is what keeps the client read-only. */
 export type Method =

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Attributes } from '../../../estate/object-type.ts';
-import type { HttpReply, Sender } from '../../http/client.ts';
-import { hasStatus } from '../../http/failure.ts';
-import { jsonOf } from '../../http/replies.ts';
-import { basicAuthorization, openSession } from '../../http/session.ts';
+import { hasStatus } from '../../../http/failure.ts';
+import { jsonOf } from '../../../http/replies.ts';
+import { basicAuthorization, openSession } from '../../../http/session.ts';
+import type { HttpReply, Sender } from '../../../http/types.ts';
 import type { Account } from './session.ts';
 import type { Reference } from './soap.ts';
 

@@ -1,7 +1,8 @@
 import type { ClaimContext } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, setOf, text } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { defineObjectType, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { textOf, typeOf } from '../api/soap.ts';
 import { claimOn, idOf, instanceBy, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { type Reading, withFacts } from '../entity.ts';

@@ -1,5 +1,6 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, text, textSet } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
+import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
 import { typeOf } from '../api/soap.ts';
 import { assessEntity, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType, without } from '../claims.ts';
@@ -53,7 +54,7 @@ const admissionFields: FieldTable = {
   ...admission('failover_host_system_ids', moidSet, 'failoverHosts', byHosts),
 };
 
-const cluster = defineObjectType({
+const cluster = defineAssessedType({
   name: 'cluster',
   fields: {
     ...entityFields,

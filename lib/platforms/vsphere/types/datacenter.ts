@@ -1,10 +1,11 @@
 import { unique } from '../../../collections.ts';
 import type { Assessment, AssessmentContext, ClaimContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
-import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
-import { codeParagraph, shellWord } from '../../../judge/quote.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { codeParagraph, shellWord } from '../../../findings/quote.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
@@ -22,7 +23,7 @@ const WITNESSES = [
   'vsphere_datastore_cluster',
 ];
 
-const datacenter = defineObjectType({
+const datacenter = defineAssessedType({
   name: 'datacenter',
   fields: {
     ...entityFields,

@@ -1,5 +1,5 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, text } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
@@ -7,7 +7,7 @@ import { datacenterField, entityFields, folderField } from '../fields.ts';
 
 const SDRS = 'podStorageDrsEntry.storageDrsConfig.podConfig';
 
-const datastoreCluster = defineObjectType({
+const datastoreCluster = defineAssessedType({
   name: 'datastore-cluster',
   fields: {
     ...entityFields,

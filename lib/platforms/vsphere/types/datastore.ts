@@ -1,7 +1,8 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { text, textSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Form, LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
 import { claimOn, entityIn, idOf, type VsphereResourceType, without } from '../claims.ts';
@@ -9,7 +10,7 @@ import { addEntity, type EntityKind, required } from '../entity.ts';
 import { entityFields, folderField } from '../fields.ts';
 
 /** Hosts bring their datastores with them, so none is unmanaged. */
-const datastore = defineObjectType({
+const datastore = defineAssessedType({
   name: 'datastore',
   inventory: true,
   fields: {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Assessment, AssessmentContext, Claim, ClaimContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, number, text } from '../../../estate/codecs.ts';
-import { defineObjectType, expectedForm, pick } from '../../../estate/object-type.ts';
+import { expectedForm, pick } from '../../../estate/object-type.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
@@ -14,7 +15,7 @@ import { portPolicyFacts, portPolicyFields, portPolicyFix } from './port-policy.
 const POLICY = 'config.policy';
 const UPLINK_NAME = /-DVUplinks-\d+$/;
 
-export const distributedPortGroup = defineObjectType({
+export const distributedPortGroup = defineAssessedType({
   name: 'distributed-port-group',
   noun: 'port group',
   fields: {

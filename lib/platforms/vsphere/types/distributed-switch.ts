@@ -1,8 +1,9 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { address, asList, block, flag, listOf, number, setOf, text, textSet, toSet } from '../../../estate/codecs.ts';
 import type { Index } from '../../../estate/estate.ts';
 import type { Value } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
@@ -24,7 +25,7 @@ const privateVlan = block(
   { primary_vlan_id: 'primaryVlanId', secondary_vlan_id: 'secondaryVlanId', pvlan_type: 'pvlanType' },
 );
 
-export const distributedSwitch = defineObjectType({
+export const distributedSwitch = defineAssessedType({
   name: 'distributed-switch',
   fields: {
     ...entityFields,

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
 import { claimOn, idOf, inventoryPathOf, isRecordedParent, type VsphereResourceType, without } from '../claims.ts';
@@ -12,7 +12,7 @@ import { datacenterField, decodeName, entityFields, folderPath, trimPath } from 
 /** The folders that vCenter makes for itself, with all below them. */
 const OWN_FOLDERS = /^(?:vCLS|Discovered virtual machine|ESX Agents|Namespaces)(?:\/|$)/;
 
-const folder = defineObjectType({
+const folder = defineAssessedType({
   name: 'folder',
   fields: {
     ...entityFields,

@@ -1,7 +1,9 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, number, text, textSet } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
 import type { VsphereResourceType } from '../claims.ts';
@@ -15,7 +17,7 @@ const OWN_PORT_GROUPS = ['VM Network', 'Management Network'];
 /** This VLAN id passes every VLAN to the guest. */
 const ALL_VLANS = '4095';
 
-export const hostPortGroup = defineObjectType({
+export const hostPortGroup = defineAssessedType({
   name: 'host-port-group',
   noun: 'standard port group',
   fields: {

@@ -1,6 +1,8 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, number, text, textSet } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { assessPlanStopper } from '../assess.ts';
 import type { VsphereResourceType } from '../claims.ts';
 import type { Reading } from '../entity.ts';
@@ -13,7 +15,7 @@ export const OWN_SWITCHES = /^(?:vSwitch0|vSwitchiDRACvusb|vSwitchUSB\d*|vSwitch
 
 const DISCOVERY = 'spec.bridge.linkDiscoveryProtocolConfig';
 
-export const hostSwitch = defineObjectType({
+export const hostSwitch = defineAssessedType({
   name: 'host-switch',
   noun: 'standard switch',
   fields: {

@@ -1,7 +1,9 @@
 import type { Assessment, AssessmentContext, ChildClaims, ClaimContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, number, text } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { typeOf } from '../api/soap.ts';
 import { claimOn, nameIn } from '../claims.ts';
 import { deviceIdentity, type Reading, withFacts } from '../entity.ts';
@@ -21,7 +23,7 @@ const NETWORKS = ['distributed-port-group', 'network'];
 /** The device key of a VM's first network adapter. */
 const FIRST_KEY = 4000;
 
-export const networkInterface = defineObjectType({
+export const networkInterface = defineAssessedType({
   name: 'network-interface',
   noun: 'NIC',
   inventory: true,

@@ -1,7 +1,8 @@
 import type { Assessment, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, block, flag, lowerCase, setOf, text } from '../../../estate/codecs.ts';
-import { canonical, isRecord } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, type ObjectType, pick } from '../../../estate/object-type.ts';
+import { type Attributes, type ObjectType, pick } from '../../../estate/object-type.ts';
+import { canonical, isRecord } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import type { ManagedObject } from '../api/collector.ts';
 import { textOf } from '../api/soap.ts';
@@ -19,7 +20,7 @@ const grant = block(
 );
 
 /** All that is granted on one entity. The provider takes any other grant there away. */
-export const permissions = defineObjectType({
+export const permissions = defineAssessedType({
   name: 'permissions',
   noun: 'set of permissions',
   fields: {

@@ -1,11 +1,12 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, text, textSet } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
+import { isRecord } from '../../../json.ts';
 import { textOf } from '../api/soap.ts';
 
 /** The provider has no resource for these, so every one is unmanaged. */
-export const portMirror = defineObjectType({
+export const portMirror = defineAssessedType({
   name: 'port-mirror',
   fields: {
     name: { as: text, severity: 'low' },

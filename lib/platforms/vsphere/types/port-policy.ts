@@ -1,8 +1,8 @@
-import type { Assessment, Change } from '../../../drift/types.ts';
+import type { Change } from '../../../difference/types.ts';
+import type { Assessment } from '../../../drift/types.ts';
 import { asList, flag, isUnset, listOf, number, portSet, text, textSet } from '../../../estate/codecs.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
-import { planCommand } from '../../../judge/fix.ts';
-import { codeParagraph } from '../../../judge/quote.ts';
+import { codeParagraph, planCommand } from '../../../findings/quote.ts';
 import { typeOf } from '../api/soap.ts';
 import { highWhenOff, highWhenOn, isOn, negated } from '../fields.ts';
 import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';

@@ -1,5 +1,5 @@
+import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, text } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
 import { assessEntity } from '../assess.ts';
 import { claimOn, entityIn, holderOfPool, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
@@ -8,7 +8,7 @@ import { allocationFields, entityFields, moid } from '../fields.ts';
 /** The pools that vCenter makes for agents and for Supervisor namespaces, with all below them. */
 const OWN_POOLS = /\/Resources\/(?:ESX Agents|Namespaces)(?:\/|$)/;
 
-const resourcePool = defineObjectType({
+const resourcePool = defineAssessedType({
   name: 'resource-pool',
   fields: {
     ...entityFields,

@@ -1,15 +1,16 @@
 import { DriftwallError } from '../../../errors.ts';
 import { asList, text, textSet } from '../../../estate/codecs.ts';
-import { isRecord, type Value } from '../../../estate/form.ts';
+import type { Value } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
-import type { Severity } from '../../../report/severity.ts';
+import type { Severity } from '../../../findings/severity.ts';
+import { isRecord } from '../../../json.ts';
 import { retrieve, theseObjects } from '../api/collector.ts';
 import type { VimSession } from '../api/session.ts';
 import { GRANT_READ_ONLY, textOf } from '../api/soap.ts';
 import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
 import type { Reading } from '../entity.ts';
 import { isOn } from '../fields.ts';
-import type { InventoryRead } from '../read-inventory.ts';
+import type { InventoryRead } from '../inventory.ts';
 import { grantsOn } from './permissions.ts';
 
 function highWhenGained(expected: Value, actual: Value): Severity {

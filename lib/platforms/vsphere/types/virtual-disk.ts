@@ -1,8 +1,10 @@
 import type { Assessment, AssessmentContext, ChildClaims, ClaimContext, Drift } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, number, text } from '../../../estate/codecs.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, pick } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
+import { isRecord } from '../../../json.ts';
 import { textOf, typeOf } from '../api/soap.ts';
 import { assessEntity } from '../assess.ts';
 import { claimOn, without } from '../claims.ts';
@@ -13,7 +15,7 @@ import { acceptStorageDrs } from './datastore.ts';
 /** The provider records neither the size nor the format of a disk that it only attaches. */
 const isOwn = (state: Attributes): boolean => !isOn(state.attach);
 
-export const virtualDisk = defineObjectType({
+export const virtualDisk = defineAssessedType({
   name: 'virtual-disk',
   noun: 'disk',
   inventory: true,

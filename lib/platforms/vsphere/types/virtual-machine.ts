@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
 import type { ClaimContext } from '../../../drift/types.ts';
+import { defineAssessedType } from '../../../drift/types.ts';
 import { asList, flag, lowerCase, number, text, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
-import { isRecord, type LiveObject } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, type FormOf, pick } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import { type Attributes, type FormOf, pick } from '../../../estate/object-type.ts';
+import { isRecord } from '../../../json.ts';
 import { textOf, typeOf } from '../api/soap.ts';
 import { assessEntity } from '../assess.ts';
 import {
@@ -31,7 +33,7 @@ import { expectedExtraConfig, extraConfigFields, severityOfIsolation } from './e
 import { addNetworkInterfaces, networkInterface, networkInterfaceClaims } from './network-interface.ts';
 import { addDisks, diskClaims, virtualDisk } from './virtual-disk.ts';
 
-const virtualMachine = defineObjectType({
+const virtualMachine = defineAssessedType({
   name: 'virtual-machine',
   noun: 'VM',
   fields: {

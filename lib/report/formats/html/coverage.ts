@@ -1,4 +1,4 @@
-import type { Report } from '../../schema.ts';
+import type { Report } from '../../../findings/schema.ts';
 import { type Content, count, html, type Markup, table } from './markup.ts';
 
 export function coverage(report: Report): Markup {

@@ -1,6 +1,6 @@
-import { isRecord } from '../../../estate/form.ts';
-import { valueText } from '../../phrases.ts';
-import type { Finding } from '../../schema.ts';
+import { valueText } from '../../../findings/phrases.ts';
+import type { Finding } from '../../../findings/schema.ts';
+import { isRecord } from '../../../json.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
 /** In a longer list, only the items that differ are shown. */

@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../../collections.ts';
+import { severityCounts } from '../../../findings/phrases.ts';
+import type { Finding } from '../../../findings/schema.ts';
+import { SEVERITIES, worstOf } from '../../../findings/severity.ts';
 import { compareText, plural } from '../../../text.ts';
-import { severityCounts } from '../../phrases.ts';
-import type { Finding } from '../../schema.ts';
-import { SEVERITIES, worstOf } from '../../severity.ts';
 import { findingItem, severityBadge, statusOf } from './finding.ts';
 import { type Content, html, type Markup } from './markup.ts';
 

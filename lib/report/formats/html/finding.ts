@@ -1,6 +1,6 @@
-import { editorText, flowEndText, flowText, placeText, timeText } from '../../phrases.ts';
-import type { Finding, Flow } from '../../schema.ts';
-import type { Severity } from '../../severity.ts';
+import { editorText, flowEndText, flowText, placeText, timeText } from '../../../findings/phrases.ts';
+import type { Finding, Flow } from '../../../findings/schema.ts';
+import type { Severity } from '../../../findings/severity.ts';
 import { fixParagraphs } from '../fix-paragraphs.ts';
 import { differenceTable } from './difference.ts';
 import { type Content, html, type Markup, withLineBreaks } from './markup.ts';

@@ -1,8 +1,8 @@
 import { cached, groupBy, unique } from '../../../collections.ts';
+import { flowEndText } from '../../../findings/phrases.ts';
+import type { Finding, Flow } from '../../../findings/schema.ts';
+import { compareSeverity } from '../../../findings/severity.ts';
 import { listSome, plural } from '../../../text.ts';
-import { flowEndText } from '../../phrases.ts';
-import type { Finding, Flow } from '../../schema.ts';
-import { compareSeverity } from '../../severity.ts';
 import { anchorOf } from './finding.ts';
 import { type Content, html, type Markup } from './markup.ts';
 

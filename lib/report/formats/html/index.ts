@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { timeText, verdictText } from '../../phrases.ts';
-import type { Report } from '../../schema.ts';
+import { timeText, verdictText } from '../../../findings/phrases.ts';
+import type { Report } from '../../../findings/schema.ts';
 import { SCRIPT, STYLE } from './assets.ts';
 import { coverage } from './coverage.ts';
 import { findingList } from './finding-list.ts';

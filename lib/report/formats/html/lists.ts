@@ -1,4 +1,4 @@
-import type { Control, Report } from '../../schema.ts';
+import type { Control, Report } from '../../../findings/schema.ts';
 import { anchorOf } from './finding.ts';
 import { type Content, html, type Markup, table } from './markup.ts';
 import { problemList } from './overview.ts';

@@ -1,7 +1,7 @@
+import { narrowingText, problemText, verdictText } from '../../../findings/phrases.ts';
+import type { Finding, Problem, Report } from '../../../findings/schema.ts';
+import { SEVERITIES } from '../../../findings/severity.ts';
 import { plural } from '../../../text.ts';
-import { narrowingText, problemText, verdictText } from '../../phrases.ts';
-import type { Finding, Problem, Report } from '../../schema.ts';
-import { SEVERITIES } from '../../severity.ts';
 import { flowMap } from './flow-map.ts';
 import { type Content, count, html, type Markup, withLineBreaks } from './markup.ts';
 import { trendChart } from './trend.ts';

@@ -1,7 +1,7 @@
+import { timeText } from '../../../findings/phrases.ts';
+import type { Report } from '../../../findings/schema.ts';
+import { SEVERITIES } from '../../../findings/severity.ts';
 import { plural } from '../../../text.ts';
-import { timeText } from '../../phrases.ts';
-import type { Report } from '../../schema.ts';
-import { SEVERITIES } from '../../severity.ts';
 import { count, html, type Markup } from './markup.ts';
 
 type Point = Report['trend'][number];

@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import { append } from '../collections.ts';
+import { type Edit, Estate, type Index } from '../estate/estate.ts';
+import { type Form, type LiveObject, type ObjectRef, refId } from '../estate/form.ts';
+import type { FirewallModel, ModelPatch, Part } from '../firewall/model.ts';
+import type { Translator } from './translator.ts';
+
+/** Which objects' translations looked at what. */
+interface Readers {
+  ofObject: Map<string, LiveObject[]>;
+  ofIndex: Map<Index, Map<string, LiveObject[]>>;
+}
+
+class RecordingEstate extends Estate {
+  readonly #base: Estate;
+  readonly #reader: LiveObject;
+  readonly #readers: Readers;
+
+  constructor(base: Estate, reader: LiveObject, readers: Readers) {
+    super();
+    this.#base = base;
+    this.#reader = reader;
+    this.#readers = readers;
+  }
+
+  at(ref: ObjectRef): LiveObject | undefined {
+    append(this.#readers.ofObject, refId(ref), this.#reader);
+    return this.#base.at(ref);
+  }
+
+  find<F extends Form>(index: Index<F>, key: string): readonly LiveObject<F>[] {
+    const byKey = this.#readers.ofIndex.get(index) ?? new Map<string, LiveObject[]>();
+    this.#readers.ofIndex.set(index, byKey);
+    append(byKey, key, this.#reader);
+    return this.#base.find(index, key);
+  }
+}
+
+/** An estate's firewall model, and what any edit of the estate would do to that model. */
+export class Translation {
+  readonly model: FirewallModel;
+  readonly #estate: Estate;
+  readonly #translators: readonly Translator[];
+  readonly #parts = new Map<LiveObject | undefined, Part[]>();
+  readonly #readers: Readers = { ofObject: new Map(), ofIndex: new Map() };
+
+  constructor(translators: readonly Translator[], estate: Estate) {
+    this.#estate = estate;
+    this.#translators = translators;
+    for (const object of new Set(translators.flatMap(({ type }) => estate.all(type)))) {
+      this.#parts.set(object, this.#translate(object, new RecordingEstate(estate, object, this.#readers)));
+    }
+    this.model = [...this.#parts.values()].flat();
+  }
+
+  partsOf(object: LiveObject | undefined): readonly Part[] {
+    return this.#parts.get(object) ?? [];
+  }
+
+  /** Translates again only the edited objects, and those whose translation looked at one. */
+  patchFor(edits: readonly Edit[]): ModelPatch {
+    const edited = this.#estate.edited(edits);
+    const affected = new Map(edits.flatMap((edit) => this.#affectedBy(edit)).map((ref) => [refId(ref), ref]));
+    const removed: Part[] = [];
+    const added: Part[] = [];
+    for (const ref of affected.values()) {
+      const object = edited.at(ref);
+      const before = this.partsOf(this.#estate.at(ref));
+      const after = object ? this.#translate(object, edited) : [];
+      for (const part of without(before, after)) removed.push(part);
+      for (const part of without(after, before)) added.push(part);
+    }
+    return { removed, added };
+  }
+
+  #affectedBy({ ref, object }: Edit): ObjectRef[] {
+    const versions = [this.#estate.at(ref), object].filter((version) => version !== undefined);
+    const throughIndexes = [...this.#readers.ofIndex]
+      .filter(([index]) => index.type === ref.type)
+      .flatMap(([index, byKey]) => versions.flatMap(index.keysOf).flatMap((key) => byKey.get(key) ?? []));
+    return [ref, ...(this.#readers.ofObject.get(refId(ref)) ?? []), ...throughIndexes];
+  }
+
+  #translate(object: LiveObject, estate: Estate): Part[] {
+    const origin = { type: object.type, key: object.key };
+    return this.#translators
+      .flatMap((translator) => (translator.type.name === object.type ? translator.toParts(object, estate) : []))
+      .map((part) => ({ origin, ...part }));
+  }
+}
+
+function without(parts: readonly Part[], others: readonly Part[]): Part[] {
+  const byId = new Map<string, Part[]>();
+  for (const other of others) append(byId, other.id, other);
+  return parts.filter((part) => !byId.get(part.id)?.some((other) => isDeepStrictEqual(part, other)));
+}

@@ -1,0 +1,22 @@
+/** One word of a POSIX shell command. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A Terraform string that holds `text` as it is, with no interpolation. */
+export function hclString(text: string): string {
+  const escaped = text
+    .replace(/["\\]/g, '\\$&')
+    .replace(/\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .replace(/([$%])\{/g, '$1$1{');
+  return `"${escaped}"`;
+}
+
+/** A paragraph of a fix that is code to paste. */
+export function codeParagraph(...lines: string[]): string {
+  return lines.map((line) => `    ${line}`).join('\n');
+}
+
+export function planCommand(address: string, ...options: string[]): string {
+  return codeParagraph(['terraform plan', `-target=${shellWord(address)}`, ...options].join(' '));
+}

@@ -1,0 +1,156 @@
+import * as z from 'zod';
+import { SEVERITIES } from './severity.ts';
+
+export const SCHEMA_VERSION = 1;
+
+const flowEndSchema = z.object({
+  name: z.string().optional(),
+  ip: z.string().optional(),
+  oneOf: z.array(z.string()).optional().describe('The VMs that may have the address, where the platform does not say'),
+});
+
+export const flowSchema = z
+  .object({
+    effect: z.enum(['opened', 'closed', 'allowed', 'denied']),
+    from: flowEndSchema,
+    to: flowEndSchema,
+    service: z.string().describe('Such as tcp/22, udp/53 or icmp/8'),
+    sourcePort: z.number().optional().describe('Present when the packet needs this source port'),
+    rule: z.string().optional().describe('The id of the deciding rule'),
+    ruleName: z.string().optional(),
+    gateway: z.string().optional().describe('The gateway whose firewall decides, unless the distributed one does'),
+    between: z
+      .object({ from: z.string(), to: z.string() })
+      .optional()
+      .describe('The group that best describes each end, or "outside" or "internal"'),
+    certain: z.literal(false).optional().describe('Present when the verdict depends on something unknown'),
+  })
+  .describe('One packet that a person could try');
+
+export const findingSchema = z.object({
+  id: z.string().describe('The same fault has the same id in every run'),
+  digest: z.string().describe("Changes when the fault's values or its effect on traffic do"),
+  kind: z.enum(['missing', 'changed', 'unmanaged', 'policy']),
+  severity: z.enum(SEVERITIES),
+  target: z.string(),
+  title: z.string(),
+  detail: z.string().optional(),
+  state: z.string().optional(),
+  address: z.string().optional(),
+  object: z.object({ type: z.string(), id: z.string(), name: z.string() }).optional(),
+  place: z
+    .object({ id: z.string(), name: z.string(), position: z.number().optional(), of: z.number().optional() })
+    .optional()
+    .describe("The object's parent, such as a rule's policy, and its position there, counted from 1"),
+  changes: z.array(z.object({ attribute: z.string(), expected: z.unknown(), actual: z.unknown() })).optional(),
+  check: z.string().optional(),
+  controls: z.array(z.string()).optional(),
+  flows: z.array(flowSchema).optional(),
+  workloads: z.array(z.string()).optional(),
+  cause: z.string().optional().describe('The id of the finding that explains this one'),
+  changedBy: z.object({ user: z.string(), at: z.string().optional() }).optional(),
+  fix: z.string().describe('Paragraphs. One whose lines are indented by four spaces is code to paste'),
+  history: z.enum(['new', 'altered', 'ongoing']).optional(),
+  firstSeen: z.string().optional(),
+  waived: z.object({ reason: z.string(), expires: z.string() }).optional(),
+});
+
+export const problemSchema = z.object({
+  target: z.string().optional(),
+  state: z.string().optional(),
+  message: z.string(),
+});
+
+const targetSummarySchema = z.object({
+  name: z.string(),
+  kind: z.string(),
+  checked: z.number().describe('Resource instances compared'),
+});
+
+const uncheckedSchema = z.object({ target: z.string(), type: z.string(), count: z.number() });
+
+export const controlSchema = z.object({
+  target: z.string(),
+  pack: z.string(),
+  id: z.string(),
+  title: z.string(),
+  status: z.enum(['passed', 'failed', 'evidence', 'not-assessed']),
+  reason: z.string().optional(),
+  findings: z.array(z.string()).optional(),
+});
+
+const waiverNoticeSchema = z.object({
+  status: z.enum(['unused', 'expired', 'expiring']),
+  line: z.number().optional(),
+  selects: z.string(),
+  reason: z.string(),
+  expires: z.string(),
+});
+
+export const reportSchema = z.object({
+  schemaVersion: z.literal(SCHEMA_VERSION),
+  status: z.enum(['clean', 'findings', 'incomplete']),
+  run: z.object({
+    id: z.string(),
+    startedAt: z.string(),
+    finishedAt: z.string(),
+    driftwallVersion: z.string(),
+    policyHash: z.string(),
+    narrowedTo: z
+      .object({ targets: z.array(z.string()).optional(), states: z.array(z.string()).optional() })
+      .optional(),
+    storedAt: z.string().optional().describe('Where this report is stored'),
+  }),
+  targets: z.array(targetSummarySchema),
+  findings: z.array(findingSchema).describe('Worst first'),
+  resolved: z.array(z.object({ id: z.string(), title: z.string(), target: z.string().optional() })),
+  problems: z.array(problemSchema),
+  warnings: z.array(problemSchema),
+  unchecked: z.array(uncheckedSchema),
+  controls: z.array(controlSchema),
+  waivers: z.array(waiverNoticeSchema).describe('Waivers that need attention'),
+  trend: z
+    .array(
+      z.object({
+        run: z.string(),
+        at: z.string(),
+        problems: z.number(),
+        findings: z.record(z.enum(SEVERITIES), z.number()),
+      }),
+    )
+    .describe('Unwaived findings in recent whole runs, oldest first'),
+});
+
+/** One row of the auditors' sheet of every firewall rule. */
+export const ruleRowSchema = z.object({
+  target: z.string(),
+  firewall: z.string(),
+  policy: z.string(),
+  position: z.number(),
+  id: z.string(),
+  name: z.string(),
+  action: z.string(),
+  enabled: z.boolean(),
+  logged: z.boolean(),
+  sources: z.string(),
+  destinations: z.string(),
+  services: z.string(),
+  appliesTo: z.string(),
+  ownership: z.enum(['managed', 'unmanaged', 'built-in', 'unknown']),
+  state: z.string().optional(),
+  address: z.string().optional(),
+  changedBy: findingSchema.shape.changedBy,
+  findings: z.array(z.string()).describe('The ids of the findings about this rule'),
+});
+
+export type Flow = z.infer<typeof flowSchema>;
+export type Finding = z.infer<typeof findingSchema>;
+export type Problem = z.infer<typeof problemSchema>;
+export type Control = z.infer<typeof controlSchema>;
+export type Report = z.infer<typeof reportSchema>;
+export type RuleRow = z.infer<typeof ruleRowSchema>;
+
+export interface RunResult {
+  report: Report;
+  rules: RuleRow[];
+}

@@ -1,0 +1,25 @@
+import type { Control, Finding, Problem, Report, RuleRow } from '../findings/schema.ts';
+import type { FirewallModel } from '../firewall/model.ts';
+import type { Memory } from './recall/memory.ts';
+
+/** All that one target adds to a run. It is plain JSON: on AWS it passes between steps through S3. */
+export interface TargetResult {
+  target: Report['targets'][number];
+  findings: Finding[];
+  problems: Problem[];
+  warnings: Problem[];
+  unchecked: Report['unchecked'];
+  controls: Control[];
+  rules: RuleRow[];
+  /** Absent when the platform has no firewall, or it could not all be read. */
+  firewall?: FirewallModel;
+  /** The `uri` of each state that was found, whether or not it could be read. */
+  states: string[];
+  /** The ids of the users' checks and flows that apply here. Absent when the target could not be read. */
+  policiesApplied?: string[];
+  /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
+  plan?: { held: string[]; missing: Finding[] };
+  /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
+  memory?: Memory | null;
+  durationMs: number;
+}
