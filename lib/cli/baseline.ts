@@ -22,8 +22,7 @@ export const baselineCommand = new Command('baseline')
     const context = {
       config: await loadConfig(options.config),
       request: await requestFrom(options),
-      environment: process.env,
-      now: () => new Date(),
+      ...(await import('../run/world.ts')).realWorld(),
       onProgress: progress.update,
     };
     const baseline = await writeBaseline(context, options).finally(progress.clear);

@@ -13,8 +13,7 @@ export const checkCommand = withCheckOptions(new Command('check'))
     const result = await runCheck({
       config: await loadConfig(options.config),
       request: await requestFrom(options),
-      environment: process.env,
-      now: () => new Date(),
+      ...(await import('../run/world.ts')).realWorld(),
       onProgress: progress.update,
     }).finally(progress.clear);
     await printResult(result, options);

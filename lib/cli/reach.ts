@@ -31,7 +31,7 @@ async function answer({ config: file, target: name, from, to, service, run, form
     import('../firewall/reach-text.ts'),
   ]);
   const config = await loadConfig(file);
-  const context = { config, environment: process.env, now: () => new Date() };
+  const context = { config, ...(await import('../run/world.ts')).realWorld() };
   const model =
     run === undefined
       ? await (await import('../run/read-target.ts')).readFirewall(context, targetNamed(config, name))

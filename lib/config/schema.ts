@@ -84,6 +84,17 @@ const targetSchema = z
     ),
     provider: filled.optional().describe('Such as nsxt.prod, where a state reaches several managers through aliases'),
     timeout: z.number().positive().max(600).optional().describe('Seconds to wait for a stalled reply. Default: 25'),
+    proxy: filled
+      .refine((url) => URL.canParse(url) && /^https?:\/\//i.test(url), 'expected a URL such as http://proxy:3128')
+      .optional()
+      .describe('Reach the manager through this proxy'),
+    hitCounts: z.boolean().optional().describe("nsx-t: read each rule's hits, at one request for each policy"),
+    managedElsewhere: z
+      .strictObject({
+        tagScopes: oneOrMore(filled).optional().describe('Another system sets the tags of these scopes'),
+        creators: oneOrMore(filled).optional().describe('Another system makes objects as these users. Takes *'),
+      })
+      .optional(),
     org: filled.optional().describe('vcd: the organisation'),
     vdc: filled.optional().describe('vcd: the virtual data centre of resources whose state names none'),
     instanceUuid: filled.optional().describe('vsphere: refuse any vCenter but the one with this instance UUID'),
@@ -94,6 +105,7 @@ const targetSchema = z
   })
   .superRefine((target, context) => {
     for (const [key, kind] of [
+      ['hitCounts', 'nsx-t'],
       ['org', 'vcd'],
       ['vdc', 'vcd'],
       ['instanceUuid', 'vsphere'],
@@ -108,16 +120,26 @@ const targetSchema = z
     }
   });
 
+const teamSchema = z
+  .strictObject({
+    name: filled.max(100),
+    states: oneOrMore(stateUri).default([]).describe("Globs over the targets' states"),
+    tags: oneOrMore(filled).default([]).describe('SCOPE|TAG on the hand-made objects and VMs that are theirs'),
+    notify: notifySettingsSchema.optional(),
+  })
+  .refine(({ states, tags }) => states.length + tags.length > 0, 'give states or tags, or the team owns nothing');
+
+function withUniqueNames(noun: string): (items: readonly { name: string }[], context: z.RefinementCtx) => void {
+  return (items, context) => {
+    const names = items.map(({ name }) => name);
+    const index = names.findIndex((name, at) => names.indexOf(name) < at);
+    if (index >= 0) context.addIssue({ code: 'custom', path: [index, 'name'], message: `two ${noun} have this name` });
+  };
+}
+
 export const configSchema = z.strictObject({
-  targets: z
-    .array(targetSchema)
-    .min(1, 'name at least one target')
-    .superRefine((targets, context) => {
-      const names = targets.map(({ name }) => name);
-      const index = names.findIndex((name, at) => names.indexOf(name) < at);
-      if (index >= 0)
-        context.addIssue({ code: 'custom', path: [index, 'name'], message: 'two targets have this name' });
-    }),
+  targets: z.array(targetSchema).min(1, 'name at least one target').superRefine(withUniqueNames('targets')),
+  teams: z.array(teamSchema).superRefine(withUniqueNames('teams')).default([]),
   policies: oneOrMore(filled).default([]).describe('Policy files, or folders of them'),
   packs: oneOrMore(word(PACK_NAMES)).default([]).describe('Compliance packs to assess'),
   waivers: location.optional().describe('A file, or s3://bucket/key'),
@@ -130,6 +152,7 @@ export const configSchema = z.strictObject({
   ...stackSettingsSchema.shape,
 });
 
+export type Team = z.output<typeof teamSchema>;
 export type Target = z.output<typeof targetSchema>;
 
 /** Paths in it are as the user wrote them, relative to `folder`. */

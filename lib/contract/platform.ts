@@ -4,6 +4,7 @@ import type { Target } from '../config/schema.ts';
 import type { Translator } from '../difference/translator.ts';
 import type { TrafficSearch } from '../difference/types.ts';
 import type { AssessedType, Comparable } from '../drift/types.ts';
+import type { ObjectRef } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { Snapshot } from '../estate/snapshot.ts';
 import type { Firewall } from '../firewall/model.ts';
@@ -22,6 +23,11 @@ export interface ReadContext {
   internal: readonly string[];
   snapshot: Snapshot;
   now: Date;
+  /**
+   * Judges the snapshot as it stands, and gives the objects behind its findings, worst first. For a platform that asks
+   * its manager to confirm them. The judgement is reused, unless the snapshot changes afterwards.
+   */
+  objectsBehindFindings(): readonly ObjectRef[];
 }
 
 export interface FirewallTranslation {

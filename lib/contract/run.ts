@@ -1,6 +1,9 @@
 import type { Environment } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
+import type { HttpOptions } from '../http/client.ts';
+import type { Sender } from '../http/types.ts';
 import type { PlannedCreate } from '../state/types.ts';
+import type { OpenStore } from '../storage/open.ts';
 
 /** What to check. It is plain JSON, so that it can travel to the stack. */
 export interface RunRequest {
@@ -12,15 +15,23 @@ export interface RunRequest {
   targets?: string[];
   /** Only what involves these states: one team's gate. */
   states?: string[];
+  /** Only the findings of these teams. */
+  teams?: string[];
   plan?: PlannedCreate[];
 }
 
-/** What a run needs from the world around it. */
-export interface RunContext {
-  config: Config;
-  request: RunRequest;
+/** All that a run touches outside itself. */
+export interface World {
   environment: Environment;
   now(): Date;
+  /** Opens the connections to one manager. */
+  connect(options: HttpOptions): Sender & { close(): void };
+  openStore: OpenStore;
+}
+
+export interface RunContext extends World {
+  config: Config;
+  request: RunRequest;
   /** Ends all reading, so that what is known can still be reported. */
   deadline?: AbortSignal;
   onProgress?(target: string, status: string): void;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { configSchema } from '../config/schema.ts';
 import type { RunResult } from '../findings/schema.ts';
 import { runCheck } from '../run/run-check.ts';
+import { realWorld } from '../run/world.ts';
 import { demoEstate } from './estate.ts';
 import { simulateNsx } from './nsx-simulator.ts';
 import { serve } from './serve.ts';
@@ -22,8 +23,7 @@ export async function runDemo(): Promise<RunResult> {
     return await runCheck({
       config: { ...configSchema.parse({ targets: [{ name: 'demo-nsx', kind: 'nsx-t', url, states: STATE }] }), folder },
       request: { id: 'demo', startedAt: startedAt.toISOString() },
-      environment: { NSXT_USERNAME: username, NSXT_PASSWORD: password },
-      now: () => new Date(),
+      ...realWorld({ NSXT_USERNAME: username, NSXT_PASSWORD: password }),
     }).finally(close);
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -49,7 +49,7 @@ export function compare(input: CompareInput): Comparison {
   for (const type of input.hasAllStates ? input.platform.objectTypes : []) {
     if (type.inventory || doubtfulTypes.has(type.name)) continue;
     for (const live of input.estate.all(type)) {
-      if (live.builtIn || owners.has(refId(live)) || spared.has(refId(live))) continue;
+      if (live.builtIn || live.isManagedElsewhere || owners.has(refId(live)) || spared.has(refId(live))) continue;
       if (doubtfulTypes.has(live.parent?.type ?? '')) continue;
       drifts.push({ kind: 'unmanaged', type, live, changes: [], undo: [{ ref: live }] });
     }

@@ -27,6 +27,10 @@ export interface LiveObject<F extends Form = Form> extends ObjectRef {
   /** Installed or discovered by the platform itself, so never unmanaged. */
   builtIn?: boolean;
   changedBy?: ChangedBy;
+  /** The account that made it, where the platform says. */
+  createdBy?: string;
+  /** Another system makes and edits it, so it is never unmanaged. It counts in every verdict. */
+  isManagedElsewhere?: boolean;
 }
 
 export function refId({ type, key }: ObjectRef): string {

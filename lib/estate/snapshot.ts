@@ -27,7 +27,28 @@ export class Snapshot {
   readonly warnings: string[] = [];
   /** Who deleted an object, by `refId`, where the platform remembers. */
   readonly removedBy = new Map<string, ChangedBy>();
+  /** How many packets or sessions each rule has matched, by `refId`. Read only for a target with `hitCounts`. */
+  readonly hits = new Map<string, number>();
   readonly #taken = new Set<string>();
+  #replacements = 0;
+
+  /** Grows with every change, so that what was worked out from the snapshot can be known to hold still. */
+  get revision(): number {
+    return (
+      this.objects.length +
+      this.unread.length +
+      this.warnings.length +
+      this.removedBy.size +
+      this.hits.size +
+      this.#replacements
+    );
+  }
+
+  /** Puts a corrected object in the place of one that was added. */
+  replace(object: LiveObject, corrected: LiveObject): void {
+    this.objects[this.objects.indexOf(object)] = corrected;
+    this.#replacements++;
+  }
 
   /** Reduces one object of a reply to normal form. An odd object costs only itself. `id` defaults to the key. */
   add<F extends Form>(type: ObjectType<F>, raw: Attributes, identity: Identity): LiveObject<F> | undefined {

@@ -9,6 +9,17 @@ const flowEndSchema = z.object({
   oneOf: z.array(z.string()).optional().describe('The VMs that may have the address, where the platform does not say'),
 });
 
+export const hopSchema = z.object({
+  hop: z.string().describe('The name of the firewall, gateway, NAT rule or load balancer'),
+  id: z.string().describe("The platform's id for it"),
+  kind: z.enum(['distributed', 'gateway', 'nat', 'balancer', 'route']),
+  verdict: z.enum(['allow', 'deny', 'may']),
+  rule: z.string().optional().describe('The id of the deciding rule'),
+  ruleName: z.string().optional(),
+  translation: z.string().optional().describe('Such as "198.51.100.25 tcp/2222 → 10.0.1.11 tcp/22"'),
+  note: z.string().optional(),
+});
+
 export const flowSchema = z
   .object({
     effect: z.enum(['opened', 'closed', 'allowed', 'denied']),
@@ -19,6 +30,13 @@ export const flowSchema = z
     rule: z.string().optional().describe('The id of the deciding rule'),
     ruleName: z.string().optional(),
     gateway: z.string().optional().describe('The gateway whose firewall decides, unless the distributed one does'),
+    via: z
+      .string()
+      .optional()
+      .describe('The public address that the packet is sent to, where NAT or a load balancer carries it in'),
+    stoppedBy: z.string().optional().describe('The id of a rule of another firewall on its path that still denies it'),
+    stoppedByName: z.string().optional(),
+    path: z.array(hopSchema).optional().describe('Where it crosses a gateway: each step, in order'),
     between: z
       .object({ from: z.string(), to: z.string() })
       .optional()
@@ -50,9 +68,12 @@ export const findingSchema = z.object({
   cause: z.string().optional().describe('The id of the finding that explains this one'),
   changedBy: z.object({ user: z.string(), at: z.string().optional() }).optional(),
   fix: z.string().describe('Paragraphs. One whose lines are indented by four spaces is code to paste'),
+  teams: z.array(z.string()).optional().describe('Absent when no team owns it'),
   history: z.enum(['new', 'altered', 'ongoing']).optional(),
   firstSeen: z.string().optional(),
-  waived: z.object({ reason: z.string(), expires: z.string() }).optional(),
+  waived: z
+    .object({ reason: z.string(), expires: z.string(), line: z.number().optional().describe('In the waivers file') })
+    .optional(),
 });
 
 export const problemSchema = z.object({
@@ -65,6 +86,10 @@ const targetSummarySchema = z.object({
   name: z.string(),
   kind: z.string(),
   checked: z.number().describe('Resource instances compared'),
+  lightlyChecked: z
+    .array(z.object({ type: z.string(), count: z.number() }))
+    .optional()
+    .describe('Those among them that have no field table, and were checked only for being gone or edited'),
 });
 
 const uncheckedSchema = z.object({ target: z.string(), type: z.string(), count: z.number() });
@@ -87,6 +112,27 @@ const waiverNoticeSchema = z.object({
   expires: z.string(),
 });
 
+/** One way in from the outside. */
+const exposureSchema = z.object({
+  target: z.string(),
+  address: z.string().describe('The public address, or the range, that traffic is sent to'),
+  services: z.array(z.string()).describe('At that address'),
+  from: z.array(z.string()).describe('"outside", or the part of it that gets in'),
+  workloads: z.array(z.string()).describe('What the traffic ends up at'),
+  rules: z.array(z.object({ id: z.string(), name: z.string() })).describe('The rules that carry and allow it'),
+  certain: z.literal(false).optional(),
+});
+
+/** One object that differs between two estates: between two runs, or before and after a plan. */
+export const estateChangeSchema = findingSchema
+  .pick({ target: true, title: true, detail: true, severity: true, state: true, address: true, changedBy: true })
+  .extend({
+    action: z.enum(['create', 'update', 'delete']),
+    object: findingSchema.shape.object.unwrap(),
+    changes: findingSchema.shape.changes.unwrap(),
+    flows: z.array(flowSchema),
+  });
+
 export const reportSchema = z.object({
   schemaVersion: z.literal(SCHEMA_VERSION),
   status: z.enum(['clean', 'findings', 'incomplete']),
@@ -97,12 +143,18 @@ export const reportSchema = z.object({
     driftwallVersion: z.string(),
     policyHash: z.string(),
     narrowedTo: z
-      .object({ targets: z.array(z.string()).optional(), states: z.array(z.string()).optional() })
+      .object({
+        targets: z.array(z.string()).optional(),
+        states: z.array(z.string()).optional(),
+        teams: z.array(z.string()).optional(),
+      })
       .optional(),
     storedAt: z.string().optional().describe('Where this report is stored'),
   }),
   targets: z.array(targetSummarySchema),
   findings: z.array(findingSchema).describe('Worst first'),
+  planned: z.array(estateChangeSchema).optional().describe('In a preview: what the plan changes, worst first'),
+  exposure: z.array(exposureSchema).optional().describe('What the outside can reach'),
   resolved: z.array(z.object({ id: z.string(), title: z.string(), target: z.string().optional() })),
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),
@@ -140,10 +192,23 @@ export const ruleRowSchema = z.object({
   state: z.string().optional(),
   address: z.string().optional(),
   changedBy: findingSchema.shape.changedBy,
+  description: z.string().optional(),
+  notes: z.string().optional(),
+  tags: z.array(z.string()).optional(),
+  teams: z.array(z.string()).optional(),
+  number: z.number().optional().describe("The platform's numeric id, as its logs show it"),
+  sourceAddresses: z.string().optional(),
+  destinationAddresses: z.string().optional(),
+  ports: z.string().optional(),
+  hits: z.number().optional(),
+  lastHitBy: z.string().optional().describe('The first run that saw the latest rise in hits'),
   findings: z.array(z.string()).describe('The ids of the findings about this rule'),
 });
 
 export type Flow = z.infer<typeof flowSchema>;
+export type Hop = z.infer<typeof hopSchema>;
+export type EstateChange = z.infer<typeof estateChangeSchema>;
+export type WayIn = z.infer<typeof exposureSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type Problem = z.infer<typeof problemSchema>;
 export type Control = z.infer<typeof controlSchema>;

@@ -17,6 +17,8 @@ export interface Effect {
   opensFromOutside: boolean;
   /** A search ran out of budget, so there may be more. */
   undecided: boolean;
+  /** A protection itself was lost, such as a default deny, whatever the flows. */
+  takesFirewallAway?: boolean;
   /** For a drift without flows: what would make it open some. */
   opensWith?: keyof Zones['future'];
 }
@@ -150,6 +152,17 @@ export function futureOpening(engine: Searcher, suspects: readonly Suspect[]): E
   return (['new-address', 'new-workload'] as const).find((event) =>
     suspects.some((suspect) => exampleIn(suspect.comparison.zones.future[event], suspect, 'opened', search)),
   );
+}
+
+export function opensWithin(engine: Searcher, suspects: readonly Suspect[], limit: Box): boolean {
+  const search = engine.newSearch();
+  const opens = (suspect: Suspect): boolean => {
+    const { fromOutside, others, doubtful } = suspect.comparison.zones;
+    return (
+      exampleIn(within([...fromOutside, ...others, ...doubtful], [limit]), suspect, 'opened', search) !== undefined
+    );
+  };
+  return suspects.some(opens) || search.undecided;
 }
 
 export function effectOfSuspects(engine: Searcher, suspects: readonly Suspect[]): Effect {

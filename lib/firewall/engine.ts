@@ -1,13 +1,14 @@
 import { cached, groupBy } from '../collections.ts';
 import type { Flow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
+import { box } from './box.ts';
 import { Catalog } from './catalog.ts';
 import { comparisonsFor } from './changes.ts';
-import { type Effect, effectOfSuspects, futureOpening, type Suspect, suspectsIn } from './effect.ts';
+import { type Effect, effectOfSuspects, futureOpening, opensWithin, type Suspect, suspectsIn } from './effect.ts';
 import { EndpointLine } from './endpoint-line.ts';
 import { type Example, flowOf } from './example.ts';
 import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
-import type { FirewallModel, ModelPatch, Part } from './model.ts';
+import type { EndpointList, FirewallModel, ModelPatch, Part } from './model.ts';
 import { Search } from './search.ts';
 
 export type { Effect };
@@ -63,6 +64,11 @@ export class FirewallEngine {
       ([id, suspects]) => [id, effectOfSuspects(this, suspects)] as const,
     );
     return new Map(effects.filter(([, { flows, undecided }]) => flows.length > 0 || undecided));
+  }
+
+  /** Whether the live model lets anything reach these ends that the patched one does not. */
+  opensTo(patch: ModelPatch, ends: EndpointList): boolean {
+    return opensWithin(this, this.#suspects(patch), box({ to: this.catalog.endpoints(ends).maybe }));
   }
 
   partsOf<Kind extends Part['part']>(kind: Kind): readonly Extract<Part, { part: Kind }>[] {

@@ -104,6 +104,13 @@ export interface Rule extends Named {
    */
   role?: 'default' | 'policy-default' | 'plumbing';
   description?: string;
+  notes?: string;
+  /** Each as `scope|tag`. */
+  tags?: readonly string[];
+  /** The platform's name for the first number of `order`, such as "Emergency". */
+  category?: string;
+  /** The platform's numeric id, as its logs show it. */
+  number?: number;
 }
 
 export interface Group extends Named, EndpointList {

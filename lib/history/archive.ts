@@ -2,7 +2,6 @@ import type { RunContext } from '../contract/run.ts';
 import { daysAfter } from '../dates.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import type { Problem, Report, RuleRow } from '../findings/schema.ts';
-import { openStore } from '../storage/open.ts';
 import type { Store } from '../storage/store.ts';
 import { advance, withHistory } from './advance.ts';
 import type { History } from './formats.ts';
@@ -30,7 +29,7 @@ export class Archive {
     this.#rules = rules;
   }
 
-  async add(location: string, { config, now }: RunContext): Promise<void> {
+  async add(location: string, { config, now, openStore }: RunContext): Promise<void> {
     await this.#attempt(async () => {
       const store = await openStore(location, config.folder);
       const earlier = await storedReport(store, this.report.run.id);

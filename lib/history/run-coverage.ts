@@ -7,7 +7,7 @@ import type { Entry } from './formats.ts';
 
 /** What a run saw well enough that a finding's absence means something. */
 export class RunCoverage {
-  readonly #gate: StateFilter;
+  readonly #filter: StateFilter;
   readonly #configured: string[];
   readonly #planned: Set<string>;
   readonly #foundInPlan: Set<string>;
@@ -16,7 +16,7 @@ export class RunCoverage {
 
   /** `problems` are those of the targets, and those of the run's policies, which name no target. */
   constructor(context: RunContext, results: readonly TargetResult[], problems: readonly Problem[]) {
-    this.#gate = new StateFilter(context);
+    this.#filter = new StateFilter(context);
     this.#configured = context.config.targets.map(({ name }) => name);
     this.#planned = new Set(context.request.plan?.map(({ address }) => address));
     this.#foundInPlan = new Set(results.flatMap(({ plan }) => plan?.missing.map(({ id }) => id) ?? []));
@@ -26,13 +26,13 @@ export class RunCoverage {
 
   /** Whether the run covered every target and state, whatever it could read of them. */
   get isWhole(): boolean {
-    return !this.#gate.isNarrowed && this.#configured.every((name) => this.#results.has(name));
+    return !this.#filter.isNarrowed && this.#configured.every((name) => this.#results.has(name));
   }
 
   /** Whether the run saw all that there is to find on a target or, given none, on every target. */
   sawAll(target?: string): boolean {
     if (!target || !this.#configured.includes(target)) return this.isWhole && this.#problems.size === 0;
-    const isCovered = !this.#gate.isNarrowed && this.#results.has(target);
+    const isCovered = !this.#filter.isNarrowed && this.#results.has(target);
     return isCovered && !this.#problems.has(target) && !this.#problems.has(undefined);
   }
 
@@ -40,7 +40,7 @@ export class RunCoverage {
   wouldSee({ target, kind, state, planned }: Entry): boolean {
     const result = this.#results.get(target);
     if (!result?.memory || (planned && !this.#planned.has(planned))) return false;
-    if (this.#gate.isNarrowed && !(state && this.#gate.includes(state))) return false;
+    if (this.#filter.isNarrowed && !(state && this.#filter.includes(state))) return false;
     if (kind === 'policy' && this.#problems.has(undefined)) return false;
     const problems = this.#problems.get(target);
     if (!problems) return true;

@@ -4,7 +4,8 @@ import type { Comparison } from '../drift/compare.ts';
 import type { Estate } from '../estate/estate.ts';
 import type { ChangedBy, ObjectRef } from '../estate/form.ts';
 import type { UnreadObjects } from '../estate/unread-objects.ts';
-import type { Finding } from '../findings/schema.ts';
+import { FirewallEngine } from '../firewall/engine.ts';
+import { type LiveTarget, translateFirewall } from './reading.ts';
 
 /** All that is known of one target once it has been read and compared. */
 export interface JudgeContext {
@@ -22,17 +23,10 @@ export interface JudgeContext {
   removedBy: ReadonlyMap<string, ChangedBy>;
 }
 
-export interface Judged {
-  finding: Finding;
-  subject?: ObjectRef;
-  /** The states whose `--state` gate it fails. */
-  states: string[];
-}
-
 export interface JudgeProblem {
   message: string;
   /** The states whose gate it fails. Default: all. */
-  states?: string[];
+  states?: readonly string[];
 }
 
 /** The states that manage these objects or, for an object that none manages, its parent. */
@@ -42,4 +36,16 @@ export function statesOwning(objects: readonly ObjectRef[], { comparison, estate
     const parent = owners.length === 0 ? estate.at(object)?.parent : undefined;
     return (parent ? comparison.ownersOf(parent) : owners).map(({ state }) => state);
   });
+}
+
+export function contextOf(
+  target: string,
+  live: LiveTarget,
+  { comparison, hasAllStates }: Pick<JudgeContext, 'comparison' | 'hasAllStates'>,
+  internal: readonly string[],
+): JudgeContext {
+  const { translation, isWhole } = translateFirewall(live) ?? {};
+  const firewall = translation && { translation, engine: new FirewallEngine(translation.model, { internal }) };
+  const firewalls = isWhole ? { firewall } : { partialFirewall: firewall };
+  return { ...live, ...firewalls, target, comparison, hasAllStates, internal, removedBy: live.snapshot.removedBy };
 }

@@ -4,7 +4,8 @@ import { FIREWALL_CHECKS } from '../policy/builtin/index.ts';
 import type { LoadedPack } from '../policy/packs/load.ts';
 import { DRIFT, type PackControl } from '../policy/packs/pack.ts';
 import { listSome } from '../text.ts';
-import type { JudgeContext, Judged } from './context.ts';
+import type { JudgeContext } from './context.ts';
+import type { Judged } from './finding.ts';
 import type { Coverage } from './pack-coverage.ts';
 
 export interface Evidence extends JudgeContext {

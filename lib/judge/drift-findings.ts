@@ -4,26 +4,27 @@ import { describeError } from '../errors.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
 import { digestOf, findingId } from '../findings/identity.ts';
-import type { Finding, Flow } from '../findings/schema.ts';
+import type { Flow } from '../findings/schema.ts';
 import { worstOf } from '../findings/severity.ts';
 import { noEffectText } from '../firewall/describe.ts';
-import { type JudgeContext, type Judged, type JudgeProblem, statesOwning } from './context.ts';
+import { type JudgeContext, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
+import type { Draft } from './finding.ts';
 import { fixFor } from './fix.ts';
 import { shownChanges } from './sensitive.ts';
 import { severityOfDrift } from './severity.ts';
 import { titleOf } from './title.ts';
 
-export interface JudgedDrift extends Judged {
+export interface DriftDraft extends Draft {
   drift: Drift;
 }
 
 /** Turns each drift into a finding, with the traffic that it opened or closed. */
-export function judgeDrifts(
+export function draftDrifts(
   context: JudgeContext,
   describer: Describer,
-  waiverOf: (finding: Finding) => { digest?: string } | undefined,
-): { judged: JudgedDrift[]; problems: JudgeProblem[] } {
+  waiverOf: (draft: Draft) => { digest?: string } | undefined,
+): { drafts: DriftDraft[]; problems: JudgeProblem[] } {
   const { comparison, partialFirewall, firewall = partialFirewall } = context;
   const later = { ...context, firewall, search: context.platform.traffic };
   const problems: JudgeProblem[] = [];
@@ -31,7 +32,7 @@ export function judgeDrifts(
   const unwaived = new Map<Drift, TrafficEffect>();
   const waivedAsInternal = new Map<Drift, TrafficEffect>();
 
-  let judged = comparison.drifts.map((drift) => {
+  const alone = comparison.drifts.map((drift) => {
     try {
       const own = drift.cause ? undefined : effectOf(differenceOf(drift), later);
       if (own) traffic.set(drift, own);
@@ -40,29 +41,28 @@ export function judgeDrifts(
       problems.push({ message, states: drift.instance && [drift.instance.state] });
     }
     const own = traffic.get(drift);
-    const result = judgeDrift(drift, own, context, describer);
-    const waiver = own && waiverOf(result.finding);
+    const result = draftDrift(drift, own, context, describer);
+    const waiver = own && waiverOf(result);
     if (own && !waiver) unwaived.set(drift, own);
     if (own && waiver?.digest && !own.opensFromOutside) waivedAsInternal.set(drift, own);
     return result;
   });
 
   const credited = creditUnwaived(unwaived, waivedAsInternal, later);
-  judged = judged.map((alone) => {
-    const { drift, finding, states } = alone;
+  const drafts = alone.map((draft) => {
+    const { drift, title, digest, states } = draft;
     const joint = credited.get(drift);
     if ((joint ?? traffic.get(drift))?.undecided) {
       problems.push({
         states,
-        message: `The search for the traffic of "${finding.title}" ran out of budget. Review it by hand.`,
+        message: `The search for the traffic of "${title}" ran out of budget. Review it by hand.`,
       });
     }
-    if (!joint) return alone;
+    if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    const together = judgeDrift(drift, joint, context, describer);
-    return { ...together, finding: { ...together.finding, digest: finding.digest } };
+    return { ...draftDrift(drift, joint, context, describer), digest };
   });
-  return { judged, problems };
+  return { drafts, problems };
 }
 
 /**
@@ -98,19 +98,18 @@ function idOf(drift: Drift, target: string): string {
     : findingId(target, kind, undefined, refId(subjectOf(drift)));
 }
 
-function judgeDrift(
+function draftDrift(
   drift: Drift,
   traffic: TrafficEffect | undefined,
   context: JudgeContext,
   describer: Describer,
-): JudgedDrift {
+): DriftDraft {
   const { kind, type, live, instance, cause } = drift;
   const subject = subjectOf(drift);
   const assessment = (type.assess ?? context.platform.assess)?.(drift, context) ?? {};
   const found = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
   const flows = context.partialFirewall ? found.map((flow) => ({ ...flow, certain: false as const })) : found;
   const changes = shownChanges(drift);
-  const { object, place } = describer.objectAndPlace(subject);
   const wording = drift.expected ? undefined : describer.ruleSentence(subject);
   const isUnjudged = !context.firewall && context.platform.firewall?.needs.includes(type);
   const severity = worstOf([severityOfDrift(drift, assessment, traffic), isUnjudged ? 'medium' : undefined]);
@@ -122,7 +121,16 @@ function judgeDrift(
     trafficNote(drift, context.firewall && traffic, flows),
   ];
 
-  const finding: Finding = {
+  const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
+  const involves = [...describer.references(subject), ...affected];
+  return {
+    drift,
+    subject,
+    about: subject,
+    involves,
+    owner: instance,
+    states: instance ? [instance.state] : statesOwning([subject, ...involves], context),
+    effect: traffic,
     id: idOf(drift, context.target),
     digest: digestOf([
       changes.map(({ attribute, expected, actual }) => [attribute.replace(/\[\d+\]/g, ''), expected, actual]),
@@ -133,26 +141,13 @@ function judgeDrift(
     kind: assessment.check ? 'policy' : kind,
     check: assessment.check,
     severity,
-    target: context.target,
     title: assessment.title ?? titleOf(drift, changes, context.estate),
     detail: notes.filter(Boolean).join(' ') || undefined,
-    state: instance?.state,
-    address: instance?.address,
-    object,
-    place,
-    changes: changes.length > 0 ? changes.map(({ field: _, ...change }) => change) : undefined,
-    flows: flows.length > 0 ? flows : undefined,
+    changes,
+    flows,
     cause: cause && idOf(cause, context.target),
     changedBy: assessment.changedBy === null ? undefined : (assessment.changedBy ?? lastWriter),
     fix: fixFor(drift, assessment, flows, context),
-  };
-  if (instance) return { drift, finding, subject, states: [instance.state] };
-  const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
-  return {
-    drift,
-    finding,
-    subject,
-    states: statesOwning([subject, ...describer.references(subject), ...affected], context),
   };
 }
 

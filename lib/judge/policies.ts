@@ -6,15 +6,16 @@ import { flowApplies, flowCheck } from '../policy/flows.ts';
 import type { Policies } from '../policy/load.ts';
 import type { Scene } from '../policy/views/view.ts';
 import { listSome } from '../text.ts';
-import { judgeChecks } from './check-findings.ts';
-import type { JudgeContext, Judged, JudgeProblem } from './context.ts';
+import { draftChecks } from './check-findings.ts';
+import type { JudgeContext, JudgeProblem } from './context.ts';
 import { assessControls } from './controls.ts';
 import type { Describer } from './describer.ts';
+import type { Draft, Judged } from './finding.ts';
 import { declarers } from './ownership.ts';
 import { packChecksFor } from './pack-coverage.ts';
 
 export interface JudgedPolicies {
-  judged: Judged[];
+  drafts: Draft[];
   problems: JudgeProblem[];
   /** The ids of the users' entries that apply here, or may. */
   applied: string[];
@@ -47,11 +48,11 @@ export function judgePolicies(
   const checks = [...FIREWALL_CHECKS, ...(platform.checks ?? []), ...applications.flatMap(({ check }) => check ?? [])];
   const outcomes = [...checks, ...ofPacks.checks].map((check) => ({
     id: check.id,
-    ...judgeChecks([check], context, describer),
+    ...draftChecks([check], context, describer),
   }));
   const undecided = new Set(outcomes.flatMap(({ id, problems }) => (problems.length > 0 ? id : [])));
   return {
-    judged: outcomes.flatMap(({ judged }) => judged),
+    drafts: outcomes.flatMap(({ drafts }) => drafts),
     problems: [...outcomes.flatMap(({ problems }) => problems), ...problemsOf(applications)],
     applied: applications.flatMap(({ entry, obstacle }) => (obstacle ? [] : entry.id)),
     assess: (findings) => assessControls(ownPacks, { ...context, findings, undecided, coverage: ofPacks.coverage }),

@@ -1,3 +1,4 @@
+import type { Target } from '../config/schema.ts';
 import type { Control, Finding, Problem, Report, RuleRow } from '../findings/schema.ts';
 import type { FirewallModel } from '../firewall/model.ts';
 import type { Memory } from './recall/memory.ts';
@@ -11,6 +12,8 @@ export interface TargetResult {
   unchecked: Report['unchecked'];
   controls: Control[];
   rules: RuleRow[];
+  /** What the outside can reach. Absent where there is no whole firewall. */
+  exposure?: Report['exposure'];
   /** Absent when the platform has no firewall, or it could not all be read. */
   firewall?: FirewallModel;
   /** The `uri` of each state that was found, whether or not it could be read. */
@@ -22,4 +25,22 @@ export interface TargetResult {
   /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
   memory?: Memory | null;
   durationMs: number;
+}
+
+export function emptyResult({ name, kind }: Target): TargetResult {
+  return {
+    target: { name, kind, checked: 0 },
+    findings: [],
+    problems: [],
+    warnings: [],
+    unchecked: [],
+    controls: [],
+    rules: [],
+    states: [],
+    durationMs: 0,
+  };
+}
+
+export function failedTarget(target: Target, message: string): TargetResult {
+  return { ...emptyResult(target), problems: [{ target: target.name, message }] };
 }

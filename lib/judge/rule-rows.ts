@@ -1,8 +1,9 @@
 import { groupBy } from '../collections.ts';
 import { refId } from '../estate/form.ts';
 import type { RuleRow } from '../findings/schema.ts';
-import type { JudgeContext, Judged } from './context.ts';
+import type { JudgeContext } from './context.ts';
 import type { Describer } from './describer.ts';
+import type { Judged } from './finding.ts';
 import { declarers } from './ownership.ts';
 
 /** The auditors' sheet: every rule in evaluation order, with who owns it and what was found about it. */

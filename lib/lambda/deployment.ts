@@ -2,18 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
+import type { World } from '../contract/run.ts';
+import { realWorld } from '../run/world.ts';
 import { openStore } from '../storage/open.ts';
 import { Executions } from './executions.ts';
 import { REPORTS_PREFIX, SHIPPED_CONFIG, SHIPPED_FILES, type StackVariables, WORK_PREFIX } from './layout.ts';
 import { WorkFiles } from './work-files.ts';
 
 /** What a function needs from the stack around it. */
-export interface Deployment {
+export interface Deployment extends World {
   config: Config;
-  environment: Environment;
   work: WorkFiles;
   executions: Pick<Executions, 'start' | 'describe'>;
-  now(): Date;
 }
 
 /** The configuration as the synth checked it. */
@@ -32,9 +32,8 @@ export async function openDeployment(environment: Environment): Promise<Deployme
       reports: shipped.reports ?? bucket + REPORTS_PREFIX,
       notify: { ...shipped.notify, sns: [variables.DRIFTWALL_TOPIC, ...(shipped.notify?.sns ?? [])] },
     },
-    environment,
+    ...realWorld(environment),
     work: new WorkFiles(await openStore(bucket + WORK_PREFIX, shipped.folder)),
     executions: new Executions(variables.DRIFTWALL_STATE_MACHINE ?? ''),
-    now: () => new Date(),
   };
 }

@@ -22,6 +22,7 @@ const plannedCreateSchema = z.object({
 export const askSchema = z.strictObject({
   targets: z.array(z.string()).optional(),
   states: z.array(z.string()).optional(),
+  teams: z.array(z.string()).optional(),
   plan: z.array(plannedCreateSchema).optional(),
 } satisfies Record<Exclude<keyof RunRequest, 'id' | 'startedAt'>, z.ZodType>);
 

@@ -4,8 +4,8 @@ import { targetNamed } from '../config/load.ts';
 import { describeError } from '../errors.ts';
 import type { Report } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
+import { failedTarget } from '../judge/result.ts';
 import { finishRun } from '../run/finish-run.ts';
-import { failedTarget } from '../run/targets.ts';
 import type { Deployment } from './deployment.ts';
 import { STEP_MINUTES } from './layout.ts';
 import { runIdSchema } from './protocol.ts';
@@ -36,13 +36,13 @@ export async function report(
   deployment: Deployment,
   { id, scans }: z.output<typeof reportEventSchema>,
 ): Promise<{ status: Report['status']; report?: string }> {
-  const { config, environment, work, now } = deployment;
+  const { config, work } = deployment;
   let result = await work.result(id).find();
   if (!result) {
     const request = await work.request(id).read();
     const limit = pLimit(READS_AT_ONCE);
     const results = await Promise.all(scans.map((outcome) => limit(resultOf, deployment, id, outcome)));
-    result = await finishRun({ config, request, environment, now }, results);
+    result = await finishRun({ ...deployment, request }, results);
     await work.result(id).write(result);
     logReport(config.stack.name, result.report, results);
   }

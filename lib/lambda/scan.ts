@@ -13,14 +13,14 @@ export const scanEventSchema = z.object({ id: runIdSchema, target: z.string() })
 
 /** Checks one target and leaves its result for the report. */
 export async function scan(
-  { config, environment, work, now }: Deployment,
+  { work, ...deployment }: Deployment,
   { id, target }: z.output<typeof scanEventSchema>,
   lambda: LambdaContext,
 ): Promise<{ target: string }> {
   const deadline = AbortSignal.timeout(Math.floor(lambda.getRemainingTimeInMillis() * SHARE_FOR_READING));
   log('INFO', 'Scan started', { runId: id, target });
   const request = await work.request(id).read();
-  const result = await checkTarget({ config, request, environment, now, deadline }, targetNamed(config, target));
+  const result = await checkTarget({ ...deployment, request, deadline }, targetNamed(deployment.config, target));
   await work.scan(id, target).write(result);
   log('INFO', 'Scan finished', { runId: id, target, checked: result.target.checked, durationMs: result.durationMs });
   return { target };

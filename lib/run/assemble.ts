@@ -7,7 +7,7 @@ import { RunCoverage } from '../history/run-coverage.ts';
 import type { TargetResult } from '../judge/result.ts';
 import { compareText } from '../text.ts';
 import { VERSION } from '../version.ts';
-import { loadWaivers, type Waiver, waiverFor } from '../waivers/index.ts';
+import { loadWaivers } from '../waivers/load.ts';
 import { waiverNotices } from '../waivers/notices.ts';
 import { reviewResults } from './review-results.ts';
 
@@ -17,15 +17,18 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
   const { results, problems: runProblems, policyHash } = await reviewResults(context, checked);
   const problems = [...runProblems, ...results.flatMap((result) => result.problems)];
   const coverage = new RunCoverage(context, results, problems);
-  const loaded = await loadWaivers(config).catch((error): undefined => {
+  const loaded = await loadWaivers(config, context.openStore).catch((error): undefined => {
     problems.push({ message: describeError(error) });
   });
   const waivers = loaded ?? [];
   const now = context.now();
-  const found = results.flatMap((result) => result.findings).sort(worstFirst);
-  const findings = found.map((finding) => withWaiver(finding, waiverFor(finding, waivers, now)));
-  const { id, startedAt, targets, states } = request;
-  const narrowedTo = { ...(targets?.length && { targets }), ...(states?.length && { states }) };
+  const findings = results.flatMap((result) => result.findings).sort(worstFirst);
+  const { id, startedAt, targets, states, teams } = request;
+  const narrowedTo = {
+    ...(targets?.length && { targets }),
+    ...(states?.length && { states }),
+    ...(teams?.length && { teams }),
+  };
 
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
@@ -54,10 +57,6 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
 function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {
   if (problems.length > 0) return 'incomplete';
   return findings.some(({ waived, severity }) => !waived && severity !== 'info') ? 'findings' : 'clean';
-}
-
-function withWaiver(finding: Finding, waiver: Waiver | undefined): Finding {
-  return waiver ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires } } : finding;
 }
 
 function worstFirst(a: Finding, b: Finding): number {

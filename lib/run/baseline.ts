@@ -6,7 +6,7 @@ import { DriftwallError } from '../errors.ts';
 import { problemText } from '../findings/phrases.ts';
 import type { Finding, Report } from '../findings/schema.ts';
 import { readHistory } from '../history/history-file.ts';
-import { openFile, openStore } from '../storage/open.ts';
+import { openFile } from '../storage/open.ts';
 import { decodeText, printable } from '../text.ts';
 import { waiverFor } from '../waivers/match.ts';
 import { parseWaivers, WAIVERS_VERSION } from '../waivers/schema.ts';
@@ -30,12 +30,12 @@ export interface Baseline {
 
 /** Adds a waiver for each finding that has none. The run behind it stores nothing and notifies nobody. */
 export async function writeBaseline(context: RunContext, options: BaselineOptions): Promise<Baseline> {
-  const { config, now } = context;
+  const { config, now, openStore } = context;
   if (!config.waivers)
     throw new DriftwallError('Add "waivers: ./waivers.yaml" to the configuration, then run this again.');
   const expires = expiryFrom(options.expires, now());
   const reason = options.reason?.trim() || `Baseline of ${dayOf(now())}`;
-  const { store, key } = await openFile(config.waivers, config.folder);
+  const { store, key } = await openFile(config.waivers, config.folder, openStore);
   const location = store.locate(key);
   const existing = await store.get(key);
   if (existing) parseWaivers(decodeText(existing), location);

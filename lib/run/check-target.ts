@@ -1,11 +1,11 @@
 import type { Target } from '../config/schema.ts';
 import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
-import type { TargetResult } from '../judge/result.ts';
-import { StateFilter } from '../judge/state-filter.ts';
-import { judgeTarget } from './judge-target.ts';
+import { type Judgement, judgeTarget, type Terms } from '../judge/judge-target.ts';
+import type { Reading } from '../judge/reading.ts';
+import { emptyResult, failedTarget, type TargetResult } from '../judge/result.ts';
 import { readBothSides } from './target-states.ts';
-import { emptyResult, failedTarget } from './targets.ts';
+import { loadTerms } from './terms.ts';
 
 /** Reads, compares and judges one target. It never throws: whatever goes wrong is a problem in the result. */
 export async function checkTarget(context: RunContext, target: Target): Promise<TargetResult> {
@@ -16,24 +16,36 @@ export async function checkTarget(context: RunContext, target: Target): Promise<
 }
 
 async function readAndJudge(context: RunContext, target: Target): Promise<TargetResult> {
-  const gate = new StateFilter(context);
-  const { states, problems: stateProblems, live } = await readBothSides(context, target, gate);
+  const terms = await loadTerms(context, target);
+  const { filter } = terms;
+  const judge = judgeOnce(terms);
+  const { states, stateProblems, live } = await readBothSides(context, target, filter, (soFar) =>
+    judge(soFar).objects(),
+  );
   const found = [...states.map(({ uri }) => uri), ...stateProblems.map(({ state }) => state)];
   const problems = stateProblems
-    .filter((problem) => gate.concernsStateProblem(problem, target))
+    .filter((problem) => filter.concernsStateProblem(problem, target))
     .map((problem) => ({ target: target.name, ...problem }));
 
-  const isInvolved = states.some(
-    ({ uri, instances }) => gate.includes(uri) && (instances.length > 0 || context.request.plan),
-  );
-  if (gate.isNarrowed && !isInvolved) {
+  const isInvolved = states.some(({ uri, instances }) => filter.includes(uri) && (instances.length > 0 || terms.plan));
+  if (filter.isNarrowed && !isInvolved) {
     return { ...emptyResult(target), states: found, problems, plan: { held: [], missing: [] } };
   }
-  if (live.status === 'rejected') {
-    const failed = failedTarget(target, describeError(live.reason));
-    return { ...failed, states: found, problems: [...problems, ...failed.problems] };
-  }
   context.onProgress?.(target.name, 'comparing');
-  const judged = await judgeTarget(context, target, { live: live.value, states, stateProblems, gate });
-  return { ...judged, states: found, problems: [...problems, ...judged.problems] };
+  const result =
+    live.status === 'rejected'
+      ? failedTarget(target, describeError(live.reason))
+      : judge({ live: live.value, states, stateProblems }).result;
+  return { ...result, states: found, problems: [...problems, ...result.problems] };
+}
+
+/** A platform may have its snapshot judged before it logs out. That judgement stands if nothing has changed since. */
+function judgeOnce(terms: Terms): (reading: Reading) => Judgement {
+  let last: { reading: Reading; judgement: Judgement } | undefined;
+  return (reading) => {
+    if (last?.reading.live !== reading.live || last.reading.states !== reading.states) {
+      last = { reading, judgement: judgeTarget(reading, terms) };
+    }
+    return last.judgement;
+  };
 }

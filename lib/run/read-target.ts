@@ -3,16 +3,13 @@ import { type Credentials, resolveCredentials } from '../config/credentials.ts';
 import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import { readUserFile } from '../config/yaml-file.ts';
-import type { Platform } from '../contract/platform.ts';
 import type { RunContext } from '../contract/run.ts';
-import { Translation } from '../difference/translation.ts';
 import { DriftwallError, describeError } from '../errors.ts';
-import { type Estate, LiveEstate } from '../estate/estate.ts';
+import type { ObjectRef } from '../estate/form.ts';
 import { Snapshot } from '../estate/snapshot.ts';
-import { UnreadObjects } from '../estate/unread-objects.ts';
 import type { FirewallModel } from '../firewall/model.ts';
 import type { TlsSettings } from '../http/agent.ts';
-import { HttpClient } from '../http/client.ts';
+import { type LiveTarget, liveTargetOf, translateFirewall } from '../judge/reading.ts';
 import { scrubber } from '../judge/sensitive.ts';
 import { loadPlatform } from '../platforms/index.ts';
 import type { ResourceInstance } from '../state/types.ts';
@@ -20,25 +17,19 @@ import { plural } from '../text.ts';
 
 type ReadingContext = Omit<RunContext, 'request'>;
 
-export interface LiveTarget {
-  platform: Platform;
-  snapshot: Snapshot;
-  estate: Estate;
-  unread: UnreadObjects;
-}
-
 /** Reads a target's platform. It throws when nothing can be read. */
 export async function readTarget(
   context: ReadingContext,
   target: Target,
   instances: readonly ResourceInstance[],
+  objectsBehindFindings: (live: LiveTarget) => readonly ObjectRef[] = () => [],
 ): Promise<LiveTarget> {
   const platform = await loadPlatform(target.kind);
   const credentials = await resolveCredentials(target, platform.environment, context.environment);
   // A manager's error text may quote what it was sent.
   const scrub = scrubber([credentials.password, credentials.token].filter((secret) => secret !== undefined));
   let replies = 0;
-  const http = new HttpClient({
+  const http = context.connect({
     ...platform.limits,
     url: target.url,
     tls: await tlsSettings(target, credentials, context.config.folder),
@@ -47,6 +38,15 @@ export async function readTarget(
     onReply: () => context.onProgress?.(target.name, `reading ${platform.title}: ${plural(++replies, 'request')}`),
   });
   const snapshot = new Snapshot();
+  let latest: { revision: number; live: LiveTarget } | undefined;
+  const soFar = (): LiveTarget => {
+    if (latest?.revision !== snapshot.revision) {
+      for (const unread of snapshot.unread) unread.message = scrub(unread.message);
+      snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...scrub([...snapshot.warnings]));
+      latest = { revision: snapshot.revision, live: liveTargetOf(platform, snapshot) };
+    }
+    return latest.live;
+  };
   try {
     await platform.read({
       target,
@@ -56,15 +56,14 @@ export async function readTarget(
       internal: context.config.internal,
       snapshot,
       now: context.now(),
+      objectsBehindFindings: () => objectsBehindFindings(soFar()),
     });
   } catch (error) {
     throw new DriftwallError(scrub(describeError(error)));
   } finally {
     http.close();
   }
-  for (const unread of snapshot.unread) unread.message = scrub(unread.message);
-  snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...scrub([...snapshot.warnings]));
-  return { platform, snapshot, estate: new LiveEstate(snapshot.objects), unread: new UnreadObjects(snapshot.unread) };
+  return soFar();
 }
 
 async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, folder: string): Promise<TlsSettings> {
@@ -75,18 +74,6 @@ async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, f
     );
   }
   return { ...tls, ca, certificate, key };
-}
-
-/** Nothing when the platform has no firewall, or a list of its rules could not be read. An odd rule leaves a hole. */
-export function translateFirewall({
-  platform,
-  snapshot,
-  estate,
-}: LiveTarget): { translation: Translation; isWhole: boolean } | undefined {
-  const { needs, translators } = platform.firewall ?? {};
-  const holes = snapshot.unread.filter(({ types }) => types.some((type) => needs?.includes(type)));
-  if (!translators || holes.some(({ key }) => key === undefined)) return undefined;
-  return { translation: new Translation(translators, estate), isWhole: holes.length === 0 };
 }
 
 export async function readFirewall(context: ReadingContext, target: Target): Promise<FirewallModel> {

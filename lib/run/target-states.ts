@@ -1,28 +1,20 @@
-import { unique } from '../collections.ts';
 import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import type { RunContext } from '../contract/run.ts';
-import { DriftwallError } from '../errors.ts';
+import type { ObjectRef } from '../estate/form.ts';
+import type { Reading } from '../judge/reading.ts';
+import { instancesFor, type LiveTarget } from '../judge/reading.ts';
 import type { StateFilter } from '../judge/state-filter.ts';
 import { readStates } from '../state/read-states.ts';
-import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
-import { listSome } from '../text.ts';
-import { type LiveTarget, readTarget } from './read-target.ts';
+import type { State, StateProblem } from '../state/types.ts';
+import { readTarget } from './read-target.ts';
 
 const MOST_ATTEMPTS = 3;
 
-/** A target's states and its platform, read at one time. */
-export interface Sides {
-  live: LiveTarget;
-  states: readonly State[];
-  stateProblems: readonly StateProblem[];
-  gate: StateFilter;
-}
-
-interface Reading {
+interface BothSides {
   /** The states that stood still while the platform was read. */
   states: State[];
-  problems: StateProblem[];
+  stateProblems: StateProblem[];
   /** What `readTarget` gave or threw. */
   live: PromiseSettledResult<LiveTarget>;
 }
@@ -31,9 +23,10 @@ interface Reading {
 export async function readBothSides(
   context: RunContext,
   target: Target,
-  gate: StateFilter,
+  filter: StateFilter,
+  objectsBehindFindings?: (reading: Reading) => readonly ObjectRef[],
   attempt = 1,
-): Promise<Reading> {
+): Promise<BothSides> {
   context.onProgress?.(target.name, 'reading states');
   const { states, problems, changedSinceRead } = await readStates(target.states, {
     folder: context.config.folder,
@@ -41,20 +34,15 @@ export async function readBothSides(
     deadline: context.deadline,
     keep: (type) => kindOfResource(type) === target.kind,
   });
-  const [live] = await Promise.allSettled([readTarget(context, target, instancesFor(target, states))]);
+  const rank =
+    objectsBehindFindings && ((live: LiveTarget) => objectsBehindFindings({ live, states, stateProblems: problems }));
+  const [live] = await Promise.allSettled([readTarget(context, target, instancesFor(target, states), rank)]);
   const changed = live.status === 'fulfilled' ? await changedSinceRead() : [];
-  if (attempt < MOST_ATTEMPTS && !context.deadline?.aborted && changed.some(({ state }) => gate.includes(state))) {
-    return readBothSides(context, target, gate, attempt + 1);
+  if (attempt < MOST_ATTEMPTS && !context.deadline?.aborted && changed.some(({ state }) => filter.includes(state))) {
+    return readBothSides(context, target, filter, objectsBehindFindings, attempt + 1);
   }
+  if (changed.length === 0) return { states, stateProblems: problems, live };
   const stale = new Set(changed.map(({ state }) => state));
   const steady = states.filter(({ uri }) => !stale.has(uri));
-  return { states: steady, problems: [...problems, ...changed], live };
-}
-
-export function instancesFor({ provider }: Target, states: readonly State[]): ResourceInstance[] {
-  const all = states.flatMap(({ instances }) => instances);
-  const own = provider ? all.filter((instance) => instance.provider === provider) : all;
-  if (own.length > 0 || all.length === 0) return own;
-  const providers = unique(all.map((instance) => instance.provider));
-  throw new DriftwallError(`No resource uses the provider ${provider}. Set "provider" to ${listSome(providers, 5)}.`);
+  return { states: steady, stateProblems: [...problems, ...changed], live };
 }

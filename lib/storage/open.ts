@@ -2,6 +2,8 @@ import { basename, dirname, resolve } from 'node:path';
 import { DriftwallError } from '../errors.ts';
 import type { Store } from './store.ts';
 
+export type OpenStore = typeof openStore;
+
 /** `location` is `s3://bucket/prefix`, or a path that may be relative to `folder`. */
 export async function openStore(location: string, folder: string): Promise<Store> {
   const [, bucket, prefix = ''] = /^s3:\/\/([^/]+)\/?(.*)$/i.exec(location) ?? [];
@@ -10,9 +12,13 @@ export async function openStore(location: string, folder: string): Promise<Store
 }
 
 /** The store and key of one file. */
-export async function openFile(location: string, folder: string): Promise<{ store: Store; key: string }> {
+export async function openFile(
+  location: string,
+  folder: string,
+  open: OpenStore,
+): Promise<{ store: Store; key: string }> {
   if (/^s3:\/\/[^/]*(?:\/|\/.*\/)?$/i.test(location)) {
     throw new DriftwallError(`${location} names no file. Write s3://bucket/key.`);
   }
-  return { store: await openStore(dirname(location), folder), key: basename(location) };
+  return { store: await open(dirname(location), folder), key: basename(location) };
 }

@@ -7,6 +7,11 @@ import type { Waiver } from './schema.ts';
 const indexes = new WeakMap<readonly Waiver[], Map<string | undefined, Waiver[]>>();
 const patterns = new Map<string, RegExp>();
 
+export function withWaiver(finding: Finding, waivers: readonly Waiver[], now: Date): Finding {
+  const waiver = waiverFor(finding, waivers, now);
+  return waiver ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires } } : finding;
+}
+
 /** The waiver under which a finding is waived on that day. Where it takes several, the first of them to expire. */
 export function waiverFor(finding: Finding, waivers: readonly Waiver[], now: Date): Waiver | undefined {
   const selecting = waiversSelecting(finding, waivers);

@@ -91,7 +91,7 @@ export function outcomesOf(check, model, { managed = [], undone = model, ...opti
   const outcomes = [
     ...check.run({
       firewall: engineFor(model, options),
-      platform: { firewall: { denyByDefaultFix: ({ name }) => `End ${name} with a deny.` } },
+      denyByDefaultFix: ({ name }) => `End ${name} with a deny.`,
       ownersOf: ({ key }) => (managed.includes(key) ? [{ address: key }] : []),
       withoutDrift: () => patchBetween(model, undone),
       hasAllStates: true,

@@ -2,8 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { loadConfig } from '../../lib/config/load.ts';
+import { emptyResult } from '../../lib/judge/result.ts';
 import { finishRun } from '../../lib/run/finish-run.ts';
-import { emptyResult } from '../../lib/run/targets.ts';
+import { realWorld } from '../../lib/run/world.ts';
+import { loadWaivers } from '../../lib/waivers/load.ts';
+import { withWaiver } from '../../lib/waivers/match.ts';
 import { folderWith } from '../support/check.ts';
 
 export const night = (number) => new Date(Date.UTC(2027, 0, number, 2));
@@ -34,7 +37,13 @@ export async function project({ names = ['east'], config = {}, files = {}, envir
     read: (path) => readFile(join(folder, path), 'utf8'),
     async run(results, { now = night(++nights), ...request } = {}) {
       const whole = { id: `night-${nights}`, startedAt: now.toISOString(), ...request };
-      return (await finishRun({ config: loaded, environment, now: () => now, request: whole }, results)).report;
+      const world = { ...realWorld(environment), now: () => now };
+      const waivers = await loadWaivers(loaded, world.openStore).catch(() => []);
+      const judged = results.map((one) => ({
+        ...one,
+        findings: one.findings.map((it) => withWaiver(it, waivers, now)),
+      }));
+      return (await finishRun({ ...world, config: loaded, request: whole }, judged)).report;
     },
   };
 }

@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { describe, expect, it } from 'vitest';
 import { configSchema } from '../../lib/config/schema.ts';
 import { runCheck } from '../../lib/run/run-check.ts';
+import { realWorld } from '../../lib/run/world.ts';
 import { driftIn, folderWith, serving, targetFor } from '../support/check.ts';
 import { relay } from '../support/relay.ts';
 import { SCENARIOS } from '../support/scenarios.ts';
@@ -74,7 +75,7 @@ describe.each(SCENARIOS)('$kind behind a faulty relay', (scenario) => {
       });
       const config = { ...configSchema.parse({ targets: [target] }), folder };
       const request = { id: 'faults', startedAt: new Date().toISOString() };
-      const { report } = await runCheck({ config, request, environment: scenario.credentials, now: () => new Date() });
+      const { report } = await runCheck({ config, request, ...realWorld(scenario.credentials) });
       served.close();
       return { report, requests: served.count(), broken: broken?.slice(0, 400) };
     };

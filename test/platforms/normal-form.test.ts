@@ -5,6 +5,7 @@ import { serve } from '../../lib/demo/serve.ts';
 import { compare } from '../../lib/drift/compare.ts';
 import { isRecord } from '../../lib/json.ts';
 import { readTarget } from '../../lib/run/read-target.ts';
+import { realWorld } from '../../lib/run/world.ts';
 import { parseState } from '../../lib/state/formats/parse-state.ts';
 import { targetFor } from '../support/check.ts';
 import { SCENARIOS } from '../support/scenarios.ts';
@@ -60,11 +61,7 @@ describe.each(SCENARIOS)('the normal forms of $kind', async ({ kind, credentials
   afterAll(served.close);
   const config = configSchema.parse({ targets: [targetFor(kind, served.url, credentials, target)] });
   const instances = await instancesIn(state);
-  const live = await readTarget(
-    { config, environment: credentials, now: () => new Date() },
-    config.targets[0],
-    instances,
-  );
+  const live = await readTarget({ config, ...realWorld(credentials) }, config.targets[0], instances);
 
   const differences = (changed) => {
     const { drifts, problems } = compare({ ...live, instances: changed, hasAllStates: true });

@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../lib/config/load.ts';
 import { writeBaseline } from '../../lib/run/baseline.ts';
+import { realWorld } from '../../lib/run/world.ts';
 import { night } from '../history/runs.ts';
 import { nightlyShop, OFFICE_TO_DB } from '../history/shop.ts';
 import { named, SSH } from '../platforms/nsx-v/shop.ts';
@@ -22,7 +23,7 @@ async function dayOne(config = {}, rules = [OFFICE_TO_DB]) {
     const request = { id: 'baseline', startedAt: night(1).toISOString() };
     const loaded = await loadConfig(join(shop.folder, 'driftwall.yaml'));
     return writeBaseline(
-      { config: loaded, request, environment: { ...CREDENTIALS, ...environment }, now: () => night(1) },
+      { config: loaded, request, ...realWorld({ ...CREDENTIALS, ...environment }), now: () => night(1) },
       options,
     );
   }

@@ -3,8 +3,7 @@ import { lstat, mkdir, readdir, symlink, truncate, utimes } from 'node:fs/promis
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { openFile, openStore } from '../../lib/storage/open.ts';
-import { MOST_BYTES } from '../../lib/storage/store.ts';
+import { MOST_BYTES, openFile, openStore } from '../../lib/storage/open.ts';
 import { decodeText } from '../../lib/text.ts';
 import { finding, labels, project, result } from '../history/runs.ts';
 import { folderWith } from '../support/check.ts';
@@ -48,7 +47,7 @@ describe('on disk', () => {
   test('processes exclude each other, and leave no lock or draft behind', async () => {
     const folder = await folderWith();
     const script = `
-      const { openStore } = await import(${JSON.stringify(new URL('../../lib/storage/store.ts', import.meta.url))});
+      const { openStore } = await import(${JSON.stringify(new URL('../../lib/storage/open.ts', import.meta.url))});
       const store = await openStore('.', process.argv[1]);
       for (let round = 0; round < 40; round++) await store.update('count', (bytes) => String(Number(bytes ?? 0) + 1));`;
     const args = ['--import', 'tsx', '--input-type', 'module', '--eval', script, folder];
@@ -136,5 +135,5 @@ test.each([
   ['s3://drift', 'names no file'],
   ['s3://drift/waivers/', 'names no file'],
 ])('%s is refused as a file', async (location, message) => {
-  await expect(openFile(location, '')).rejects.toThrow(message);
+  await expect(openFile(location, '', openStore)).rejects.toThrow(message);
 });

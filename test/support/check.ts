@@ -7,6 +7,7 @@ import { stringify } from 'yaml';
 import { loadConfig } from '../../lib/config/load.ts';
 import { serve } from '../../lib/demo/serve.ts';
 import { runCheck } from '../../lib/run/run-check.ts';
+import { realWorld } from '../../lib/run/world.ts';
 
 /** Reference material that may sit beside the project. Tests that need it are skipped without it. */
 export const SHARED = resolve(import.meta.dirname, '../../../shared');
@@ -41,7 +42,7 @@ export function targetFor(kind, url, credentials, extra = {}) {
 export async function checkFolder(folder, environment, { now = new Date(), ...request } = {}) {
   const config = await loadConfig(join(folder, 'driftwall.yaml'));
   const whole = { id: crypto.randomUUID(), startedAt: now.toISOString(), ...request };
-  return runCheck({ config, environment, now: () => now, request: whole });
+  return runCheck({ config, ...realWorld(environment), now: () => now, request: whole });
 }
 
 /**

@@ -1,11 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { loadWaivers, waiverFor } from '../../lib/waivers/index.ts';
+import { openStore } from '../../lib/storage/open.ts';
+import { loadWaivers } from '../../lib/waivers/load.ts';
+import { waiverFor } from '../../lib/waivers/match.ts';
 import { finding, night, project, result } from '../history/runs.ts';
 import { folderWith } from '../support/check.ts';
 
 const load = async (content) =>
-  loadWaivers({ waivers: 'waivers.yaml', folder: await folderWith({ 'waivers.yaml': content }) });
+  loadWaivers({ waivers: 'waivers.yaml', folder: await folderWith({ 'waivers.yaml': content }) }, openStore);
 const terms = { reason: 'NET-482', expires: '2027-03-01' };
 const fileOf = (...waivers) => stringify({ waivers: waivers.map((waiver) => ({ ...terms, ...waiver })) });
 const expiring = (date) => `waivers:\n  - finding: aa\n    reason: Zoë asked\n    expires: ${date}\n`;

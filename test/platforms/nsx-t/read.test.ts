@@ -5,6 +5,7 @@ import { generate } from '../../../bench/estates/nsx-t.ts';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import { basicAuthorization } from '../../../lib/http/session.ts';
 import { readTarget } from '../../../lib/run/read-target.ts';
+import { realWorld } from '../../../lib/run/world.ts';
 import { certificateFor } from '../../support/certificate.ts';
 import { check, serving, targetFor } from '../../support/check.ts';
 import { CORE, wholeShop } from './scenario.ts';
@@ -197,7 +198,7 @@ test("an older manager's firewall switch is read", async () => {
 test('hardening facts are unknown until the manager gives its profiles', async () => {
   const formsOf = async (shop) => {
     const { url } = await serving(simulateNsx(shop.manager).simulator);
-    const context = { config: { folder: '.' }, environment: credentials, now: () => new Date() };
+    const context = { config: { folder: '.' }, ...realWorld(credentials) };
     const { snapshot } = await readTarget(context, targetFor('nsx-t', url, credentials), []);
     return Object.fromEntries(snapshot.objects.map(({ name, form }) => [name, form]));
   };

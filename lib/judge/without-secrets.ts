@@ -1,6 +1,6 @@
 import type { Traffic } from '../firewall/model.ts';
-import type { TargetResult } from '../judge/result.ts';
-import { HIDDEN, portsAmong, scrubber } from '../judge/sensitive.ts';
+import type { TargetResult } from './result.ts';
+import { HIDDEN, portsAmong, scrubber } from './sensitive.ts';
 
 /** Keys whose values are driftwall's own words, or name a target, state or resource. */
 const NEVER_SECRET = [

@@ -1,18 +1,15 @@
 import type { Config } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';
-import { openFile } from '../storage/open.ts';
+import { type OpenStore, openFile } from '../storage/open.ts';
 import { decodeText } from '../text.ts';
 import { parseWaivers, type Waiver } from './schema.ts';
-
-export { waiverFor } from './match.ts';
-export type { Waiver } from './schema.ts';
 
 /** Every target of a run loads the same text. */
 let lastParsed: { text: string; waivers: Waiver[] } | undefined;
 
-export async function loadWaivers({ waivers: location, folder }: Config): Promise<Waiver[]> {
+export async function loadWaivers({ waivers: location, folder }: Config, openStore: OpenStore): Promise<Waiver[]> {
   if (!location) return [];
-  const { store, key } = await openFile(location, folder);
+  const { store, key } = await openFile(location, folder, openStore);
   const bytes = await store.get(key);
   if (!bytes) {
     throw new DriftwallError(

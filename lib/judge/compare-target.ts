@@ -3,10 +3,10 @@ import type { Target } from '../config/schema.ts';
 import { type Comparison, compare } from '../drift/compare.ts';
 import type { ResourceComparison } from '../drift/resource-comparison.ts';
 import { refId } from '../estate/form.ts';
-import type { JudgeProblem } from '../judge/context.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import { listSome } from '../text.ts';
-import { instancesFor, type Sides } from './target-states.ts';
+import type { JudgeProblem } from './context.ts';
+import { instancesFor, type Reading } from './reading.ts';
 
 export interface Compared {
   instances: ResourceInstance[];
@@ -16,7 +16,7 @@ export interface Compared {
 }
 
 /** Compares a target's states with its platform, leaving out provider aliases that lead to another manager. */
-export function compareTarget(target: Target, { live, states, stateProblems }: Sides): Compared {
+export function compareTarget(target: Target, { live, states, stateProblems }: Reading): Compared {
   const hasAllStates = stateProblems.length === 0;
   const instances = instancesFor(target, states);
   const whole = compare({ ...live, instances, hasAllStates });

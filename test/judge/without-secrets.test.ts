@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { emptyResult } from '../../lib/run/targets.ts';
-import { withoutSecrets } from '../../lib/run/without-secrets.ts';
+import { emptyResult } from '../../lib/judge/result.ts';
+import { withoutSecrets } from '../../lib/judge/without-secrets.ts';
 
 it('stores a sensitive address or port as something unknown, and keeps the rest of the firewall', () => {
   const tcp = (port) => ({ protocol: 6, ports: [[port, port]] });

@@ -1,0 +1,52 @@
+import type { TrafficEffect } from '../difference/traffic.ts';
+import type { LiveObject, ObjectRef } from '../estate/form.ts';
+import type { Finding } from '../findings/schema.ts';
+import type { Describer } from './describer.ts';
+
+/** What drift, a check, a plan or an earlier run has to say. `findingOf` makes the finding. */
+export interface Draft
+  extends Omit<Finding, 'target' | 'state' | 'address' | 'controls' | 'teams' | 'history' | 'firstSeen' | 'waived'> {
+  /** The object at fault. */
+  subject?: ObjectRef;
+  /** The same, as the finding shows it. It gives `object` and `place`. */
+  about?: LiveObject;
+  /** The other objects that the finding rests on, such as the groups of a rule. */
+  involves?: readonly ObjectRef[];
+  /** The resource that manages the subject. */
+  owner?: { state?: string; address?: string };
+  /** The states whose `--state` gate it fails. */
+  states: readonly string[];
+  effect?: TrafficEffect;
+}
+
+export interface Judged extends Pick<Draft, 'subject' | 'involves' | 'states' | 'effect'> {
+  finding: Finding;
+}
+
+export function findingOf(draft: Draft, target: string, describer: Describer): Finding {
+  const { object, place } = draft.about ? describer.objectAndPlace(draft.about) : draft;
+  return {
+    id: draft.id,
+    digest: draft.digest,
+    kind: draft.kind,
+    check: draft.check,
+    severity: draft.severity,
+    target,
+    title: draft.title,
+    detail: draft.detail,
+    state: draft.owner?.state,
+    address: draft.owner?.address,
+    object,
+    place,
+    changes: unlessEmpty(draft.changes)?.map(({ attribute, expected, actual }) => ({ attribute, expected, actual })),
+    flows: unlessEmpty(draft.flows),
+    workloads: unlessEmpty(draft.workloads),
+    cause: draft.cause,
+    changedBy: draft.changedBy,
+    fix: draft.fix,
+  };
+}
+
+function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
+  return items?.length ? items : undefined;
+}
