@@ -32,6 +32,8 @@ export interface Field<V extends Value = Value> {
   refersTo?: readonly string[];
   /** A change is named, and its values are never shown. */
   secret?: boolean;
+  /** Joined its table after a release. It stays out of digests, which the waivers of that release still hold. */
+  addedLater?: boolean;
 }
 
 export type FieldTable = Record<string, Field>;

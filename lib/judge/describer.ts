@@ -1,6 +1,6 @@
 import { summaryOf } from '../difference/changes.ts';
 import { byPosition } from '../difference/order.ts';
-import { type LiveObject, refId } from '../estate/form.ts';
+import { type Form, type LiveObject, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import { referencesOf } from '../estate/references.ts';
 import { digestOf } from '../findings/identity.ts';
@@ -69,7 +69,7 @@ export class Describer {
         ? [[part.action, part.enabled, part.sources, part.destinations, part.services, part.appliesTo]]
         : [],
     );
-    const digest = digestOf([type && summaryOf(type, object.form), rules]);
+    const digest = digestOf([type && lastingFields(type, summaryOf(type, object.form)), rules]);
     this.#digests.set(object, digest);
     return digest;
   }
@@ -83,4 +83,8 @@ export class Describer {
     }
     return this.#positions.get(id) ?? new Map();
   }
+}
+
+function lastingFields({ fields }: ObjectType, form: Form): Form {
+  return Object.fromEntries(Object.entries(form).filter(([name]) => !fields[name]?.addedLater));
 }
