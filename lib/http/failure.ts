@@ -25,6 +25,16 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is HttpE
   return error instanceof HttpError && statuses.includes(error.reply?.status ?? 0);
 }
 
+/** Nothing when the manager answers that it has no such object or list. Any other failure is thrown on. */
+export async function ifThere<T>(reading: Promise<T>, statuses: readonly number[] = [404]): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  }
+}
+
 const PASSING_STATUSES = [429, 502, 503, 504];
 
 export function statusFailure(reply: HttpReply): HttpError {

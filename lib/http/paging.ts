@@ -39,3 +39,28 @@ export async function readPages<T, Cursor>(
   }
   return items;
 }
+
+export interface CountedPage<T> {
+  items: readonly T[];
+  /** How many items the whole list has, if the page says. */
+  total?: number;
+  /** Whether the page says that another follows, as with a link. */
+  hasMore?: boolean;
+}
+
+/**
+ * Reads a list whose pages are asked for by how many items came before, or by their number from 1. A server may send
+ * fewer items than were asked for, so a list that gives neither `total` nor `hasMore` is read up to an empty page.
+ */
+export function readByOffset<T>(
+  readPage: (place: { offset: number; page: number }) => Promise<CountedPage<T>>,
+  idOf: (item: T) => unknown,
+): Promise<T[]> {
+  let offset = 0;
+  return readPages<T, number>(async (page = 1) => {
+    const { items, total, hasMore } = await readPage({ offset, page });
+    offset += items.length;
+    const mayGoOn = total === undefined ? hasMore === undefined : offset < total;
+    return { items, total, next: hasMore || (mayGoOn && items.length > 0) ? page + 1 : undefined };
+  }, idOf);
+}
