@@ -15,3 +15,34 @@ export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
+
+export function isUnset(value: unknown): value is undefined | null | '' {
+  return value === undefined || value === null || value === '';
+}
+
+/** XML cannot tell a list of one from a single child, nor an empty list from none. */
+export function asList(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  return isUnset(value) ? [] : [value];
+}
+
+/** The value at a dotted path, or `undefined`. A `*` step maps the rest of the path over a list. */
+export function pick(value: unknown, path: string): unknown {
+  const dot = path.indexOf('.');
+  const step = dot < 0 ? path : path.slice(0, dot);
+  const rest = path.slice(dot + 1);
+  if (step === '*') return value === undefined ? undefined : asList(value).flatMap((item) => pick(item, rest) ?? []);
+  const child = isRecord(value) || Array.isArray(value) ? (value as Record<string, unknown>)[step] : undefined;
+  return dot < 0 ? child : pick(child, rest);
+}
+
+/** The text at a dotted path, without the white space that XML may put around it. Empty where there is none. */
+export function textAt(value: unknown, path: string): string {
+  const found = pick(value, path);
+  return typeof found === 'string' ? found.trim() : '';
+}
+
+/** The records at a dotted path: a JSON list, Terraform's blocks, or XML's repeated elements. */
+export function recordsAt(value: unknown, path: string): Record<string, unknown>[] {
+  return asList(pick(value, path)).filter(isRecord);
+}

@@ -1,25 +1,17 @@
 import * as z from 'zod';
 import { formatAddressRange, parseAddressRange } from '../firewall/addresses.ts';
 import { formatPortRange, mergePortRanges, parsePortRange } from '../firewall/ports.ts';
-import { canonical, isRecord } from '../json.ts';
+import { asList, canonical, isRecord, isUnset } from '../json.ts';
 import { compareText } from '../text.ts';
 import type { Value } from './form.ts';
+
+export { asList, isUnset };
 
 /**
  * Checks one value from state or from a platform, and reduces it to normal form: values that mean the same come out
  * equal. Every codec takes the strings of flat state and XML, and reads `undefined`, `null` and `""` as unset.
  */
 export type Codec<V extends Value = Value> = z.ZodType<V, unknown>;
-
-export function isUnset(value: unknown): value is undefined | null | '' {
-  return value === undefined || value === null || value === '';
-}
-
-/** XML cannot tell a list of one from a single child, nor an empty list from none. */
-export function asList(value: unknown): unknown[] {
-  if (Array.isArray(value)) return value;
-  return isUnset(value) ? [] : [value];
-}
 
 /** A codec for a single value. `read` returns `undefined` for what it does not understand. */
 export function scalar<V extends Value>(expected: string, unset: V, read: (text: string) => V | undefined): Codec<V> {

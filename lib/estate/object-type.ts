@@ -1,9 +1,11 @@
 import type * as z from 'zod';
 import { DriftwallError } from '../errors.ts';
 import type { Severity } from '../findings/severity.ts';
-import { isRecord } from '../json.ts';
-import { asList, type Codec, isUnset } from './codecs.ts';
+import { isUnset, pick } from '../json.ts';
+import type { Codec } from './codecs.ts';
 import type { Form, Value } from './form.ts';
+
+export { pick };
 
 export type Attributes = Record<string, unknown>;
 
@@ -101,14 +103,4 @@ function decode(name: string, field: Field, value: unknown): Value {
 
 function read(record: Attributes, source: Source): unknown {
   return typeof source === 'string' ? pick(record, source) : source(record);
-}
-
-/** The value at a dotted path, or `undefined`. A `*` step maps the rest of the path over a list. */
-export function pick(value: unknown, path: string): unknown {
-  const dot = path.indexOf('.');
-  const step = dot < 0 ? path : path.slice(0, dot);
-  const rest = path.slice(dot + 1);
-  if (step === '*') return value === undefined ? undefined : asList(value).flatMap((item) => pick(item, rest) ?? []);
-  const child = isRecord(value) || Array.isArray(value) ? (value as Attributes)[step] : undefined;
-  return dot < 0 ? child : pick(child, rest);
 }

@@ -1,15 +1,14 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
-import { asList } from '../../estate/codecs.ts';
-import { type Attributes, pick } from '../../estate/object-type.ts';
+import type { Attributes } from '../../estate/object-type.ts';
 import { hasStatus } from '../../http/failure.ts';
 import { readPages } from '../../http/paging.ts';
 import { shaped } from '../../http/replies.ts';
 import { basicAuthorization } from '../../http/session.ts';
 import type { HttpRequest, Sender } from '../../http/types.ts';
 import { xmlOf } from '../../http/xml.ts';
-import { isRecord } from '../../json.ts';
+import { asList, isRecord, pick } from '../../json.ts';
 
 export const ENVIRONMENT: EnvironmentNames = { username: ['NSXUSERNAME'], password: ['NSXPASSWORD'] };
 
@@ -40,17 +39,6 @@ export interface Listing {
   path: string;
   root: string;
   items: string;
-}
-
-/** The child elements at a path. */
-export function elementsAt(parent: unknown, path: string): Attributes[] {
-  return asList(pick(parent, path)).filter(isRecord);
-}
-
-/** The text at a path, or nothing. */
-export function textAt(parent: unknown, path: string): string {
-  const value = pick(parent, path);
-  return typeof value === 'string' ? value.trim() : '';
 }
 
 /** Sends only GET requests, none with a body: one NSX-V GET changes the firewall when it is given one. */

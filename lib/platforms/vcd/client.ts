@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { ReadContext } from '../../contract/platform.ts';
-import { asList } from '../../estate/codecs.ts';
 import { readPages } from '../../http/paging.ts';
 import { jsonOf } from '../../http/replies.ts';
 import { openSession } from '../../http/session.ts';
 import type { HttpRequest, Sender } from '../../http/types.ts';
 import { xmlOf } from '../../http/xml.ts';
+import { asList } from '../../json.ts';
 import { isSystemOrg, uuidIn } from './ids.ts';
 import { chooseVersion, hasCloudApi, loginWith, type Session } from './login.ts';
 

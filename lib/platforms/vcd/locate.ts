@@ -3,8 +3,8 @@ import { DriftwallError } from '../../errors.ts';
 import { type Estate, indexOn } from '../../estate/estate.ts';
 import type { LiveObject } from '../../estate/form.ts';
 import { type Attributes, nounOf, type ObjectType } from '../../estate/object-type.ts';
+import { textAt } from '../../json.ts';
 import { isSystemOrg, sameName, type UrnType, urnIn } from './ids.ts';
-import { textAt } from './types/fields.ts';
 import { organizationOf } from './types/organization.ts';
 
 /** What state knows of an object. Old providers made its name its id. */

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import { DriftwallError } from '../../errors.ts';
-import { asList } from '../../estate/codecs.ts';
 import { hasStatus } from '../../http/failure.ts';
 import { jsonOf } from '../../http/replies.ts';
 import { basicAuthorization } from '../../http/session.ts';
 import type { Headers, Sender } from '../../http/types.ts';
 import { xmlOf } from '../../http/xml.ts';
+import { asList } from '../../json.ts';
 import { isSystemOrg } from './ids.ts';
 
 export const ENVIRONMENT: EnvironmentNames = {

@@ -1,9 +1,9 @@
 import type { Estate } from '../../estate/estate.ts';
 import type { ObjectRef } from '../../estate/form.ts';
+import { textAt } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { urnIn } from './ids.ts';
 import { referenceIn } from './locate.ts';
-import { textAt } from './types/fields.ts';
 import { locateLegacyEdge } from './types/legacy-firewall.ts';
 import { locateNetwork, network } from './types/network.ts';
 import { rule, ruleKey } from './types/rule.ts';

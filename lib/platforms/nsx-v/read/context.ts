@@ -1,8 +1,9 @@
 import type { Form, LiveObject } from '../../../estate/form.ts';
 import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
+import { recordsAt, textAt } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
-import { elementsAt, type Item, type NsxvClient, textAt } from '../client.ts';
+import type { Item, NsxvClient } from '../client.ts';
 
 export interface Reader {
   client: NsxvClient;
@@ -35,7 +36,7 @@ export function isBuiltIn(item: Attributes): boolean {
   return (
     textAt(item, 'systemResource') === 'true' ||
     item.objectId === 'securitygroup-1' ||
-    elementsAt(item, 'extendedAttributes.extendedAttribute').some(isMarker)
+    recordsAt(item, 'extendedAttributes.extendedAttribute').some(isMarker)
   );
 }
 

@@ -3,8 +3,8 @@ import { DriftwallError } from '../../../errors.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import { hasStatus } from '../../../http/failure.ts';
 import { proveLogin } from '../../../http/session.ts';
-import { isRecord } from '../../../json.ts';
-import { elementsAt, type Item, NsxvClient, SERVICES, textAt } from '../client.ts';
+import { isRecord, recordsAt, textAt } from '../../../json.ts';
+import { type Item, NsxvClient, SERVICES } from '../client.ts';
 import { selectsTag } from '../firewall/criteria.ts';
 import { composerMismatch } from '../types/composer-mismatch.ts';
 import { firewallExclusion } from '../types/firewall-exclusion.ts';
@@ -114,7 +114,7 @@ async function readRules(
   );
 
   if (!status) return;
-  const clusters = elementsAt(status, 'clusterList.clusterStatus').filter(
+  const clusters = recordsAt(status, 'clusterList.clusterStatus').filter(
     (each) => !/disabled/i.test(textAt(each, 'status')),
   );
   const firewall = {
@@ -148,7 +148,7 @@ async function readExclusions(reader: Reader): Promise<void> {
   await reader.snapshot.attempt('the exclusion list', { types: [firewallExclusion] }, async () => {
     const list = await reader.client.document(EXCLUSIONS, 'VshieldAppConfiguration');
     if (list.excludeListConfiguration === undefined) throw new DriftwallError('the reply holds no list.');
-    for (const entry of elementsAt(list, 'excludeListConfiguration.excludeMember')) {
+    for (const entry of recordsAt(list, 'excludeListConfiguration.excludeMember')) {
       const [key, name] = [textAt(entry, 'member.objectId'), textAt(entry, 'member.name')];
       if (!key || !isRecord(entry.member)) throw new DriftwallError('one of its entries names no VM.');
       noteVm(reader, key, name, entry.member);

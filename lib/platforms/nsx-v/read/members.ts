@@ -1,8 +1,9 @@
 import { append, groupBy, unique } from '../../../collections.ts';
-import { addressSet, asList } from '../../../estate/codecs.ts';
+import { addressSet } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type FormOf, pick } from '../../../estate/object-type.ts';
-import { elementsAt, SERVICES, textAt } from '../client.ts';
+import type { FormOf } from '../../../estate/object-type.ts';
+import { asList, pick, recordsAt, textAt } from '../../../json.ts';
+import { SERVICES } from '../client.ts';
 import { definitionOf } from '../firewall/criteria.ts';
 import { virtualMachine } from '../types/inventory.ts';
 import { groupMembers, type securityGroup } from '../types/security-group.ts';
@@ -34,7 +35,7 @@ export async function readMembers(
         const tagName = soleTagOf(group);
         const tagged = tagName === undefined ? undefined : (await vmsByTagName).get(tagName);
         if (tagged) return tagged;
-        const nodes = elementsAt(await reader.client.document(`${path}/virtualmachines`, 'vmnodes'), 'vmnode');
+        const nodes = recordsAt(await reader.client.document(`${path}/virtualmachines`, 'vmnodes'), 'vmnode');
         for (const node of nodes) noteVm(reader, textAt(node, 'vmId'), textAt(node, 'vmName'));
         return nodes.map((node) => textAt(node, 'vmId'));
       };

@@ -1,5 +1,6 @@
 import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
-import { elementsAt, type Item, textAt } from '../client.ts';
+import { recordsAt, textAt } from '../../../json.ts';
+import type { Item } from '../client.ts';
 import { dhcpRelay } from '../types/dhcp-relay.ts';
 import { edgeInterface, interfaceKey } from '../types/edge-interface.ts';
 import { distributedSwitch, edge, edgeRouting, natRule, transportZone } from '../types/inventory.ts';
@@ -24,7 +25,7 @@ export async function readNetwork(reader: Reader): Promise<void> {
       );
     }),
     snapshot.attempt('the distributed switches', { types: [distributedSwitch] }, async () => {
-      for (const raw of elementsAt(await client.documentIfAny(`${VDN}/switches`, 'vdsContexts'), 'vdsContext')) {
+      for (const raw of recordsAt(await client.documentIfAny(`${VDN}/switches`, 'vdsContexts'), 'vdsContext')) {
         snapshot.add(distributedSwitch, raw, { key: textAt(raw, 'switch.objectId'), name: textAt(raw, 'switch.name') });
       }
     }),
@@ -48,17 +49,17 @@ async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boo
   const readInterfaces = async (): Promise<void> => {
     const [root, items] = type === 'gatewayServices' ? ['vnics', 'vnic'] : ['interfaces', 'interface'];
     const list = await client[isInState ? 'document' : 'documentIfAny'](`${path}/${root}`, root);
-    for (const raw of elementsAt(list, items)) {
+    for (const raw of recordsAt(list, items)) {
       const key = interfaceKey(id, textAt(raw, 'index'));
       snapshot.add(edgeInterface, raw, { key, name: textAt(raw, 'name') || key, parent, builtIn: isSpareVnic(raw) });
     }
   };
   const readRelay = async (): Promise<void> => {
     const raw = await client.documentIfAny(`${path}/dhcp/config/relay`, 'relay');
-    if (elementsAt(raw, 'relayAgents.relayAgent').length > 0) snapshot.add(dhcpRelay, raw, { key: id, name, parent });
+    if (recordsAt(raw, 'relayAgents.relayAgent').length > 0) snapshot.add(dhcpRelay, raw, { key: id, name, parent });
   };
   const readNat = async (): Promise<void> => {
-    for (const raw of elementsAt(await client.documentIfAny(`${path}/nat/config`, 'nat'), 'natRules.natRule')) {
+    for (const raw of recordsAt(await client.documentIfAny(`${path}/nat/config`, 'nat'), 'natRules.natRule')) {
       const ruleId = textAt(raw, 'ruleId');
       snapshot.add(natRule, raw, { key: `${id}/${ruleId}`, id: ruleId, name: `${name} ${ruleId}`, parent });
     }
@@ -83,5 +84,5 @@ async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boo
 
 /** A gateway lists all ten of its vNICs, configured or not. */
 function isSpareVnic(raw: Attributes): boolean {
-  return !raw.connectedToId && !raw.portgroupId && elementsAt(raw, 'addressGroups.addressGroup').length === 0;
+  return !raw.connectedToId && !raw.portgroupId && recordsAt(raw, 'addressGroups.addressGroup').length === 0;
 }

@@ -1,6 +1,7 @@
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
-import { elementsAt, type Item, textAt } from '../client.ts';
+import { recordsAt, textAt } from '../../../json.ts';
+import type { Item } from '../client.ts';
 import { policyRule, ruleKey } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 import { isBuiltIn, type Reader } from './context.ts';
@@ -34,9 +35,9 @@ export function addPolicies(
     );
     if (!policy) return [];
 
-    const actions = elementsAt(item, 'actionsByCategory')
+    const actions = recordsAt(item, 'actionsByCategory')
       .filter((actionsOfCategory) => textAt(actionsOfCategory, 'category') === 'firewall')
-      .flatMap((actionsOfCategory) => elementsAt(actionsOfCategory, 'action'))
+      .flatMap((actionsOfCategory) => recordsAt(actionsOfCategory, 'action'))
       .sort((a, b) => Number(a.executionOrder) - Number(b.executionOrder) || 0);
     const counts = new Map<string, number>();
     const rules = actions.flatMap((action, position) => {

@@ -2,7 +2,7 @@ import { groupBy } from '../../../collections.ts';
 import { DriftwallError } from '../../../errors.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
-import { elementsAt, textAt } from '../client.ts';
+import { recordsAt, textAt } from '../../../json.ts';
 import { firewallRule, firewallSection, operandsOf } from '../types/firewall-rule.ts';
 import { vmContainer } from '../types/inventory.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -20,13 +20,13 @@ export interface Section {
 
 export function sectionsOf(configuration: Attributes): Section[] {
   const sections = ([3, 2] as const).flatMap((layer) =>
-    elementsAt(configuration, `layer${layer}Sections.section`).map((raw, position, { length }) => ({
+    recordsAt(configuration, `layer${layer}Sections.section`).map((raw, position, { length }) => ({
       raw,
       name: textAt(raw, '@name'),
       layer,
       position,
       isDefault: position === length - 1,
-      rules: elementsAt(raw, 'rule'),
+      rules: recordsAt(raw, 'rule'),
     })),
   );
   if (sections.some(({ layer, isDefault, rules }) => layer === 3 && isDefault && rules.length > 0)) return sections;
@@ -48,7 +48,7 @@ export function addSections(reader: Reader, sections: readonly Section[], { serv
       if (!isDefault) return undefined;
       if (rule === rules.at(-1)) return 'default';
       // The name alone is not enough: one of these rules, widened, is as hand-made as any.
-      const used = elementsAt(rule, 'services.service');
+      const used = recordsAt(rule, 'services.service');
       const isAsInstalled = used.length > 0 && used.every((each) => isPlumbing(each, forms.get(textAt(each, 'value'))));
       return /^Default Rule (?:NDP|DHCP)$/.test(textAt(rule, 'name')) && isAsInstalled ? 'plumbing' : undefined;
     };

@@ -1,5 +1,6 @@
 import { append } from '../../../collections.ts';
-import { type Item, SERVICES, textAt } from '../client.ts';
+import { textAt } from '../../../json.ts';
+import { type Item, SERVICES } from '../client.ts';
 import { securityTag } from '../types/security-tag.ts';
 import { tagAttachment } from '../types/tag-attachment.ts';
 import { addItems, isBuiltIn, noteVm, type Reader, valuesInState } from './context.ts';

@@ -1,8 +1,9 @@
+import { claimById, requiredText } from '../../../contract/claims.ts';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, lowerCase, setOf, text, textSet, toSet } from '../../../estate/codecs.ts';
 import { edgeInterface, interfaceKey } from './edge-interface.ts';
-import { claimOf, fatalLoss, required, unseenChange } from './provider.ts';
+import { fatalLoss, unseenChange } from './provider.ts';
 
 const agents = setOf(
   block({ vnicindex: text, giaddress: address }, { vnicindex: 'vnicIndex', giaddress: 'giAddress' }),
@@ -28,7 +29,7 @@ export const dhcpRelayResource: ResourceType = {
   names: ['nsx_dhcp_relay'],
   object: dhcpRelay,
   claim(instance, { estate }) {
-    const edgeId = required(instance, 'edgeid');
+    const edgeId = requiredText(instance.attributes, 'edgeid');
     const live = estate.get(dhcpRelay, edgeId)?.form.agent;
     // Given no address, the manager fills in the interface's primary one.
     const agent = agents.parse(instance.attributes.agent).map(({ vnicindex, giaddress }) => {
@@ -38,7 +39,7 @@ export const dhcpRelayResource: ResourceType = {
       const isFilledIn = actual !== undefined && (primaries.length === 0 || [...primaries, ''].includes(actual));
       return { vnicindex, giaddress: giaddress || (isFilledIn ? actual : (primaries[0] ?? '')) };
     });
-    const claim = claimOf(dhcpRelay, instance, edgeId);
+    const claim = claimById(dhcpRelay, instance.attributes, edgeId);
     return { ...claim, form: { ...claim.form, agent: toSet(agent) }, parent: { type: 'edge', key: edgeId } };
   },
 };

@@ -1,7 +1,8 @@
+import { claimById, requiredText } from '../../../contract/claims.ts';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
-import { claimOf, fatalLoss, label, required } from './provider.ts';
+import { fatalLoss, label } from './provider.ts';
 
 const addressGroup = block(
   { primaryaddress: address, subnetmask: text },
@@ -34,7 +35,7 @@ export const edgeInterfaceResource: ResourceType = {
   names: ['nsx_edge_interface'],
   object: edgeInterface,
   claim: (instance) => ({
-    ...claimOf(edgeInterface, instance, required(instance, 'id')),
-    parent: { type: 'edge', key: required(instance, 'edgeid') },
+    ...claimById(edgeInterface, instance.attributes),
+    parent: { type: 'edge', key: requiredText(instance.attributes, 'edgeid') },
   }),
 };

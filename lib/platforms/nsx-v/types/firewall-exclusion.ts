@@ -1,7 +1,7 @@
+import { claimById, requiredText } from '../../../contract/claims.ts';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
-import { claimOf, required } from './provider.ts';
 
 export const firewallExclusion = defineAssessedType({
   name: 'firewall-exclusion',
@@ -19,5 +19,5 @@ export const firewallExclusion = defineAssessedType({
 export const firewallExclusionResource: ResourceType = {
   names: ['nsx_firewall_exclusion'],
   object: firewallExclusion,
-  claim: (instance) => claimOf(firewallExclusion, instance, required(instance, 'moid')),
+  claim: (instance) => claimById(firewallExclusion, instance.attributes, requiredText(instance.attributes, 'moid')),
 };

@@ -3,7 +3,6 @@ import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.
 import { defineAssessedType } from '../../../drift/types.ts';
 import {
   addressSet,
-  asList,
   block,
   flag,
   lowerCase,
@@ -15,7 +14,7 @@ import {
   textSet,
 } from '../../../estate/codecs.ts';
 import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
-import { elementsAt, textAt } from '../client.ts';
+import { asList, recordsAt, textAt } from '../../../json.ts';
 import { label, SYNCHRONIZE } from './provider.ts';
 import { GROUP_TYPES } from './security-group.ts';
 
@@ -32,7 +31,7 @@ const inlineService = block(
 
 export function operandsOf(rule: Attributes): Attributes[] {
   const paths = ['sources.source', 'destinations.destination', 'services.service', 'appliedToList.appliedTo'];
-  return paths.flatMap((path) => elementsAt(rule, path));
+  return paths.flatMap((path) => recordsAt(rule, path));
 }
 
 export const RULE_FIELDS = {
@@ -50,7 +49,7 @@ export const RULE_FIELDS = {
   services: { as: textSet, api: 'services.service.*.value', refersTo: ['service', 'service-group'] },
   inline_services: {
     as: setOf(inlineService),
-    api: (raw) => elementsAt(raw, 'services.service').filter(({ value }) => !value),
+    api: (raw) => recordsAt(raw, 'services.service').filter(({ value }) => !value),
   },
   applied_to: { as: textSet, api: 'appliedToList.appliedTo.*.value', refersTo: GROUP_TYPES },
   deleted_operands: {

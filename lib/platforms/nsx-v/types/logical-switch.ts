@@ -1,6 +1,7 @@
+import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { text, upperCase } from '../../../estate/codecs.ts';
-import { label, resourceById } from './provider.ts';
+import { label } from './provider.ts';
 
 export const logicalSwitch = defineAssessedType({
   name: 'logical-switch',

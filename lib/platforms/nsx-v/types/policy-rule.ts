@@ -1,12 +1,14 @@
+import { claimById, requiredText } from '../../../contract/claims.ts';
 import { changesBetween } from '../../../difference/changes.ts';
 import type { Assessment, ClaimContext, Drift, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, lowerCase, textSet } from '../../../estate/codecs.ts';
+import { flag, lowerCase, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { instancesWith } from '../../../state/lookup.ts';
-import { claimOf, label, required } from './provider.ts';
+import { label } from './provider.ts';
 import { securityPolicy } from './security-policy.ts';
 
 export const ANY = 'any';
@@ -81,15 +83,19 @@ const policiesByName = indexOn(securityPolicy, ({ name }) => [name]);
 function policyIdOf(name: string, state: string, { estate, instancesOf }: ClaimContext): string {
   const managed = instancesWith(instancesOf('nsx_security_policy'), 'name', name);
   const policy = managed.find((instance) => instance.state === state) ?? managed[0];
-  return policy ? required(policy, 'id') : (estate.find(policiesByName, name)[0]?.key ?? name);
+  return policy ? requiredText(policy.attributes, 'id') : (estate.find(policiesByName, name)[0]?.key ?? name);
 }
 
 export const policyRuleResource: ResourceType = {
   names: ['nsx_security_policy_rule'],
   object: policyRule,
   claim(instance, context) {
-    const policyId = policyIdOf(required(instance, 'securitypolicyname'), instance.state, context);
-    const claim = claimOf(policyRule, instance, ruleKey(policyId, required(instance, 'name')));
+    const policyId = policyIdOf(requiredText(instance.attributes, 'securitypolicyname'), instance.state, context);
+    const claim = claimById(
+      policyRule,
+      instance.attributes,
+      ruleKey(policyId, requiredText(instance.attributes, 'name')),
+    );
     // A policy may hold several rules of one name.
     const twin = context.estate
       .find(byKey, claim.key)

@@ -1,30 +1,12 @@
-import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/types.ts';
-import { DriftwallError } from '../../../errors.ts';
+import type { Assessment, Drift } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
-import { expectedForm, type Field, nounOf, type ObjectType } from '../../../estate/object-type.ts';
+import { type Field, nounOf } from '../../../estate/object-type.ts';
 import { codeParagraph, planCommand, shellWord } from '../../../findings/quote.ts';
-import type { ResourceInstance } from '../../../state/types.ts';
 
 export const label: Field<string> = { as: text, severity: 'low' };
 
 export const SYNCHRONIZE =
   'Make sure that the policy says what it should, then choose Synchronize Firewall Config in Service Composer. Applying again will not cure it: the provider reads only the policy.';
-
-export function required({ attributes }: ResourceInstance, name: string): string {
-  const value = text.safeParse(attributes[name]).data;
-  if (!value) throw new DriftwallError(`its state has no ${name}.`);
-  return value;
-}
-
-export function claimOf(type: ObjectType, instance: ResourceInstance, key: string): Claim {
-  const name = text.safeParse(instance.attributes.name).data || key;
-  return { type, key, name, form: expectedForm(type, instance.attributes) };
-}
-
-/** A resource whose id in state is the manager's `objectId`. The provider matches by name, and so mistakes namesakes. */
-export function resourceById(name: string, object: ObjectType): ResourceType {
-  return { names: [name], object, claim: (instance) => claimOf(object, instance, required(instance, 'id')) };
-}
 
 /** For a change in a field that the provider never reads back. */
 export function unseenChange({ kind, type, changes }: Drift): Assessment | undefined {

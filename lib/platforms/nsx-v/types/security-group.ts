@@ -1,8 +1,9 @@
+import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { addressSet, block, listOf, lowerCase, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
-import { elementsAt, textAt } from '../client.ts';
-import { label, resourceById, unseenChange } from './provider.ts';
+import { recordsAt, textAt } from '../../../json.ts';
+import { label, unseenChange } from './provider.ts';
 
 const criterion = block({ key: upperCase, criteria: lowerCase, value: text });
 
@@ -14,8 +15,8 @@ const criteriaSets = listOf(
 );
 
 function liveSets(raw: Attributes): unknown {
-  return elementsAt(raw, 'dynamicMemberDefinition.dynamicSet').map((set) => {
-    const rules = elementsAt(set, 'dynamicCriteria');
+  return recordsAt(raw, 'dynamicMemberDefinition.dynamicSet').map((set) => {
+    const rules = recordsAt(set, 'dynamicCriteria');
     const operators = new Set(rules.map((rule) => textAt(rule, 'operator').toUpperCase()));
     return { set_operator: set.operator, rules_operator: [...operators].sort().join(' and '), rules };
   });

@@ -1,7 +1,8 @@
+import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, optionalNumber, text, textSet } from '../../../estate/codecs.ts';
-import { elementsAt } from '../client.ts';
-import { label, resourceById, unseenChange } from './provider.ts';
+import { recordsAt } from '../../../json.ts';
+import { label, unseenChange } from './provider.ts';
 
 export const securityPolicy = defineAssessedType({
   name: 'security-policy',
@@ -24,7 +25,7 @@ export const securityPolicy = defineAssessedType({
     has_other_actions: {
       as: flag,
       api: (raw) =>
-        elementsAt(raw, 'actionsByCategory').some(({ category, action }) => category !== 'firewall' && action),
+        recordsAt(raw, 'actionsByCategory').some(({ category, action }) => category !== 'firewall' && action),
       compare: 'never',
     },
     section_position: { as: optionalNumber, compare: 'never' },

@@ -1,5 +1,6 @@
+import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { fatalLoss, label, resourceById, unseenChange } from './provider.ts';
+import { fatalLoss, label, unseenChange } from './provider.ts';
 
 export const securityTag = defineAssessedType({
   name: 'security-tag',

@@ -1,8 +1,9 @@
+import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { block, listOf, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
-import { elementsAt } from '../client.ts';
-import { fatalLoss, label, resourceById, unseenChange } from './provider.ts';
+import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { pick, recordsAt } from '../../../json.ts';
+import { fatalLoss, label, unseenChange } from './provider.ts';
 
 const element = block(
   { protocol: upperCase, ports: portSet, source_ports: portSet },
@@ -10,7 +11,7 @@ const element = block(
 );
 
 function inFirstElement(name: string): (raw: Attributes) => unknown {
-  return (raw) => pick(elementsAt(raw, 'element')[0], name);
+  return (raw) => pick(recordsAt(raw, 'element')[0], name);
 }
 
 export const service = defineAssessedType({
@@ -24,7 +25,7 @@ export const service = defineAssessedType({
     protocol: { as: upperCase, api: inFirstElement('applicationProtocol') },
     ports: { as: portSet, api: inFirstElement('value'), compare: 'always' },
     source_ports: { as: portSet, api: inFirstElement('sourcePort'), compare: 'always' },
-    other_elements: { as: listOf(element), api: (raw) => elementsAt(raw, 'element').slice(1), compare: 'always' },
+    other_elements: { as: listOf(element), api: (raw) => recordsAt(raw, 'element').slice(1), compare: 'always' },
   },
   assess: (drift) => fatalLoss(drift) ?? unseenChange(drift),
 });

@@ -1,8 +1,9 @@
+import { requiredText } from '../../../contract/claims.ts';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
 import { instancesWith } from '../../../state/lookup.ts';
-import { required, unseenChange } from './provider.ts';
+import { unseenChange } from './provider.ts';
 import { securityTag } from './security-tag.ts';
 
 const RESOURCE = 'nsx_security_tag_attachment';
@@ -24,7 +25,7 @@ export const tagAttachmentResource: ResourceType = {
   names: [RESOURCE],
   object: tagAttachment,
   claim(instance, { estate, instancesOf }) {
-    const moid = required(instance, 'moid');
+    const moid = requiredText(instance.attributes, 'moid');
     const siblings = instancesWith(instancesOf(RESOURCE), 'moid', moid);
     const own = textSet.parse(instance.attributes.tagid).filter((id) => !estate.get(securityTag, id)?.builtIn);
     // Attachments that share a VM each answer for their own tags, and the first for any that none of them gave.

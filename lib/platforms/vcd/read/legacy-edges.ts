@@ -1,11 +1,9 @@
 import * as z from 'zod';
 import { append } from '../../../collections.ts';
-import { asList } from '../../../estate/codecs.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, isRecord, pick, recordsAt, textAt } from '../../../json.ts';
 import type { QueryRecord } from '../client.ts';
 import { urnIn, uuidIn } from '../ids.ts';
-import { recordsAt, textAt } from '../types/fields.ts';
 import { legacyFirewall, legacyRuleName } from '../types/legacy-firewall.ts';
 import { prefixLengthOf } from '../types/network.ts';
 import { rule, ruleKey } from '../types/rule.ts';

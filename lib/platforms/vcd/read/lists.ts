@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { nounOf, type ObjectType } from '../../../estate/object-type.ts';
+import { textAt } from '../../../json.ts';
 import type { Entity, QueryRecord, VcdClient } from '../client.ts';
 import { inPath, type UrnType, urnIn, uuidIn } from '../ids.ts';
-import { textAt } from '../types/fields.ts';
 import { edgeNameIn, legacyFirewall } from '../types/legacy-firewall.ts';
 import { network } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn } from '../types/nsxt-firewall.ts';

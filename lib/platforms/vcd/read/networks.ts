@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { unique } from '../../../collections.ts';
+import { recordsAt } from '../../../json.ts';
 import { entitySchema } from '../client.ts';
 import { inPath, uuidIn } from '../ids.ts';
-import { recordsAt } from '../types/fields.ts';
 import { network, networkResource, networkV2Resource } from '../types/network.ts';
 import type { DhcpPools } from './legacy-edges.ts';
 import type { Lists } from './lists.ts';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { append, unique } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
-import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
+import { type Attributes, nounOf, type ObjectType } from '../../../estate/object-type.ts';
 import { hasStatus } from '../../../http/failure.ts';
+import { pick, textAt } from '../../../json.ts';
 import { type Entity, entitySchema, type VcdClient } from '../client.ts';
 import { inPath } from '../ids.ts';
-import { textAt } from '../types/fields.ts';
 import { subnetsOf } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn, vdcGroupKeyIn } from '../types/nsxt-firewall.ts';
 import { DEFAULT_RULE_PREFIX, rule, ruleKey } from '../types/rule.ts';

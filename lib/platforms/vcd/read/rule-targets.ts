@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { asList } from '../../../estate/codecs.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, pick, recordsAt, textAt } from '../../../json.ts';
 import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
-import { recordsAt, textAt } from '../types/fields.ts';
 import { firewallGroup, portProfile } from '../types/rule-targets.ts';
 import { type Reader, readIfAllowed, unlessRefused } from './reader.ts';
 

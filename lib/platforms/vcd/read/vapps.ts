@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { groupBy } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
-import { asList } from '../../../estate/codecs.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, textAt } from '../../../json.ts';
 import type { QueryRecord } from '../client.ts';
 import { urnIn, uuidIn } from '../ids.ts';
-import { textAt } from '../types/fields.ts';
 import { vapp } from '../types/vapp.ts';
 import { adapter, adapterIdentity, connectionsOf, vm } from '../types/vm.ts';
 import type { Lists } from './lists.ts';

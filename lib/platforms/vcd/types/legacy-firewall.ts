@@ -5,9 +5,8 @@ import { addressSet, flag, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
-import { canonical } from '../../../json.ts';
+import { canonical, recordsAt, textAt } from '../../../json.ts';
 import { locatorOf } from '../locate.ts';
-import { recordsAt, textAt } from './fields.ts';
 import { LEGACY_FIREWALL, oneOf, type RuleForm, rule, ruleKey } from './rule.ts';
 
 /** The firewall of an NSX-V edge gateway. Every such gateway has one, and resources only append rules to it. */

@@ -2,9 +2,10 @@ import ipaddr from 'ipaddr.js';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
-import { type Attributes, expectedForm, pick } from '../../../estate/object-type.ts';
+import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
+import { pick, recordsAt, textAt } from '../../../json.ts';
 import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
-import { firstOf, recordsAt, textAt } from './fields.ts';
+import { firstOf } from './fields.ts';
 import { importPath } from './organization.ts';
 import { assessLeftover, progressFields } from './progress.ts';
 

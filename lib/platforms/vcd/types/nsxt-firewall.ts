@@ -5,8 +5,8 @@ import { addressSet, flag } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
+import { recordsAt, textAt } from '../../../json.ts';
 import { urnIn } from '../ids.ts';
-import { recordsAt, textAt } from './fields.ts';
 import { importPath } from './organization.ts';
 import { rule, ruleKey } from './rule.ts';
 

@@ -2,8 +2,9 @@ import type { Assessment, Drift } from '../../../drift/types.ts';
 import { flag, scalar, text } from '../../../estate/codecs.ts';
 import type { Form } from '../../../estate/form.ts';
 import { type Attributes, type FieldTable, nounOf } from '../../../estate/object-type.ts';
+import { recordsAt, textAt } from '../../../json.ts';
 import { capitalize } from '../../../text.ts';
-import { firstOf, recordsAt, textAt } from './fields.ts';
+import { firstOf } from './fields.ts';
 
 /** An object's own reply has a number where its query record has the word. */
 const STATUS_WORDS = new Map([

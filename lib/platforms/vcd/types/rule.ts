@@ -1,18 +1,9 @@
 import type * as z from 'zod';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import {
-  addressSet,
-  asList,
-  type Codec,
-  flag,
-  lowerCase,
-  portSet,
-  scalar,
-  text,
-  textSet,
-} from '../../../estate/codecs.ts';
-import { type Attributes, type FieldTable, type FormOf, pick } from '../../../estate/object-type.ts';
+import { addressSet, type Codec, flag, lowerCase, portSet, scalar, text, textSet } from '../../../estate/codecs.ts';
+import type { Attributes, FieldTable, FormOf } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { firstOf } from './fields.ts';
 
 export const LEGACY_FIREWALL = 'legacy-edge-firewall';

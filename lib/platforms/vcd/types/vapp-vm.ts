@@ -1,10 +1,10 @@
 import type { ClaimContext, ResourceType } from '../../../drift/types.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import { textAt } from '../../../json.ts';
 import { instancesWith } from '../../../state/lookup.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { urnIn } from '../ids.ts';
 import { inPlannedVdc, referenceIn } from '../locate.ts';
-import { textAt } from './fields.ts';
 import { importPath } from './organization.ts';
 import { locateVapp, vapp } from './vapp.ts';
 import { claimVm, vm } from './vm.ts';

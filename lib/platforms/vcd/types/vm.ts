@@ -4,10 +4,11 @@ import { defineAssessedType } from '../../../drift/types.ts';
 import { address, flag, number, scalar, text, upperCase } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm, type Field, pick } from '../../../estate/object-type.ts';
+import { type Attributes, defineObjectType, expectedForm, type Field } from '../../../estate/object-type.ts';
+import { pick, recordsAt } from '../../../json.ts';
 import { urnIn } from '../ids.ts';
 import { referenceIn } from '../locate.ts';
-import { firstOf, recordsAt, unlessZero } from './fields.ts';
+import { firstOf, unlessZero } from './fields.ts';
 import { assessLeftover, progressFields } from './progress.ts';
 
 const networkName = scalar('text', '', (input) => (input === 'none' ? '' : input));
