@@ -12,6 +12,7 @@ export interface PrintOptions {
   format: Format;
   output?: { format: Format; file: string }[];
   failOn?: Severity;
+  all?: boolean;
 }
 
 export interface CheckOptions extends PrintOptions {
@@ -24,6 +25,8 @@ export interface CheckOptions extends PrintOptions {
 export const configOption = new Option('-c, --config <file>', 'the configuration').default('driftwall.yaml');
 
 export const formatOption = choiceOption('-f, --format <format>', 'what to print', FORMATS).default('text');
+
+export const allOption = new Option('--all', 'show everything in full, with nothing folded');
 
 export const outputOption = new Option(
   '-o, --output <format=file...>',
@@ -53,6 +56,7 @@ export function withCheckOptions(command: Command): Command {
     .option('-p, --plan <file>', 'the output of "terraform show -json PLANFILE"; what it creates must be in state')
     .addOption(formatOption)
     .addOption(outputOption)
+    .addOption(allOption)
     .addOption(
       choiceOption('--fail-on <severity>', 'exit 2 for a finding this bad or worse', SEVERITIES).default('low'),
     );
@@ -73,10 +77,11 @@ export async function requestFrom({ target, state, plan }: Partial<CheckOptions>
 /** Prints the report, writes the files asked for, and sets the exit code. */
 export async function printResult(
   result: RunResult,
-  { format, output = [], failOn = 'low' }: PrintOptions,
+  { format, output = [], failOn = 'low', all }: PrintOptions,
 ): Promise<void> {
-  process.stdout.write(await render(format, result, { colour: process.stdout.isTTY && process.stdout.hasColors() }));
-  for (const { format, file } of output) await writeReport(file, await render(format, result));
+  const colour = process.stdout.isTTY && process.stdout.hasColors();
+  process.stdout.write(await render(format, result, { colour, all }));
+  for (const { format, file } of output) await writeReport(file, await render(format, result, { all }));
   process.exitCode = exitCodeOf(result.report, failOn);
 }
 

@@ -8,17 +8,27 @@ export function flowEndText({ name, ip, oneOf }: Flow['from']): string {
   return name && ip ? `${name} (${ip})` : (name ?? ip ?? 'any');
 }
 
-/** "203.0.113.7 → db-01 (10.0.3.11) on tcp/22, by rule temp" */
-export function flowText({ from, to, service, sourcePort, rule, ruleName, gateway, certain }: Flow): string {
+/** "203.0.113.7 → 198.51.100.25 → db-01 (10.0.3.11) on tcp/22, by rule temp" */
+export function flowText(flow: Flow): string {
+  return [`${routeText(flow)} on ${flow.service}`, ...flowNotes(flow)].join(', ');
+}
+
+/** The two ends, and between them the public address that carries the packet in. */
+export function routeText({ from, via, to }: Flow, endText = flowEndText): string {
+  const isSentThere = via === to.ip && !to.name;
+  return [endText(from), !isSentThere && via, endText(to)].filter(Boolean).join(' → ');
+}
+
+export function flowNotes(flow: Flow): string[] {
+  const { sourcePort, gateway, certain } = flow;
+  const [rule, stopper] = [flow.ruleName ?? flow.rule, flow.stoppedByName ?? flow.stoppedBy];
   return [
-    `${flowEndText(from)} → ${flowEndText(to)} on ${service}`,
     sourcePort !== undefined && `from port ${sourcePort}`,
-    (ruleName ?? rule) && `by rule ${ruleName ?? rule}`,
+    rule && `by rule ${rule}`,
     gateway && `at gateway ${gateway}`,
+    stopper && `but rule ${stopper} still stops it`,
     certain === false && 'not certain',
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ].flatMap((note) => note || []);
 }
 
 export function valueText(value: unknown): string {
@@ -26,7 +36,7 @@ export function valueText(value: unknown): string {
 }
 
 /** "1 critical, 2 high" */
-export function severityCounts(findings: readonly Finding[]): string {
+export function severityCounts(findings: readonly Pick<Finding, 'severity'>[]): string {
   return SEVERITIES.map(
     (severity) => [findings.filter((finding) => finding.severity === severity).length, severity] as const,
   )
@@ -35,8 +45,12 @@ export function severityCounts(findings: readonly Finding[]): string {
     .join(', ');
 }
 
-/** One sentence that never says "all clear" for a run that could not read everything. */
-export function verdictText({ status, findings, problems, targets }: Report): string {
+/** Never says "all clear" for a run that could not read everything, and says what it did not look at. */
+export function verdictText(report: Report): string {
+  return [outcomeText(report), uncheckedText(report)].filter(Boolean).join(' ');
+}
+
+function outcomeText({ status, findings, problems, targets }: Report): string {
   const open = findings.filter(({ waived }) => !waived);
   const checked = targets.reduce((sum, target) => sum + target.checked, 0);
   const scope = `${plural(checked, 'resource')} on ${plural(targets.length, 'target')}`;
@@ -46,6 +60,17 @@ export function verdictText({ status, findings, problems, targets }: Report): st
   }
   if (status === 'findings') return `${found} in ${scope}.`;
   return `Clean: nothing to act on in ${scope}${found ? `. For information, ${found}` : ''}.`;
+}
+
+/** "31 resources unchecked; 12 checked only for being gone or edited." Absent when all were compared in full. */
+export function uncheckedText({ unchecked, targets }: Report): string | undefined {
+  const total = (types: readonly { count: number }[]): number => types.reduce((sum, { count }) => sum + count, 0);
+  const [none, light] = [total(unchecked), total(targets.flatMap(({ lightlyChecked = [] }) => lightlyChecked))];
+  const parts = [
+    none > 0 && `${plural(none, 'resource')} unchecked`,
+    light > 0 && `${plural(light, 'resource')} checked only for being gone or edited`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `${parts.join('; ')}.` : undefined;
 }
 
 /** "prod-nsx: the login was refused", naming the state only where the message does not. */
@@ -61,7 +86,8 @@ export function placeText({ name, position, of }: NonNullable<Finding['place']>)
 /** Absent for a run that covered every target and state. */
 export function narrowingText({ run: { narrowedTo } }: Report): string | undefined {
   if (!narrowedTo) return undefined;
-  const names = [...(narrowedTo.targets ?? []), ...(narrowedTo.states ?? [])];
+  const { targets = [], states = [], teams = [] } = narrowedTo;
+  const names = [...targets, ...states, ...teams.map((team) => `team ${team}`)];
   return `This run was narrowed to ${names.join(', ')}. It says nothing about the rest.`;
 }
 

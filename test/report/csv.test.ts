@@ -12,7 +12,8 @@ async function rowsOf(format, report, rules = []) {
 
 it('has a row for each problem, then for each finding', async () => {
   const report = busyReport();
-  const [problem, ...rows] = await rowsOf('csv', report);
+  const [problem, unchecked, ...rows] = await rowsOf('csv', report);
+  expect(unchecked).toMatchObject({ kind: 'unchecked', title: '31 resources unchecked.' });
   expect(problem).toMatchObject({ kind: 'problem', target: 'prod-vc', title: report.problems[0].message });
   expect(rows.map(({ id }) => id)).toEqual(report.findings.map(({ id }) => id));
   expect(rows[0]).toMatchObject({

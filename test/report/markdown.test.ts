@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, it } from 'vitest';
-import { renderMarkdown } from '../../lib/report/formats/markdown.ts';
+import { renderMarkdown } from '../../lib/report/formats/markdown/index.ts';
 import { busyReport, finding, largeReport, reportNamed, reportWith } from './samples.ts';
 
 const OWN_TOKENS = new Set('heading paragraph list list_item text strong code codespan escape space'.split(' '));

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../collections.ts';
-import { flowText, problemText, valueText } from '../../findings/phrases.ts';
+import { flowText, problemText, uncheckedText, valueText } from '../../findings/phrases.ts';
 import type { Finding, Report, RuleRow, RunResult } from '../../findings/schema.ts';
 import { worstOf } from '../../findings/severity.ts';
 import { printable } from '../../text.ts';
@@ -71,15 +71,17 @@ const RULE_COLUMNS: Columns<{ rule: RuleRow; findings: Finding[] }> = {
   id: ({ rule }) => rule.id,
 };
 
-/** Problems come first, as rows of the kind `problem`, so that an incomplete run never looks clean. */
-export function renderFindingsCsv({ problems, findings }: Report): string {
+/** What was not read or not compared comes first, in rows of its own kinds, so that it never looks clean. */
+export function renderFindingsCsv(report: Report): string {
+  const { problems, findings } = report;
+  const unchecked = uncheckedText(report);
   const unread = problems.map(({ target, state, message }) => ({
     kind: 'problem',
     target,
     state,
     title: message.split('\n'),
   }));
-  return sheet(FINDING_COLUMNS, unread, findings);
+  return sheet(FINDING_COLUMNS, unchecked ? [...unread, { kind: 'unchecked', title: unchecked }] : unread, findings);
 }
 
 /** Problems come first here too, because the rules that could not be read are absent. */

@@ -1,14 +1,14 @@
-import type { RunResult } from '../../findings/schema.ts';
-import type { RenderOptions } from './text.ts';
+import type { EstateChange, RunResult } from '../../findings/schema.ts';
+import type { RenderOptions } from './options.ts';
 
 type Renderer = (result: RunResult, options: RenderOptions) => Promise<string>;
 
 // Loaded on demand, so that a run pays only for the formats that it writes.
 const RENDERERS = {
-  text: async ({ report }, options) => (await import('./text.ts')).renderText(report, options),
+  text: async ({ report }, options) => (await import('./text/index.ts')).renderText(report, options),
   json: async ({ report }) => `${JSON.stringify(report, null, 2)}\n`,
   html: async ({ report }) => (await import('./html/index.ts')).renderHtml(report),
-  markdown: async ({ report }) => (await import('./markdown.ts')).renderMarkdown(report),
+  markdown: async ({ report }) => (await import('./markdown/index.ts')).renderMarkdown(report),
   sarif: async ({ report }) => (await import('./sarif.ts')).renderSarif(report),
   csv: async ({ report }) => (await import('./csv.ts')).renderFindingsCsv(report),
   rules: async (result) => (await import('./csv.ts')).renderRulesCsv(result),
@@ -20,4 +20,15 @@ export const FORMATS = Object.keys(RENDERERS) as Format[];
 
 export function render(format: Format, result: RunResult, options: RenderOptions = {}): Promise<string> {
   return RENDERERS[format](result, options);
+}
+
+/** A list of changes as a whole document. `period` ends its first line, as in "3 changes between … and …". */
+export async function renderChanges(
+  format: 'text' | 'markdown',
+  changes: readonly EstateChange[],
+  period: string,
+  options: RenderOptions = {},
+): Promise<string> {
+  const renderer = await (format === 'text' ? import('./text/changes.ts') : import('./markdown/changes.ts'));
+  return renderer.renderChanges(changes, period, options);
 }

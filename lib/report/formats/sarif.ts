@@ -1,5 +1,5 @@
 import { unique } from '../../collections.ts';
-import { editorText, flowText, problemText, valueText } from '../../findings/phrases.ts';
+import { editorText, flowText, problemText, valueText, verdictText } from '../../findings/phrases.ts';
 import type { Finding, Problem, Report } from '../../findings/schema.ts';
 import type { Severity } from '../../findings/severity.ts';
 import { plural, printable } from '../../text.ts';
@@ -23,7 +23,8 @@ const DRIFT_RULES = new Map([
   ['unmanaged', 'An object on the platform is in no Terraform state'],
 ]);
 
-export function renderSarif({ status, run, findings, problems, warnings }: Report): string {
+export function renderSarif(report: Report): string {
+  const { status, run, findings, problems, warnings, unchecked } = report;
   const kept = [...findings].sort((a, b) => Number(!!a.waived) - Number(!!b.waived)).slice(0, MOST_RESULTS);
   const leftOut = findings.length - kept.length;
   const cut =
@@ -36,6 +37,7 @@ export function renderSarif({ status, run, findings, problems, warnings }: Repor
       ...problems.map((problem) => notification('error', problem)),
       ...[...warnings, ...cut].map((warning) => notification('warning', warning)),
     ],
+    properties: { verdict: verdictText(report), unchecked },
   };
   const driver = {
     name: 'driftwall',

@@ -1,4 +1,4 @@
-import { editorText, flowEndText, flowText, placeText, timeText } from '../../../findings/phrases.ts';
+import { editorText, flowNotes, flowText, placeText, routeText, timeText } from '../../../findings/phrases.ts';
 import type { Finding, Flow } from '../../../findings/schema.ts';
 import type { Severity } from '../../../findings/severity.ts';
 import { fixParagraphs } from '../fix-paragraphs.ts';
@@ -47,18 +47,13 @@ export function findingItem(finding: Finding, isUnfolded: boolean): Markup {
     </li>`;
 }
 
-function flowItem({ effect, from, to, service, sourcePort, rule, ruleName, gateway, between, certain }: Flow): Markup {
-  const notes = [
-    between && `${between.from} → ${between.to}`,
-    sourcePort !== undefined && `from port ${sourcePort}`,
-    (ruleName ?? rule) && `by rule ${ruleName ?? rule}`,
-    gateway && `at gateway ${gateway}`,
-    certain === false && 'not certain',
-  ];
+function flowItem(flow: Flow): Markup {
+  const { effect, service, between } = flow;
+  const notes = [between && `${between.from} → ${between.to}`, ...flowNotes(flow)];
   return html`
     <li>
       <b class="${effect}">${effect} </b>
-      <span>${flowEndText(from)} → ${flowEndText(to)} on <b>${service}</b> <small>${notes.filter(Boolean).join(', ')} </small></span>
+      <span>${routeText(flow)} on <b>${service}</b> <small>${notes.filter(Boolean).join(', ')} </small></span>
     </li>`;
 }
 

@@ -6,10 +6,11 @@ import {
   problemText,
   valueText,
   verdictText,
-} from '../../findings/phrases.ts';
-import type { Finding, Report } from '../../findings/schema.ts';
-import { listSome, plural, printable } from '../../text.ts';
-import { fixParagraphs } from './fix-paragraphs.ts';
+} from '../../../findings/phrases.ts';
+import type { Finding, Report } from '../../../findings/schema.ts';
+import { listSome, plural } from '../../../text.ts';
+import { fixParagraphs } from '../fix-paragraphs.ts';
+import { code, codeBlock, fitting, inline, list, listItem } from './markup.ts';
 
 // A comment on GitHub holds 65,536 characters. These shares, in bytes, leave room for a pipeline's own lines.
 const PROBLEM_BYTES = 12_000;
@@ -17,11 +18,7 @@ const DETAILED_BYTES = 24_000;
 const BRIEF_BYTES = 8_000;
 const OTHER_LIST_BYTES = 2_000;
 
-const LONGEST_TEXT = 600;
 const MOST_FACTS = 10;
-
-/** A word that no host reads as markup, a link, a mention, an emoji, a ticket or a commit. */
-const PLAIN_WORD = /^\(?(?:\p{L}+(?:['-]\p{L}+)*|\d{1,6})\)?[.,:;]?$|^→$/u;
 
 /** For a pull request comment or a job summary. What does not fit is counted, and the worst is kept. */
 export function renderMarkdown(report: Report): string {
@@ -57,26 +54,6 @@ function otherLists(report: Report): [heading: string, lines: string[]][] {
       unchecked.map(({ target, type, count }) => `${plural(count, 'resource')} of ${type} on ${target}`),
     ],
   ];
-}
-
-function list(heading: string, lines: readonly string[], bytes: number): string[] {
-  if (lines.length === 0) return [];
-  const shown = fitting(lines.map(listItem), bytes);
-  const rest = lines.length > shown.length ? [`- and ${lines.length - shown.length} more in the JSON report`] : [];
-  return [`### ${heading} (${lines.length})`, [...shown, ...rest].join('\n')];
-}
-
-/** A number that starts an item would start a list of its own. */
-function listItem(text: string): string {
-  return `- ${inline(text).replace(/^(\d+)([.)])/, '$1\\$2')}`;
-}
-
-function fitting(blocks: readonly string[], bytes: number): string[] {
-  let used = 0;
-  return blocks.filter((block) => {
-    used += Buffer.byteLength(block) + 2;
-    return used <= bytes;
-  });
 }
 
 function findingLine({ severity, title, target, waived }: Finding): string {
@@ -116,38 +93,4 @@ function facts(finding: Finding): string[] {
     ...(evidence.length > MOST_FACTS ? [`and ${evidence.length - MOST_FACTS} more`] : []),
     ...labelled.flatMap(([label, value]) => (value ? `${label}: ${value}` : [])),
   ];
-}
-
-/** A backslash stops markup but not a mention or a bare link, so every word that is not plain is set as code. */
-function inline(text: string): string {
-  const words = shortened(text).split(/[ \n]+/);
-  return words
-    .filter(Boolean)
-    .map((word) => (PLAIN_WORD.test(word) ? word : word.replace(/^(\(?)(.+?)(\)?[.,:;]?)$/s, wordAsCode)))
-    .join(' ');
-}
-
-function wordAsCode(_: string, before: string, word: string, after: string): string {
-  return before + code(word) + after;
-}
-
-function code(text: string): string {
-  const shown = printable(shortened(text));
-  const fence = fenceFor(shown, 1);
-  return fence.length > 1 ? `${fence} ${shown} ${fence}` : fence + shown + fence;
-}
-
-function codeBlock(lines: readonly string[]): string {
-  const text = lines.map(printable).join('\n');
-  const fence = fenceFor(text, 3);
-  return `${fence}\n${text}\n${fence}`;
-}
-
-/** More backticks than `text` has in a row. */
-function fenceFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
-}
-
-function shortened(text: string): string {
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
 }

@@ -1,4 +1,3 @@
-import { styleText } from 'node:util';
 import {
   editorText,
   flowText,
@@ -8,38 +7,21 @@ import {
   timeText,
   valueText,
   verdictText,
-} from '../../findings/phrases.ts';
-import type { Finding, Problem, Report } from '../../findings/schema.ts';
-import type { Severity } from '../../findings/severity.ts';
-import { listSome, plural, printable } from '../../text.ts';
-
-type Style = Parameters<typeof styleText>[0];
-type Paint = (style: Style, text: string) => string;
-
-const SEVERITY_STYLES: Record<Severity, Style> = {
-  critical: ['bold', 'inverse', 'red'],
-  high: ['bold', 'red'],
-  medium: ['bold', 'yellow'],
-  low: ['bold', 'cyan'],
-  info: 'dim',
-};
-
-const LABEL_WIDTH = 10;
-const MOST_LINES_IN_A_LIST = 50;
+} from '../../../findings/phrases.ts';
+import type { Finding, Problem, Report } from '../../../findings/schema.ts';
+import { listSome, plural } from '../../../text.ts';
+import type { RenderOptions } from '../options.ts';
+import { type Layout, layoutFor, type Row } from './layout.ts';
 
 /** Worst first, with the verdict at both ends, so that it is on the screen however long the report is. */
-export function renderText(report: Report, { colour }: RenderOptions): string {
-  const paint: Paint = (style, text) => (colour ? styleText(style, text, { validateStream: false }) : text);
-  const list = (heading: string, lines: string[], most = MOST_LINES_IN_A_LIST): string[] => {
-    const shown = lines.slice(0, most).map((line) => `  ${printable(line)}`);
-    const rest = lines.length > most ? [`  and ${lines.length - most} more, which --format json lists`] : [];
-    return lines.length > 0 ? [[paint('bold', heading), ...shown, ...rest].join('\n')] : [];
-  };
+export function renderText(report: Report, options: RenderOptions): string {
+  const layout = layoutFor(options);
+  const { paint, list } = layout;
   const open = report.findings.filter(({ waived }) => !waived);
   const verdict = paint(['bold', report.status === 'clean' ? 'green' : 'red'], verdictText(report));
   const sections = [
     ...list('Could not check', report.problems.flatMap(problemLines), Number.POSITIVE_INFINITY),
-    ...open.filter(({ severity }) => severity !== 'info').map((finding) => findingBlock(finding, paint)),
+    ...open.filter(({ severity }) => severity !== 'info').map((finding) => findingBlock(finding, layout)),
     ...list('For information', open.filter(({ severity }) => severity === 'info').map(findingLine)),
     ...list(
       'Resolved',
@@ -79,21 +61,12 @@ function controlLines({ controls }: Report): string[] {
   );
 }
 
-function findingBlock(finding: Finding, paint: Paint): string {
-  const { severity, title, detail, history } = finding;
-  const badge = paint(SEVERITY_STYLES[severity], severity.toUpperCase());
-  const news = history && history !== 'ongoing' ? ` (${history})` : '';
-  const rows = findingRows(finding).flatMap(([label, value]) =>
-    value === undefined ? [] : `  ${paint('dim', label.padEnd(LABEL_WIDTH))}${printable(value)}`.trimEnd(),
-  );
-  return [
-    `${badge}  ${paint('bold', printable(title))}${news}`,
-    ...(detail ? [`  ${printable(detail)}`] : []),
-    ...rows,
-  ].join('\n');
+function findingBlock(finding: Finding, { block }: Layout): string {
+  const { history } = finding;
+  return block({ ...finding, mark: history === 'ongoing' ? undefined : history }, findingRows(finding));
 }
 
-function findingRows(finding: Finding): [label: string, value: string | undefined][] {
+function findingRows(finding: Finding): Row[] {
   const { object, place, changedBy, workloads } = finding;
   return [
     ...(finding.flows ?? []).map((flow): [string, string] => [flow.effect, flowText(flow)]),
@@ -114,9 +87,4 @@ function findingRows(finding: Finding): [label: string, value: string | undefine
     ['id', finding.id],
     ...finding.fix.split(/\n+/).map((line, index): [string, string] => [index === 0 ? 'fix' : '', line]),
   ];
-}
-
-export interface RenderOptions {
-  /** For a terminal. */
-  colour?: boolean;
 }
