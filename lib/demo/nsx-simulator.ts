@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { groupBy } from '../collections.ts';
+import { collectionOf, kindAt, spaceOf, stepsOf } from '../platforms/nsx-t/paths.ts';
 import type { SimulatedReply, SimulatedRequest, Simulator } from './serve.ts';
 
 export type Body = Record<string, unknown>;
@@ -18,8 +19,6 @@ export interface Manager {
 
 const POLICY_API = '/policy/api/v1';
 const SPACE = /^(?:\/global-infra|\/infra|\/orgs\/default\/projects\/[^/]+\/infra)$/;
-const LIST =
-  /\/(?:domains|groups|(?:security|gateway)-policies|rules|services|context-profiles|segments|ports|tier-[01]s|locale-services|nat-rules|static-routes|dhcp-relay-configs|segment-\w+-profile-binding-maps)$/;
 
 function json(body: unknown, status = 200): SimulatedReply {
   return { status, headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
@@ -58,10 +57,15 @@ export function simulateNsx(manager: Manager): { simulator: Simulator; endSessio
   return { simulator, endSessions: () => sessions.clear() };
 }
 
+/** The object, or the space, directly above a path. */
+function holderOf(path: string): string {
+  return kindAt(path) ? (stepsOf(path).at(-2)?.path ?? spaceOf(path)) : collectionOf(collectionOf(path));
+}
+
 function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manager): (url: URL) => SimulatedReply {
   const paths = [...objects.keys()];
-  const byList = groupBy(paths, (path) => path.replace(/\/[^/]+$/, ''));
-  const byParent = groupBy(paths, (path) => path.replace(/\/bgp$|\/[^/]+\/[^/]+$/, ''));
+  const byList = groupBy(paths, collectionOf);
+  const byParent = groupBy(paths, holderOf);
   const listed = (path: string): unknown[] => (byList.get(path) ?? []).map((each) => objects.get(each));
   const exists = (path: string): boolean => objects.has(path) || byParent.has(path);
   const inventory: Record<string, unknown[]> = {
@@ -75,7 +79,7 @@ function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manage
   function childrenOf(parent: string, kinds: readonly string[]): Body[] {
     return (byParent.get(parent) ?? []).flatMap((path) => {
       const body = objects.get(path);
-      const kind = String(body?.resource_type).replace(/^(?:Distributed|Gateway)(?=Flood)/, '');
+      const kind = kindAt(path)?.name ?? String(body?.resource_type);
       if (!kinds.includes(kind)) return [];
       return { resource_type: `Child${kind}`, [kind]: { ...body, children: childrenOf(path, kinds) } };
     });
@@ -105,7 +109,7 @@ function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manage
     }
     if (body)
       return json(String(body.resource_type).endsWith('Policy') ? { ...body, rules: listed(`${path}/rules`) } : body);
-    const isList = byList.has(path) || (LIST.test(path) && exists(path.replace(LIST, '')));
+    const isList = byList.has(path) || (kindAt(`${path}/id`) && exists(holderOf(`${path}/id`)));
     return isList ? page(listed(path), query) : NOT_FOUND;
   };
 }

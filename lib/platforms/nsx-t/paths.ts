@@ -1,17 +1,10 @@
 import type { ObjectRef } from '../../estate/form.ts';
+import { type Kind, kindsIn, SPACE } from './kinds.ts';
 
 /** A space is one tree of configuration: the manager's own, a project's, or the copy of a Global Manager's. */
 export const LOCAL = '/infra';
 export const GLOBAL = '/global-infra';
 export const PROJECTS = '/orgs/default/projects';
-
-const PARENTS: readonly [pattern: RegExp, type: string][] = [
-  [/^.*\/security-policies\/[^/]+(?=\/rules\/[^/]+$)/, 'security-policy'],
-  [/^.*\/gateway-policies\/[^/]+(?=\/rules\/[^/]+$)/, 'gateway-policy'],
-  [/^.*\/segments\/[^/]+(?=\/ports\/[^/]+$)/, 'segment'],
-  [/^.*\/tier-0s\/[^/]+(?=\/)/, 'tier0-gateway'],
-  [/^.*\/tier-1s\/[^/]+(?=\/)/, 'tier1-gateway'],
-];
 
 export function spaceOf(path: string): string {
   return /^(?:\/global-infra|\/orgs\/[^/]+\/projects\/[^/]+\/infra)(?=\/|$)/.exec(path)?.[0] ?? LOCAL;
@@ -30,13 +23,38 @@ export function collectionOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/'));
 }
 
-/** The policy of a rule, the segment of a port, or the gateway of anything below one. */
-export function parentOf(path: string): ObjectRef | undefined {
-  for (const [pattern, type] of PARENTS) {
-    const key = pattern.exec(path)?.[0];
-    if (key) return { type, key };
+/** An object that a path leads through, or to. */
+export interface Step {
+  kind: Kind;
+  path: string;
+}
+
+/** The objects on the way from a space down to a path, for as far as their kinds are known. */
+export function stepsOf(path: string): Step[] {
+  const steps: Step[] = [];
+  let [holder, at] = [SPACE, spaceOf(path).length];
+  while (at < path.length) {
+    const kind = kindsIn(holder).find(
+      ({ collection }) => path.startsWith(collection, at + 1) && (path[at + 1 + collection.length] ?? '/') === '/',
+    );
+    if (!kind) break;
+    at += 1 + kind.collection.length;
+    if (!kind.isSingle) at = path.includes('/', at + 1) ? path.indexOf('/', at + 1) : path.length;
+    steps.push({ kind, path: path.slice(0, at) });
+    holder = kind.name;
   }
-  return undefined;
+  return steps;
+}
+
+export function kindAt(path: string): Kind | undefined {
+  const last = stepsOf(path).at(-1);
+  return last?.path === path ? last.kind : undefined;
+}
+
+/** The nearest object above a path that has a type: the policy of a rule, say, or the gateway of a NAT rule. */
+export function parentOf(path: string): ObjectRef | undefined {
+  const above = stepsOf(path).findLast((step) => step.kind.type && step.path !== path);
+  return above?.kind.type ? { type: above.kind.type, key: above.path } : undefined;
 }
 
 export function policyUrl(path: string): string {

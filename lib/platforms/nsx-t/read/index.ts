@@ -5,26 +5,21 @@ import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { compareText } from '../../../text.ts';
 import { ifThere, NOT_OFFERED, NsxClient } from '../client.ts';
+import { KINDS, MAIN_KINDS } from '../kinds.ts';
 import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '../paths.ts';
-import { floodProtectionProfile } from '../types/profiles.ts';
-import { segmentPort } from '../types/segment-port.ts';
+import { typeOf, typesOf } from '../types/index.ts';
 import { space } from '../types/settings.ts';
 import { addDeleted } from './deleted.ts';
-import { Details } from './details.ts';
+import { readDetails, readWhatStateNeeds } from './details.ts';
 import { identityOf } from './identity.ts';
 import { addVms, readInventory, readProjectVms } from './inventory.ts';
-import { CONFIGURATION, typesOf } from './kinds.ts';
+import { joined } from './joined.ts';
 import { ListReader } from './lists.ts';
 import { askAboutGroups } from './members.ts';
-import type { Node } from './nodes.ts';
+import { type Node, Nodes } from './nodes.ts';
 import { addExclusions, type ExcludeList, readExcludeList, readFirewallSwitch } from './settings.ts';
 import { addStrayTags } from './strays.ts';
 import { readTree } from './tree.ts';
-
-const DETAIL_TYPES = new Map<string, ObjectType>([
-  ['SegmentPort', segmentPort],
-  ['FloodProtectionProfile', floodProtectionProfile],
-]);
 
 interface SpaceRead {
   path: string;
@@ -44,8 +39,7 @@ export async function read(context: ReadContext): Promise<void> {
 
 async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   const { snapshot } = context;
-  const details = new Details(client, context);
-  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, context, details);
+  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, context);
   const [local, global, projects, inventory] = await Promise.all([
     readOne(LOCAL),
     readOne(GLOBAL),
@@ -54,16 +48,15 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
     readFirewallSwitch(client, snapshot),
   ]);
   const spaces = [local, global, ...projects].filter(({ nodes }) => nodes.length > 0);
-  const nodes = spaces.flatMap((each) => each.nodes);
-  await details.readWhatStateNeeds(new Map(nodes.map((node) => [node.path, node])));
+  const nodes = new Nodes(spaces.flatMap((each) => each.nodes));
+  await readWhatStateNeeds(client, nodes, context);
 
-  for (const node of nodes) addNode(CONFIGURATION.get(node.kind), node.path, details.joined(node), snapshot);
-  for (const { kind, path, raw } of details.nodes) addNode(DETAIL_TYPES.get(kind), path, raw, snapshot);
-  for (const { path, vms } of spaces) {
+  for (const node of nodes.all) addNode(typeOf(node.kind), node.path, joined(node, nodes), snapshot);
+  for (const { path, vms, nodes: own } of spaces) {
     const name = isProject(path) ? `project ${idOf(path.replace(/\/infra$/, ''))}` : idOf(path);
     snapshot.add(
       space,
-      { vms_listed: !isProject(path) || !!vms, ports_listed: details.withPorts.has(path) },
+      { vms_listed: !isProject(path) || !!vms, ports_listed: own.some(({ kind }) => kind.name === 'SegmentPort') },
       { key: path, name },
     );
   }
@@ -80,7 +73,7 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
 
 /** The spaces of the projects that the manager lists, and of any that state names and the list hides. */
 async function listProjects(client: NsxClient, { snapshot, instances }: ReadContext): Promise<string[]> {
-  const scope = { types: typesOf(...CONFIGURATION.keys()), under: PROJECTS };
+  const scope = { types: typesOf(KINDS), under: PROJECTS };
   const listed = await snapshot.attempt('the projects', scope, () =>
     ifThere(client.list(policyUrl(PROJECTS)), NOT_OFFERED),
   );
@@ -90,31 +83,31 @@ async function listProjects(client: NsxClient, { snapshot, instances }: ReadCont
   return unique([...ids.map((id) => `${PROJECTS}/${id}/infra`), ...named]);
 }
 
-async function readSpace(path: string, client: NsxClient, context: ReadContext, details: Details): Promise<SpaceRead> {
+async function readSpace(path: string, client: NsxClient, context: ReadContext): Promise<SpaceRead> {
   const { snapshot } = context;
   const configuration = readConfiguration(path, client, context);
   // Only the manager's own space is sure to exist.
   if (path !== LOCAL && (await configuration).length === 0) return { path, nodes: [] };
-  const [nodes, vms, excludeList] = await Promise.all([
+  const [nodes, vms, excludeList, details] = await Promise.all([
     configuration,
     isProject(path) ? readProjectVms(client, snapshot, path) : undefined,
     isProject(path) ? undefined : readExcludeList(client, snapshot, path),
-    (path === LOCAL || (await configuration).some(({ kind }) => kind === 'Segment')) && details.readSpace(path),
+    readDetails(client, snapshot, path, configuration),
   ]);
-  return { path, nodes, vms, excludeList };
+  return { path, nodes: [...nodes, ...details], vms, excludeList };
 }
 
 /** However the tree fails, the lists either give the same objects or say what is wrong. */
 async function readConfiguration(path: string, client: NsxClient, context: ReadContext): Promise<Node[]> {
-  const nodes = await readTree(client, path, [...CONFIGURATION.keys()]).catch(() => []);
+  const nodes = await readTree(client, path, MAIN_KINDS).catch(() => []);
   const isWhole = path === LOCAL ? isWholeTree(nodes, context) : nodes.length > 0;
-  return isWhole ? nodes : new ListReader(client, context.snapshot, path).read();
+  return isWhole ? nodes : new ListReader(client, context.snapshot, path, MAIN_KINDS).readSpace();
 }
 
 /** A manager has a domain and, beside it, its built-in services. A tree that lacks either proves nothing missing. */
 function isWholeTree(nodes: readonly Node[], { instances }: ReadContext): boolean {
   const isBesideDomains = (path: unknown): boolean => /^\/infra\/(?!domains\/)/.test(String(path));
-  if (!nodes.some(({ kind }) => kind === 'Domain')) return false;
+  if (!nodes.some(({ kind }) => kind.name === 'Domain')) return false;
   return (
     nodes.some(({ path }) => isBesideDomains(path)) ||
     !instances.some(({ attributes }) => isBesideDomains(attributes.path))

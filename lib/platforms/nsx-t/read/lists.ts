@@ -1,94 +1,97 @@
 import { asList } from '../../../estate/codecs.ts';
-import type { Snapshot } from '../../../estate/snapshot.ts';
+import type { Scope, Snapshot } from '../../../estate/snapshot.ts';
 import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
-import { GLOBAL, LOCAL, policyUrl } from '../paths.ts';
-import { CONFIGURATION, typesOf } from './kinds.ts';
-import { COLLECTIONS, type Kind, type Node, nodesOf } from './nodes.ts';
+import { type Kind, kindsIn, SPACE, withDescendants } from '../kinds.ts';
+import { GLOBAL, LOCAL, parentOf, policyUrl, spaceOf } from '../paths.ts';
+import { objectTypes, typesOf } from '../types/index.ts';
+import { type Node, nodesOf } from './nodes.ts';
 
-const NAT_SECTIONS = ['USER', 'NAT64', 'DEFAULT', 'INTERNAL'];
-
-const IN_DOMAINS = ['Group', 'SecurityPolicy', 'GatewayPolicy', 'Rule'];
-const IN_GATEWAYS = ['PolicyNatRule', 'StaticRoutes', 'Segment'];
-
-/** What else a failed list leaves unknown. */
-const BELOW: Partial<Record<Kind, string[]>> = {
-  Domain: IN_DOMAINS,
-  SecurityPolicy: ['Rule'],
-  GatewayPolicy: ['Rule'],
-  Tier0: IN_GATEWAYS,
-  Tier1: IN_GATEWAYS,
-};
-
-/** Reads a space list by list, for when its tree cannot be had. It costs a request per policy. */
+/** Reads some kinds list by list, for when their tree cannot be had. It costs a request for each parent and kind. */
 export class ListReader {
   readonly #client: NsxClient;
   readonly #snapshot: Snapshot;
   readonly #space: string;
-  readonly #found: Node[][] = [];
+  readonly #kinds: readonly Kind[];
 
-  constructor(client: NsxClient, snapshot: Snapshot, space: string) {
+  constructor(client: NsxClient, snapshot: Snapshot, space: string, kinds: readonly Kind[]) {
     this.#client = client;
     this.#snapshot = snapshot;
     this.#space = space;
+    this.#kinds = kinds;
   }
 
-  async read(): Promise<Node[]> {
+  /** A whole space. Its domains come first, since they show whether it is there at all. */
+  async readSpace(): Promise<Node[]> {
     const space = this.#space;
-    const domains = await this.#list('Domain', space, space === GLOBAL ? NOT_OFFERED : undefined);
-    if (!domains && space !== LOCAL) return [];
-    // A manager outside a federation has no global space. A project has its domain even if it does not list it.
-    if (domains?.length === 0 && space === GLOBAL) return [];
-    if (domains?.length === 0) domains.push(`${space}/domains/default`);
-    await Promise.all([
-      ...(domains ?? []).map((domain) => this.#readDomain(domain)),
-      ...(['Service', 'PolicyContextProfile', 'Segment', 'DhcpRelayConfig'] as const).map((kind) =>
-        this.#list(kind, space),
-      ),
-      this.#readGateways('Tier0'),
-      this.#readGateways('Tier1'),
+    const [domain, ...others] = this.#kindsIn(SPACE) as [Kind, ...Kind[]];
+    const domains = await (space === LOCAL
+      ? this.#list(domain, space)
+      : this.#list({ ...domain, isOptional: space === GLOBAL }, space, { types: typesOf(this.#kinds), under: space }));
+    // A manager outside a federation has no global space.
+    if (space !== LOCAL && (!domains || (domains.length === 0 && space === GLOBAL))) return [];
+    // A project has its domain even if it does not list it.
+    const paths =
+      domains?.length === 0 ? [`${space}/domains/default`] : (domains ?? []).flatMap(({ path }) => path ?? []);
+    const below = await Promise.all([
+      ...paths.map((path) => this.readBelow(domain.name, path)),
+      ...others.map((kind) => this.#readKind(kind, space)),
     ]);
-    return this.#found.flat();
+    return [...(domains ?? []), ...below.flat()];
   }
 
-  async #readDomain(domain: string): Promise<void> {
-    const readPolicies = async (kind: Kind): Promise<unknown> =>
-      Promise.all(((await this.#list(kind, domain)) ?? []).map((policy) => this.#readRules(policy)));
-    await Promise.all([this.#list('Group', domain), readPolicies('SecurityPolicy'), readPolicies('GatewayPolicy')]);
+  /** All that one object holds, at any depth. */
+  async readBelow(holder: string, path: string): Promise<Node[]> {
+    return (await Promise.all(this.#kindsIn(holder).map((kind) => this.#readKind(kind, path)))).flat();
   }
 
-  async #readRules(policy: string): Promise<void> {
-    await this.#snapshot.attempt(`the rules of ${policy}`, { types: typesOf('Rule'), under: policy }, async () => {
-      const { rules, rule_count } = await this.#client.object(policy);
-      const isWhole = asList(rules).length >= Number(rule_count ?? (rules ? 0 : 1));
-      const whole = isWhole ? undefined : await ifThere(this.#client.list(policyUrl(`${policy}/rules`)));
-      this.#found.push(nodesOf('Rule', policy, whole ?? asList(rules)));
-    });
+  #kindsIn(holder: string): Kind[] {
+    return kindsIn(holder).filter((kind) => this.#kinds.includes(kind));
   }
 
-  async #readGateways(kind: 'Tier0' | 'Tier1'): Promise<void> {
-    const gateways = (await this.#list(kind, this.#space)) ?? [];
-    await Promise.all(
-      gateways.flatMap((gateway) => [
-        this.#list('StaticRoutes', gateway),
-        kind === 'Tier1' && this.#list('Segment', gateway, [404]),
-        ...NAT_SECTIONS.map((section) =>
-          this.#list('PolicyNatRule', `${gateway}/nat/${section}`, section === 'USER' ? [404] : NOT_OFFERED),
-        ),
-      ]),
-    );
+  async #readKind(kind: Kind, parent: string): Promise<Node[]> {
+    const nodes = kind.ids ? [] : ((await this.#list(kind, parent)) ?? []);
+    const paths =
+      kind.ids?.map((id) => `${parent}/${kind.collection}/${id}`) ?? nodes.flatMap(({ path }) => path ?? []);
+    return [...nodes, ...(await Promise.all(paths.map((path) => this.readBelow(kind.name, path)))).flat()];
   }
 
-  /** The paths in a list, or nothing if it could not be read. Other spaces lack some of the manager's own lists. */
-  #list(kind: Kind, parent: string, ifAbsent = this.#space === LOCAL ? [] : [404]): Promise<string[] | undefined> {
-    const path = `${parent}/${COLLECTIONS[kind]}`;
-    const scope =
-      kind === 'Domain' && parent !== LOCAL
-        ? { types: typesOf(...CONFIGURATION.keys()), under: parent }
-        : { types: typesOf(kind, ...(BELOW[kind] ?? [])), under: path };
-    return this.#snapshot.attempt(path, scope, async () => {
-      const nodes = nodesOf(kind, parent, (await ifThere(this.#client.list(policyUrl(path)), ifAbsent)) ?? []);
-      this.#found.push(nodes);
-      return nodes.flatMap((node) => node.path ?? []);
-    });
+  #list(kind: Kind, parent: string, scope?: Scope): Promise<Node[] | undefined> {
+    return readList(this.#client, this.#snapshot, kind, parent, scope);
   }
+}
+
+/** The objects of one kind in one parent, or nothing if they could not be read. */
+export function readList(
+  client: NsxClient,
+  snapshot: Snapshot,
+  kind: Kind,
+  parent: string,
+  scope = scopeOf(kind, parent),
+): Promise<Node[] | undefined> {
+  const path = `${parent}/${kind.collection}`;
+  // Other spaces lack some of the manager's own lists.
+  const lacking = kind.isOptional ? NOT_OFFERED : spaceOf(parent) === LOCAL ? [] : [404];
+  const items = async (): Promise<unknown[]> => {
+    if (kind.name === 'Rule') return rulesOf(client, parent);
+    if (kind.isSingle) return asList(await ifThere(client.object(path), lacking));
+    return (await ifThere(client.list(policyUrl(path)), lacking)) ?? [];
+  };
+  const what = kind.name === 'Rule' ? `the rules of ${parent}` : path;
+  return snapshot.attempt(what, scope, async () => nodesOf(kind, parent, await items()));
+}
+
+/** What a failed list leaves unknown. A kind without objects of its own is part of the object that holds it. */
+function scopeOf(kind: Kind, parent: string): Scope {
+  const path = `${parent}/${kind.collection}`;
+  const holder = kind.type ? undefined : parentOf(path);
+  const types = typesOf(withDescendants(kind));
+  if (!holder) return { types, under: kind.isSingle ? parent : path };
+  return { types: objectTypes.filter(({ name }) => name === holder.type), key: holder.key };
+}
+
+/** A policy holds its rules, unless it has very many. */
+async function rulesOf(client: NsxClient, policy: string): Promise<unknown[]> {
+  const { rules, rule_count } = await client.object(policy);
+  const isWhole = asList(rules).length >= Number(rule_count ?? (rules ? 0 : 1));
+  return (isWhole ? undefined : await ifThere(client.list(policyUrl(`${policy}/rules`)))) ?? asList(rules);
 }

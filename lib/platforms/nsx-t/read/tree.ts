@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { asList } from '../../../estate/codecs.ts';
 import { isRecord } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
+import { type Kind, kindsIn, namesWithAncestors, SPACE } from '../kinds.ts';
 import { policyUrl } from '../paths.ts';
 import { recordsIn } from '../types/common.ts';
 import { type Node, nodesOf } from './nodes.ts';
@@ -10,26 +11,28 @@ const treeSchema = z
   .object({ resource_type: z.string().optional(), children: z.custom<unknown[]>(Array.isArray).optional() })
   .refine(({ resource_type, children }) => resource_type ?? children);
 
-/** Every object of these kinds in a space, in one request. A kind comes only if its ancestors are named too. */
-export async function readTree(client: NsxClient, space: string, kinds: readonly string[]): Promise<Node[]> {
-  const request = { path: policyUrl(space), query: { type_filter: kinds.join(';') }, mayStall: true };
+/** Every object of these kinds in a space, in one request. */
+export async function readTree(client: NsxClient, space: string, kinds: readonly Kind[]): Promise<Node[]> {
+  const query = { type_filter: namesWithAncestors(kinds).join(';') };
+  const { children } = await client.get({ path: policyUrl(space), query, mayStall: true }, treeSchema);
   const nodes: Node[] = [];
-  collect((await client.get(request, treeSchema)).children, space, nodes);
+  collect(children, SPACE, space, nodes);
   const wanted = new Set(kinds);
   // A project's tree also shows what other spaces share with it.
   return nodes.filter(({ kind, path }) => wanted.has(kind) && (path?.startsWith(`${space}/`) ?? true));
 }
 
-function collect(children: unknown, parent: string | undefined, nodes: Node[]): void {
+function collect(children: unknown, holder: string, parent: string | undefined, nodes: Node[]): void {
   for (const wrapper of recordsIn(children)) {
-    if (wrapper.marked_for_delete === true) continue;
-    const kind = String(wrapper.resource_type).replace(/^Child/, '');
-    const [node] = nodesOf(kind, parent, [wrapper[kind]]);
+    const name = String(wrapper.resource_type).replace(/^Child/, '');
+    const kind = kindsIn(holder).find((each) => each.name === name);
+    if (!kind || wrapper.marked_for_delete === true) continue;
+    const [node] = nodesOf(kind, parent, [wrapper[name]]);
     if (!node) continue;
     nodes.push(node);
-    if (kind === 'Service' || kind === 'Rule') takeEntries(node);
-    else collect(node.raw.children ?? wrapper.children, node.path, nodes);
-    if (kind.endsWith('Policy')) takeInlineRules(node, nodes);
+    if (name === 'Service' || name === 'Rule') takeEntries(node);
+    else collect(node.raw.children ?? wrapper.children, name, node.path, nodes);
+    takeInlineRules(node, nodes);
   }
 }
 
@@ -40,7 +43,9 @@ function takeEntries({ raw }: Node): void {
 }
 
 /** Rules come as children. Only a policy that has none there is asked for its own list. */
-function takeInlineRules({ path, raw }: Node, nodes: Node[]): void {
+function takeInlineRules({ kind, path, raw }: Node, nodes: Node[]): void {
+  const rule = kindsIn(kind.name).find(({ name }) => name === 'Rule');
+  if (!rule) return;
   if (asList(raw.children).some((wrapper) => isRecord(wrapper) && wrapper.resource_type === 'ChildRule')) return;
-  nodes.push(...nodesOf('Rule', path, asList(raw.rules)));
+  nodes.push(...nodesOf(rule, path, asList(raw.rules)));
 }

@@ -1,0 +1,98 @@
+import { groupBy } from '../../collections.ts';
+
+/** One kind of object of the Policy API: where it lives, and what driftwall makes of it. */
+export interface Kind {
+  /** NSX's name for it in a tree, where its wrapper is `Child` and this name. */
+  name: string;
+  /** The name of its object type in `types/`. A kind without one only holds others, or is joined to its holder. */
+  type?: string;
+  /** The list, below its parent, that holds it. */
+  collection: string;
+  /** The kinds that hold it. Default: it stands at the top of a space. */
+  parents?: readonly string[];
+  /** Its parent holds just one, whose path ends in `collection`. */
+  isSingle?: boolean;
+  /** Every parent holds these, so they need no listing. */
+  ids?: readonly string[];
+  /** Some managers or parents have no such list, and then hold none. */
+  isOptional?: boolean;
+}
+
+export const SPACE = 'Infra';
+
+const GATEWAYS = ['Tier0', 'Tier1'];
+
+/** What the first tree is asked for. Every manager knows these. */
+export const MAIN_KINDS: readonly Kind[] = [
+  { name: 'Domain', collection: 'domains' },
+  { name: 'Group', type: 'group', collection: 'groups', parents: ['Domain'] },
+  { name: 'SecurityPolicy', type: 'security-policy', collection: 'security-policies', parents: ['Domain'] },
+  { name: 'GatewayPolicy', type: 'gateway-policy', collection: 'gateway-policies', parents: ['Domain'] },
+  { name: 'Rule', type: 'firewall-rule', collection: 'rules', parents: ['SecurityPolicy', 'GatewayPolicy'] },
+  { name: 'Service', type: 'service', collection: 'services' },
+  { name: 'PolicyContextProfile', type: 'context-profile', collection: 'context-profiles' },
+  { name: 'Segment', type: 'segment', collection: 'segments' },
+  { name: 'Tier0', type: 'tier0-gateway', collection: 'tier-0s' },
+  { name: 'Tier1', type: 'tier1-gateway', collection: 'tier-1s' },
+  { name: 'Segment', type: 'segment', collection: 'segments', parents: ['Tier1'], isOptional: true },
+  { name: 'PolicyNat', collection: 'nat', parents: GATEWAYS, ids: ['USER', 'NAT64', 'DEFAULT', 'INTERNAL'] },
+  { name: 'PolicyNatRule', type: 'nat-rule', collection: 'nat-rules', parents: ['PolicyNat'], isOptional: true },
+  { name: 'StaticRoutes', type: 'static-route', collection: 'static-routes', parents: GATEWAYS },
+  { name: 'DhcpRelayConfig', type: 'dhcp-relay', collection: 'dhcp-relay-configs' },
+];
+
+/**
+ * What the second tree is asked for, so that neither many ports nor a kind that a manager does not know can cost the
+ * first. All are optional. A new kind belongs here.
+ */
+export const DETAIL_KINDS: readonly Kind[] = [
+  { name: 'SegmentPort', type: 'segment-port', collection: 'ports', parents: ['Segment'] },
+  {
+    name: 'SegmentSecurityProfileBindingMap',
+    collection: 'segment-security-profile-binding-maps',
+    parents: ['Segment'],
+  },
+  {
+    name: 'SegmentDiscoveryProfileBindingMap',
+    collection: 'segment-discovery-profile-binding-maps',
+    parents: ['Segment'],
+  },
+  { name: 'SegmentQoSProfileBindingMap', collection: 'segment-qos-profile-binding-maps', parents: ['Segment'] },
+  { name: 'LocaleServices', collection: 'locale-services', parents: GATEWAYS },
+  { name: 'BgpRoutingConfig', collection: 'bgp', parents: ['LocaleServices'], isSingle: true },
+  { name: 'SpoofGuardProfile', collection: 'spoofguard-profiles' },
+  { name: 'IPDiscoveryProfile', collection: 'ip-discovery-profiles' },
+  { name: 'FloodProtectionProfile', type: 'flood-protection-profile', collection: 'flood-protection-profiles' },
+  {
+    name: 'FloodProtectionProfileBindingMap',
+    collection: 'flood-protection-profile-bindings',
+    parents: [...GATEWAYS, 'LocaleServices'],
+  },
+].map((kind) => ({ ...kind, isOptional: true }));
+
+export const KINDS = [...MAIN_KINDS, ...DETAIL_KINDS];
+
+const byParent = groupBy(
+  KINDS.flatMap((kind) => (kind.parents ?? [SPACE]).map((parent) => ({ parent, kind }))),
+  ({ parent }) => parent,
+);
+const kindsByParent = new Map([...byParent].map(([parent, rows]) => [parent, rows.map(({ kind }) => kind)]));
+
+/** The kinds that an object of the named kind holds. */
+export function kindsIn(parent: string): readonly Kind[] {
+  return kindsByParent.get(parent) ?? [];
+}
+
+/** A kind, and all that can be below it. */
+export function withDescendants(kind: Kind): Kind[] {
+  return [kind, ...kindsIn(kind.name).flatMap(withDescendants)];
+}
+
+/** The names of these kinds and of all that is above them, without which a tree would leave them out. */
+export function namesWithAncestors(kinds: readonly Kind[]): string[] {
+  const names = new Set(kinds.map(({ name }) => name));
+  for (const name of names) {
+    for (const parent of KINDS.flatMap((kind) => (kind.name === name && kind.parents) || [])) names.add(parent);
+  }
+  return [...names];
+}

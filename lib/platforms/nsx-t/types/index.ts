@@ -1,0 +1,71 @@
+import type { ResourceType } from '../../../drift/types.ts';
+import type { ObjectType } from '../../../estate/object-type.ts';
+import type { Kind } from '../kinds.ts';
+import { contextProfile, contextProfileResource } from './context-profile.ts';
+import { deleted } from './deleted.ts';
+import { dhcpRelay, dhcpRelayResource } from './dhcp-relay.ts';
+import { exclusion, exclusionResource } from './exclusion.ts';
+import { gatewayResources, tier0Gateway, tier1Gateway } from './gateway.ts';
+import { group, groupResource, reportedMembers } from './group.ts';
+import { natRule, natRuleResource } from './nat-rule.ts';
+import { gatewayPolicy, policyResources, securityPolicy } from './policy.ts';
+import { predefinedPolicyResources } from './predefined-policy.ts';
+import { floodProtectionProfile } from './profiles.ts';
+import { firewallRule, ruleResources } from './rule.ts';
+import { segment, segmentResources } from './segment.ts';
+import { segmentPort } from './segment-port.ts';
+import { service, serviceResource } from './service.ts';
+import { distributedFirewall, space } from './settings.ts';
+import { staticRoute, staticRouteResource } from './static-route.ts';
+import { strayTags } from './stray-tags.ts';
+import { virtualMachine, vmTagsResource } from './virtual-machine.ts';
+
+export const objectTypes: ObjectType[] = [
+  securityPolicy,
+  gatewayPolicy,
+  firewallRule,
+  group,
+  service,
+  contextProfile,
+  virtualMachine,
+  strayTags,
+  exclusion,
+  segment,
+  segmentPort,
+  tier0Gateway,
+  tier1Gateway,
+  natRule,
+  staticRoute,
+  dhcpRelay,
+  distributedFirewall,
+  floodProtectionProfile,
+  reportedMembers,
+  deleted,
+  space,
+];
+
+export const resourceTypes: ResourceType[] = [
+  ...policyResources,
+  ...predefinedPolicyResources,
+  ...ruleResources,
+  groupResource,
+  serviceResource,
+  contextProfileResource,
+  vmTagsResource,
+  exclusionResource,
+  ...segmentResources,
+  ...gatewayResources,
+  natRuleResource,
+  staticRouteResource,
+  dhcpRelayResource,
+];
+
+const byName = new Map(objectTypes.map((type) => [type.name, type]));
+
+export function typeOf({ type }: Kind): ObjectType | undefined {
+  return byName.get(type ?? '');
+}
+
+export function typesOf(kinds: readonly Kind[]): ObjectType[] {
+  return kinds.flatMap((kind) => typeOf(kind) ?? []);
+}
