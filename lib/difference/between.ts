@@ -3,7 +3,7 @@ import type { Estate } from '../estate/estate.ts';
 import { type Form, type LiveObject, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import { changesBetween } from './changes.ts';
-import { byPosition, fillPositions, keptInOrder, moveOf } from './order.ts';
+import { moveOf, positionsAround, stayedInOrder } from './order.ts';
 import type { Change, Difference } from './types.ts';
 
 /** Which objects differ between two estates. Renumbering that keeps the order is no difference. */
@@ -36,18 +36,18 @@ function placesOf(earlier: readonly LiveObject[], after: Estate): Map<LiveObject
   const places = new Map<LiveObject, Place>();
   const ordered = earlier.filter(({ position }) => position !== undefined);
   for (const family of groupBy(ordered, ({ parent }) => parent && refId(parent)).values()) {
-    if (family.every((old) => after.at(old)?.position === old.position)) continue;
-    const siblings = family.sort(byPosition);
-    const present = siblings.flatMap((old) => after.at(old) ?? []);
-    const kept = keptInOrder(present.map(({ position = 0 }) => position));
-    const stayed = new Map(present.flatMap((now, index) => (kept.has(index) ? [[now.key, now.position]] : [])));
-    const positions = fillPositions(siblings.map(({ key }) => stayed.get(key)));
-    const later = present.toSorted(byPosition);
-    const neighbours = new Map(later.map(({ key }, index) => [key, later[index - 1]]));
-    for (const [index, old] of siblings.entries()) {
-      const hasMoved = neighbours.has(old.key) && !stayed.has(old.key);
-      const move = hasMoved ? moveOf('order', siblings[index - 1], neighbours.get(old.key)) : undefined;
-      places.set(old, { position: positions[index], move });
+    const numbered = family.map((old) => ({ old, was: old.position ?? 0, is: after.at(old)?.position }));
+    if (numbered.every(({ was, is }) => was === is)) continue;
+    const siblings = numbered.sort((a, b) => a.was - b.was || (a.is ?? 0) - (b.is ?? 0));
+    const present = siblings.filter(({ is }) => is !== undefined);
+    const stayed = stayedInOrder(present);
+    const positions = positionsAround(siblings, stayed);
+    const later = present.toSorted((a, b) => (a.is ?? 0) - (b.is ?? 0));
+    const neighbours = new Map(later.map((sibling, index) => [sibling, later[index - 1]?.old]));
+    for (const [index, sibling] of siblings.entries()) {
+      const hasMoved = neighbours.has(sibling) && !stayed.has(sibling);
+      const move = hasMoved ? moveOf('order', siblings[index - 1]?.old, neighbours.get(sibling)) : undefined;
+      places.set(sibling.old, { position: positions[index], move });
     }
   }
   return places;

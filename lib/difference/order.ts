@@ -42,3 +42,29 @@ export function moveOf(attribute: string, wasAfter?: { name: string }, isAfter?:
   const place = (neighbour?: { name: string }): string => (neighbour ? `after ${neighbour.name}` : 'first');
   return { attribute, expected: place(wasAfter), actual: place(isAfter) };
 }
+
+/** A sibling's number before and after. `is` is absent when the sibling is gone. */
+export interface Renumbered {
+  was: number;
+  is?: number;
+}
+
+/**
+ * The most siblings that kept their order, given in their earlier order. Two that now share a number have lost it.
+ * Where that leaves a choice, those whose numbers are unchanged are the ones that stayed.
+ */
+export function stayedInOrder<T extends Renumbered>(present: readonly T[]): Set<T> {
+  const later = present.toSorted((a, b) => (a.is ?? 0) - (b.is ?? 0) || b.was - a.was);
+  const ranks = new Map(later.map((sibling, rank) => [sibling, rank]));
+  const kept = keptInOrder(present.map((sibling) => ranks.get(sibling) ?? 0));
+  const unchanged = present.filter(({ was, is }) => was === is);
+  return new Set(unchanged.length >= kept.size ? unchanged : present.filter((_, index) => kept.has(index)));
+}
+
+/** For each sibling, a position that puts it in its earlier order among those that stayed. */
+export function positionsAround<T extends Renumbered>(siblings: readonly T[], stayed: ReadonlySet<T>): number[] {
+  // After a renumbering, the earlier numbers no longer say where an object belongs among the later ones.
+  const isRenumbered = [...stayed].some(({ was, is }) => was !== is);
+  if (!isRenumbered) return siblings.map(({ was }) => was);
+  return fillPositions(siblings.map((sibling) => (stayed.has(sibling) ? sibling.is : undefined)));
+}

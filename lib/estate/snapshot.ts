@@ -29,6 +29,8 @@ export class Snapshot {
   readonly removedBy = new Map<string, ChangedBy>();
   /** How many packets or sessions each rule has matched, by `refId`. Read only for a target with `hitCounts`. */
   readonly hits = new Map<string, number>();
+  /** What may decide traffic here although driftwall does not model it, such as "Calico network policies". */
+  readonly unmodelled: string[] = [];
   readonly #taken = new Set<string>();
   #replacements = 0;
 
@@ -64,6 +66,12 @@ export class Snapshot {
       this.couldNotRead({ types: [type], key: identity.key }, `Could not read ${what}: ${describeError(error)}`);
       return undefined;
     }
+  }
+
+  /** Controls that rest on traffic are then not assessed. A platform with a firewall model says so in that instead. */
+  notModelled(name: string): void {
+    this.unmodelled.push(name);
+    this.warnings.push(`driftwall does not model ${name}, so verdicts that they could change are not certain.`);
   }
 
   couldNotRead(scope: Scope, message: string): void {

@@ -82,7 +82,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
 }
 
 function begun(finding: Finding, number: number, { report: { run }, coverage }: Observed): Entry {
-  const { id, digest, kind, severity, target, title, state, flows, waived } = finding;
+  const { id, digest, kind, severity, target, title, state, teams, flows, waived } = finding;
   return {
     id,
     digest,
@@ -91,6 +91,7 @@ function begun(finding: Finding, number: number, { report: { run }, coverage }: 
     target,
     title,
     state,
+    teams,
     flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
     planned: coverage.needsPlanFor(finding) ? finding.address : undefined,
     waived: waived && true,

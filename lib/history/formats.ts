@@ -20,7 +20,7 @@ const stampSchema = z.object({
 });
 
 const entrySchema = findingSchema
-  .pick({ id: true, digest: true, kind: true, severity: true, target: true, title: true, state: true })
+  .pick({ id: true, digest: true, kind: true, severity: true, target: true, title: true, state: true, teams: true })
   .extend({
     flow: flowSchema.optional(),
     /** The address that a plan would create, for a finding that only a run with that plan can see. */

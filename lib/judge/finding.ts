@@ -17,6 +17,8 @@ export interface Draft
   /** The states whose `--state` gate it fails. */
   states: readonly string[];
   effect?: TrafficEffect;
+  /** The digest that version 0.1 gave the same fault, where that differs. Waivers and histories may still hold it. */
+  formerDigest?: string;
 }
 
 export interface Judged extends Pick<Draft, 'subject' | 'involves' | 'states' | 'effect'> {

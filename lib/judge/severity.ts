@@ -7,7 +7,7 @@ import { severityOfEffect } from '../firewall/effect.ts';
 export function severityOfDrift(drift: Drift, assessment: Assessment, traffic: TrafficEffect | undefined): Severity {
   const own = assessment.severity ?? severityOfFields(drift);
   const floor = drift.kind === 'unmanaged' ? 'info' : 'low';
-  return worstOf([floor, own, traffic && (traffic.takesFirewallAway ? 'critical' : severityOfEffect(traffic))]);
+  return worstOf([floor, own, traffic && severityOfTraffic(traffic)]);
 }
 
 function severityOfFields({ kind, type, changes }: Drift): Severity {
@@ -17,4 +17,8 @@ function severityOfFields({ kind, type, changes }: Drift): Severity {
     return typeof severity === 'function' ? severity(expected, actual) : severity;
   };
   return worstOf(changes.map(severityOf));
+}
+
+export function severityOfTraffic(traffic: TrafficEffect): Severity {
+  return traffic.takesFirewallAway ? 'critical' : severityOfEffect(traffic);
 }
