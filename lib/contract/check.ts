@@ -43,6 +43,8 @@ export interface Violation {
   changedBy?: ChangedBy | null;
   /** What is wrong, as data. When it changes, so does the finding's digest. */
   evidence?: Value;
+  /** What earlier releases gave as `evidence`, where that differs: their baselines hold the digest of this. */
+  formerEvidence?: Value;
 }
 
 /** A question that a check could not answer. It makes the run incomplete. */

@@ -51,6 +51,13 @@ function namesIn(list: 'any' | (EndpointList & Pick<Service, 'services'>)): stri
 
 function namesUsedBy(part: Part): string[] {
   if (part.part === 'rule') return [part.sources, part.destinations, part.appliesTo, part.services].flatMap(namesIn);
+  if (part.part === 'unmodelled') {
+    const lists = [part.sources, part.destinations, part.appliesTo, part.services];
+    return lists.flatMap((list) => (list && list !== 'outside' ? namesIn(list) : []));
+  }
+  if (part.part === 'nat') return namesIn(part.services ?? 'any');
+  if (part.part === 'balancer')
+    return [part.clients ?? 'any', ...part.pools.map(({ members }) => members)].flatMap(namesIn);
   return part.part === 'group' || part.part === 'service' || part.part === 'exclusion' ? namesIn(part) : [];
 }
 

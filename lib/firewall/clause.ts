@@ -1,8 +1,8 @@
 import { compareText } from '../text.ts';
 import { type Box, box, except, isFilled, within } from './box.ts';
 import type { Catalog } from './catalog.ts';
-import type { Exclusion, Firewall, Rule } from './model.ts';
-import { complement, EVERYTHING, intersect, type Ranges, union } from './ranges.ts';
+import type { Exclusion, Firewall, Rule, Unmodelled } from './model.ts';
+import { complement, EVERYTHING, intersect, NOTHING, type Ranges, union } from './ranges.ts';
 
 /** Where a list of rules is consulted. */
 export interface Place {
@@ -17,8 +17,8 @@ export interface Place {
 export interface Clause {
   /** Unique at its place. */
   key: string;
-  kind: 'no-workload' | 'off' | 'excluded' | 'rule' | 'unmatched';
-  part: Rule | Exclusion | Firewall;
+  kind: 'no-workload' | 'off' | 'excluded' | 'unmodelled' | 'rule' | 'unmatched';
+  part: Rule | Exclusion | Firewall | Unmodelled;
   action: Rule['action'];
   order: Rule['order'];
   policy: string;
@@ -37,10 +37,12 @@ export interface Clause {
 const FIRST = Number.MIN_SAFE_INTEGER;
 const ORDERS = {
   'no-workload': [FIRST, 0, 0],
-  off: [FIRST, 1, 0],
-  excluded: [FIRST, 2, 0],
+  off: [FIRST, 2, 0],
+  excluded: [FIRST, 3, 0],
   unmatched: [Number.MAX_SAFE_INTEGER, 0, 0],
 } as const;
+
+const UNMODELLED_ORDERS = { stop: [FIRST, 1, 0], decide: [FIRST, 4, 0] } as const;
 
 function keyOf(kind: Clause['kind'], { id }: Clause['part']): string {
   return `${kind} ${id}`;
@@ -50,6 +52,7 @@ const KINDS = { rule: ['rule'], exclusion: ['excluded'], firewall: ['no-workload
 
 /** The keys of all the clauses that a part can give. */
 export function keysOf(part: Clause['part']): string[] {
+  if (part.part === 'unmodelled') return ['allow', 'deny'].map((action) => `${keyOf('unmodelled', part)} ${action}`);
   return KINDS[part.part].map((kind) => keyOf(kind, part));
 }
 
@@ -97,7 +100,8 @@ function firewallClauses(firewall: Firewall, place: Place, { line }: Catalog): C
 }
 
 function exclusionClause(exclusion: Exclusion, place: Place, catalog: Catalog): Clause {
-  const { sure, maybe, doubt } = catalog.endpoints(exclusion);
+  const listed = catalog.endpoints(exclusion);
+  const { sure, maybe, doubt } = exclusion.bound ? { ...listed, sure: NOTHING, doubt: exclusion.id } : listed;
   return { ...passage('excluded', exclusion, at(place, maybe)), sure: at(place, sure), doubts: doubt ? [doubt] : [] };
 }
 
@@ -146,6 +150,27 @@ function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
   return place.point === 'gateway' && rule.direction !== 'both' ? oneWay(clause, rule.direction, place) : clause;
 }
 
+/** A clause for each thing that it may do, none of which surely matches. */
+function unmodelledClauses(part: Unmodelled, place: Place, catalog: Catalog): Clause[] {
+  const { sources = 'any', destinations = 'any', services = 'any', appliesTo = 'any', can } = part;
+  const ends = (list: typeof sources): Ranges =>
+    list === 'outside' ? catalog.line.outside : catalog.endpoints(list).maybe;
+  const traffic = within(catalog.services(services).maybe, [box({ from: ends(sources), to: ends(destinations) })]);
+  const boxes = place.point === 'gateway' ? traffic : within(traffic, at(place, ends(appliesTo)));
+  return (can === 'stop' ? (['deny'] as const) : (['allow', 'deny'] as const)).map((action) => ({
+    key: `${keyOf('unmodelled', part)} ${action}`,
+    kind: 'unmodelled',
+    part,
+    action,
+    order: part.order ?? UNMODELLED_ORDERS[can],
+    policy: '',
+    maybe: boxes,
+    sure: boxes,
+    conditions: part.name,
+    doubts: [],
+  }));
+}
+
 function countsAt({ enabled, ethernet = false, direction }: Rule, { point, ethernet: isEthernet }: Place): boolean {
   return enabled && ethernet === isEthernet && (direction === 'both' || point === 'gateway' || direction === point);
 }
@@ -155,6 +180,7 @@ export function clausesAt(place: Place, parts: readonly Clause['part'][], catalo
   const clauses = parts.flatMap((part) => {
     if (part.part === 'firewall') return firewallClauses(part, place, catalog);
     if (part.part === 'exclusion') return place.point === 'gateway' ? [] : exclusionClause(part, place, catalog);
+    if (part.part === 'unmodelled') return place.ethernet ? [] : unmodelledClauses(part, place, catalog);
     return countsAt(part, place) ? ruleClause(part, place, catalog) : [];
   });
   return clauses.filter(({ maybe }) => maybe.length > 0).sort(compareClauses);

@@ -19,7 +19,8 @@ export type FilterPart = Clause['part'];
 /** By the id of their firewall. */
 export function filterParts(parts: readonly Part[]): Map<string, FilterPart[]> {
   const relevant = parts.filter(
-    (part) => part.part === 'firewall' || part.part === 'rule' || part.part === 'exclusion',
+    (part) =>
+      part.part === 'firewall' || part.part === 'rule' || part.part === 'exclusion' || part.part === 'unmodelled',
   );
   return groupBy(relevant, (part) => (part.part === 'firewall' ? part.id : part.firewall));
 }

@@ -1,10 +1,14 @@
 import type { Family } from './addresses.ts';
-import type { PortRange } from './ports.ts';
+import type { EndpointList, Endpoints, Named, ServiceList } from './model-terms.ts';
+import type { PathPart } from './path-model.ts';
+
+export type { EndpointList, Endpoints, ServiceList, Traffic } from './model-terms.ts';
+export type { Balancer, BalancerPool, Gateway, Link, Nat, Network } from './path-model.ts';
 
 /** The platform-neutral description of a target's firewalls: plain JSON, in no order. Ids are unique per `part`. */
 export type FirewallModel = readonly Part[];
 
-export type Part = Firewall | Policy | Rule | Group | Service | Workload | Exclusion;
+export type Part = Firewall | Policy | Rule | Group | Service | Workload | Exclusion | Unmodelled | PathPart;
 
 /** A model as it would be with some drift undone. A part that differs is in both lists. */
 export interface ModelPatch {
@@ -12,25 +16,18 @@ export interface ModelPatch {
   added: readonly Part[];
 }
 
-interface Named {
-  id: string;
-  name: string;
-  /** The live object that this part came from. Translation fills it in. */
-  origin?: { type: string; key: string };
-}
-
 /** Traffic that no rule matches is allowed. */
 export interface Firewall extends Named {
   part: 'firewall';
   /**
    * - `distributed`: checks a flow as it leaves its source workload, and again as it enters its destination.
-   * - `gateway`: checks once whatever crosses it, and is judged by itself.
+   * - `gateway`: checks once whatever crosses it. See `Gateway` in path-model.ts.
    */
   kind: 'distributed' | 'gateway';
   enabled: boolean;
   /** The platform cannot list its workloads, so any internal address may be one. */
   unlistedWorkloads?: boolean;
-  /** For a gateway, the ranges behind it, where known: `in` enters them and `out` leaves them. */
+  /** For a gateway with no `gateway` part, the ranges behind it, where known: `in` enters them and `out` leaves them. */
   inside?: readonly string[];
 }
 
@@ -40,31 +37,6 @@ export interface Policy extends Named {
   /** What it is bound or applied to. */
   appliesTo: Endpoints;
   builtIn?: boolean;
-}
-
-/** The union of what is listed. An empty list matches nothing; an id that the model lacks may match anything. */
-export interface EndpointList {
-  groups?: readonly string[];
-  workloads?: readonly string[];
-  /** Addresses, CIDRs and `first-last` ranges. */
-  addresses?: readonly string[];
-}
-
-export type Endpoints = 'any' | (EndpointList & { negated?: boolean });
-
-/** Traffic of one IP protocol. What is left out is not narrowed. */
-export interface Traffic {
-  protocol: number | 'any';
-  ports?: readonly PortRange[];
-  sourcePorts?: readonly PortRange[];
-  icmpType?: number;
-  icmpCode?: number;
-}
-
-/** The union of what is listed. An empty list matches nothing; an id that the model lacks may match anything. */
-export interface ServiceList {
-  services?: readonly string[];
-  traffic?: readonly Traffic[];
 }
 
 export interface Rule extends Named {
@@ -131,11 +103,40 @@ export interface Workload extends Named {
   addresses: readonly string[];
   /** It is one of several that list the same `addresses`, and the platform does not say which has which. */
   addressesShared?: boolean;
+  /** Each as `scope|tag`. */
+  tags?: readonly string[];
 }
 
-/** Workloads that a distributed firewall does not filter. */
+/** Workloads that a distributed firewall does not filter. To name one interface of a workload, list its addresses. */
 export interface Exclusion extends Named, EndpointList {
   part: 'exclusion';
   firewall: string;
+  /** It is the platform's doing, as with a VM on no NSX port, so `firewall-bypass` does not report it. */
   builtIn?: boolean;
+  /** What is listed may be filtered after all, so what the rules deny there is "may". Default: it surely is not. */
+  bound?: 'at-most';
+}
+
+/**
+ * Something that driftwall does not model, and that may decide traffic. Every verdict that it could change becomes
+ * "may", and names it. It is no rule: it opens no gap, hides no rule and is never dead.
+ */
+export interface Unmodelled extends Named {
+  part: 'unmodelled';
+  /** As it reads in "… may allow it": "Manager API section legacy-web". */
+  name: string;
+  /** The firewall at which it acts. */
+  firewall: string;
+  /**
+   * - `decide`: it may allow or deny, as more rules of that firewall would.
+   * - `stop`: it may only drop, as a partner service or another firewall would, even where this one is off.
+   */
+  can: 'decide' | 'stop';
+  /** Where it stands among the rules. Default: before them all. */
+  order?: Rule['order'];
+  /** Default for each: any. */
+  sources?: Endpoints | 'outside';
+  destinations?: Endpoints | 'outside';
+  services?: Rule['services'];
+  appliesTo?: Endpoints;
 }

@@ -23,7 +23,9 @@ const WITHOUT_RULE = {
   unmatched: 'allowed: no rule matches',
 };
 
-function decisionText({ action, by, rule, ruleName, policy, conditions }: Decision): string {
+function decisionText({ action, by, rule, ruleName, policy, conditions, name }: Decision): string {
+  if (by === 'unmodelled')
+    return `${action === 'allow' ? 'allowed' : 'denied'} by ${name}, which driftwall does not model`;
   if (by !== 'rule') return WITHOUT_RULE[by];
   const condition = conditions?.length ? `, if it meets ${conditions.join(' and ')}` : '';
   return `${action === 'allow' ? 'allowed' : 'denied'} by rule ${ruleName}${policy ? ` of ${policy}` : ''} [${rule}]${condition}`;

@@ -29,6 +29,8 @@ export interface Decision {
   at: 'source' | 'destination' | 'gateway';
   action: 'allow' | 'deny';
   by: Clause['kind'];
+  /** The name of the exclusion, or of what is not modelled. */
+  name?: string;
   rule?: string;
   ruleName?: string;
   policy?: string;
@@ -58,7 +60,10 @@ function decisionsOn({ catalog }: FirewallEngine, { stages }: Filter, packet: Pa
     return deciders.map((clause): Decision => {
       const decision = { at: POINTS[stage.place.point], action: clause.action as 'allow' | 'deny', by: clause.kind };
       const rule = ruleOf(clause);
-      if (!rule) return decision;
+      if (!rule)
+        return clause.kind === 'unmodelled' || clause.kind === 'excluded'
+          ? { ...decision, name: clause.part.name }
+          : decision;
       const policy = catalog.find('policy', rule.policy)?.name;
       return { ...decision, rule: rule.id, ruleName: rule.name, policy, conditions: rule.conditions };
     });

@@ -76,7 +76,8 @@ function letThrough(engine: FirewallEngine, placements: readonly Placement[], hi
   if (hiders.some(({ action }) => action === 'allow')) return true;
   if (hiders.every(({ action }) => action === 'deny')) return false;
   const search = engine.newSearch();
-  const accepts = (clause: Clause): boolean => clause.action === 'allow' && ruleOf(clause)?.role !== 'plumbing';
+  const accepts = (clause: Clause): boolean =>
+    clause.action === 'allow' && clause.kind !== 'unmodelled' && ruleOf(clause)?.role !== 'plumbing';
   const isAllowed = ({ stage, traffic, clause }: Placement): boolean =>
     search.find(within(traffic, clause.maybe), [{ stage, accepts }]) !== undefined;
   return placements.some(isAllowed) || search.undecided;
@@ -134,7 +135,10 @@ export function tiesIn(engine: FirewallEngine, filter: Filter): { ties: Tie[]; u
   for (const { stage, traffic, clause, rule } of [...ranks.values()].filter(hasTies).flat()) {
     const search = engine.newSearch();
     const isRival = (other: Clause): boolean =>
-      other.action !== clause.action && compareClauses(clause, other) < 0 && !precedes(clause, other);
+      other.kind === 'rule' &&
+      other.action !== clause.action &&
+      compareClauses(clause, other) < 0 &&
+      !precedes(clause, other);
     for (const region of within(traffic, clause.maybe)) {
       for (const { clause: other, box } of stage.meeting(region, isRival)) {
         const pair = JSON.stringify([clause.policy, other.policy]);

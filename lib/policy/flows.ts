@@ -75,6 +75,10 @@ function blame(entry: FlowPolicy, { decider, isCertain }: Breach): { cause: stri
   if (kind === 'off') return { cause: `${part.name} is off`, fix: 'Switch the firewall on.' };
   if (kind === 'excluded')
     return { cause: `the exclusion ${part.name} lets it by`, fix: `Take ${part.name} off the exclusion list.` };
+  if (kind === 'unmodelled') {
+    const cause = `${part.name}, which driftwall does not model, may ${decider.action} it`;
+    return { cause, fix: `Check on the platform what ${part.name} does with this traffic. ${orExcept}` };
+  }
   if (kind !== 'rule') return { cause: 'no rule denies it', fix: `Add a rule that denies it. ${orExcept}` };
   const [verb, verbs] = entry.expect === 'deny' ? ['allow', 'allows'] : ['deny', 'denies'];
   const cause = `rule ${part.name} ${isCertain ? verbs : `may ${verb}`} it`;
