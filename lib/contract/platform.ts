@@ -3,7 +3,7 @@ import type { PlatformKind } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import type { Translator } from '../difference/translator.ts';
 import type { TrafficSearch } from '../difference/types.ts';
-import type { AssessedType, Comparable } from '../drift/types.ts';
+import type { Comparable } from '../drift/types.ts';
 import type { ObjectRef } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { Snapshot } from '../estate/snapshot.ts';
@@ -48,8 +48,6 @@ export interface Platform extends Comparable {
   limits?: HttpLimits;
   /** Logs in, fills the snapshot and logs out. It throws only when nothing can be read, as after a refused login. */
   read(context: ReadContext): Promise<void>;
-  /** Assesses the drift of types that have no `assess` of their own. */
-  assess?: AssessedType['assess'];
   /** For a platform whose traffic does not go through the firewall model. */
   traffic?: TrafficSearch;
   firewall?: FirewallTranslation;

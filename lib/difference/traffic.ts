@@ -3,7 +3,7 @@ import type { Effect, FirewallEngine } from '../firewall/engine.ts';
 import type { ModelPatch, Part } from '../firewall/model.ts';
 import { stringsIn } from '../json.ts';
 import type { Translation } from './translation.ts';
-import type { Difference, TrafficContext, TrafficSearch } from './types.ts';
+import type { Difference, SearchedEffect, TrafficContext, TrafficSearch } from './types.ts';
 
 export interface LiveFirewall {
   translation: Translation;
@@ -17,7 +17,7 @@ export interface LaterEstate extends TrafficContext {
 }
 
 /** What one difference does to traffic. */
-export interface TrafficEffect extends Effect {
+export interface TrafficEffect extends SearchedEffect {
   /** What undoing it does to the firewall model. Empty where the platform has its own search. */
   patch: ModelPatch;
   takesFirewallAway: boolean;
@@ -123,7 +123,7 @@ function* candidatesForCredit<D extends Difference>(
 
 function addsTo(own: Effect, joint: Effect): boolean {
   if (own.flows.length === 0) return joint.flows.length > 0 || joint.undecided;
-  return (opens(joint) && !opens(own)) || (joint.opensFromOutside && !own.opensFromOutside);
+  return ((opens(joint) || joint.undecided) && !opens(own)) || (joint.opensFromOutside && !own.opensFromOutside);
 }
 
 function withFlows(first: Effect, second: Effect): Effect['flows'] {

@@ -30,11 +30,20 @@ export interface TrafficContext {
   internal: readonly string[];
 }
 
+export interface SearchedEffect extends Effect {
+  /** What it does, in the platform's own words and to follow the object's name: "opens ingress and egress". */
+  phrase?: string;
+}
+
 /** A platform's own search for traffic, where its rules are not an ordered list. */
 export interface TrafficSearch {
   /**
    * What one difference opened and closed, or nothing if it cannot bear on traffic. Given `together`, of which it is
    * one, it also answers for what it opens jointly with the others.
    */
-  effectOf(difference: Difference, context: TrafficContext, together?: readonly Difference[]): Effect | undefined;
+  effectOf(
+    difference: Difference,
+    context: TrafficContext,
+    together?: readonly Difference[],
+  ): SearchedEffect | undefined;
 }

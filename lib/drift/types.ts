@@ -1,4 +1,4 @@
-import type { Change, Difference } from '../difference/types.ts';
+import type { Change, Difference, SearchedEffect } from '../difference/types.ts';
 import type { Edit, Estate } from '../estate/estate.ts';
 import type { ChangedBy, Form, LiveObject, ObjectRef } from '../estate/form.ts';
 import { defineObjectType, type FieldTable, type FormOfTable, type ObjectType } from '../estate/object-type.ts';
@@ -98,6 +98,8 @@ export interface AssessmentContext {
   internal: readonly string[];
   /** All of the target's drift, since two changes can hide each other's effect. */
   comparison: { drifts: readonly Drift[] };
+  /** What the drift does to traffic, if it can bear on any. */
+  effect?: SearchedEffect;
 }
 
 /** A platform's own judgement of a drift. What it leaves out is worked out from the field table and the firewall. */
@@ -114,8 +116,10 @@ export interface Assessment {
   replace?: boolean;
   /** Replaces the object's last writer. `null` when the platform keeps no record of such a change. */
   changedBy?: ChangedBy | null;
-  /** For platforms whose traffic does not go through the firewall model. */
+  /** Shown when undoing the drift itself opens and closes nothing. */
   flows?: Flow[];
+  /** The effects of the flows that the first release showed, which never said that they came from outside. */
+  formerEffects?: Flow['effect'][];
 }
 
 /** An object type with its platform's own judgement of a drift. */

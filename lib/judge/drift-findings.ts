@@ -50,7 +50,7 @@ export function draftDrifts(
 
   const credited = creditUnwaived(unwaived, waivedAsInternal, later);
   const drafts = alone.map((draft) => {
-    const { drift, title, digest, states } = draft;
+    const { drift, title, digest, formerDigest, states } = draft;
     const joint = credited.get(drift);
     if ((joint ?? traffic.get(drift))?.undecided) {
       problems.push({
@@ -60,7 +60,7 @@ export function draftDrifts(
     }
     if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    return { ...draftDrift(drift, joint, context, describer), digest };
+    return { ...draftDrift(drift, joint, context, describer), digest, formerDigest };
   });
   return { drafts, problems };
 }
@@ -106,7 +106,7 @@ function draftDrift(
 ): DriftDraft {
   const { kind, type, live, instance, cause } = drift;
   const subject = subjectOf(drift);
-  const assessment = (type.assess ?? context.platform.assess)?.(drift, context) ?? {};
+  const assessment = type.assess?.(drift, { ...context, effect: traffic }) ?? {};
   const found = traffic?.flows.length ? traffic.flows : (assessment.flows ?? []);
   const flows = context.partialFirewall ? found.map((flow) => ({ ...flow, certain: false as const })) : found;
   const changes = shownChanges(drift);
@@ -123,6 +123,10 @@ function draftDrift(
 
   const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
   const involves = [...describer.references(subject), ...affected];
+  const values = [
+    changes.map(({ attribute, expected, actual }) => [attribute.replace(/\[\d+\]/g, ''), expected, actual]),
+    live && describer.contentDigest(live),
+  ];
   return {
     drift,
     subject,
@@ -132,12 +136,8 @@ function draftDrift(
     states: instance ? [instance.state] : statesOwning([subject, ...involves], context),
     effect: traffic,
     id: idOf(drift, context.target),
-    digest: digestOf([
-      changes.map(({ attribute, expected, actual }) => [attribute.replace(/\[\d+\]/g, ''), expected, actual]),
-      live && describer.contentDigest(live),
-      effectsOf(flows),
-      traffic?.opensFromOutside ?? false,
-    ]),
+    digest: digestOf([...values, effectsOf(flows), traffic?.opensFromOutside ?? false]),
+    formerDigest: assessment.formerEffects && digestOf([...values, assessment.formerEffects.toSorted(), false]),
     kind: assessment.check ? 'policy' : kind,
     check: assessment.check,
     severity,

@@ -1,30 +1,71 @@
-import type { Assessment, AssessmentContext, Drift } from '../../drift/types.ts';
+import { unique } from '../../collections.ts';
+import { type Assessment, type AssessmentContext, type Drift, differenceOf } from '../../drift/types.ts';
+import type { LiveObject } from '../../estate/form.ts';
 import { codeParagraph, shellWord } from '../../findings/quote.ts';
-import { worstOf } from '../../findings/severity.ts';
-import { assessPolicy, assessRelabelling } from './traffic/assess-policies.ts';
-import { assessService } from './traffic/assess-services.ts';
-import { assessLifecycle, type Labels } from './types/metadata.ts';
-import { namespace } from './types/namespace.ts';
-import { service } from './types/service.ts';
+import type { Flow } from '../../findings/schema.ts';
+import { listSome } from '../../text.ts';
+import { isGoverned, namespaceOf, policiesTellingApart } from './lookups.ts';
+import { labelsAround, lostDenials } from './traffic/policy-effects.ts';
+import { LEADS_ELSEWHERE } from './traffic/service-effects.ts';
+import { assessLifecycle } from './types/metadata.ts';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
 /** Weakest first. */
 const POD_SECURITY_LEVELS = ['privileged', 'baseline', 'restricted'];
 
-export function assess(drift: Drift, context: AssessmentContext): Assessment | undefined {
-  if (drift.type === namespace) return assessNamespace(drift, context);
-  return drift.type === service ? assessService(drift, context) : assessPolicy(drift, context);
+/** Annotations that configure a load balancer are no mere labels. */
+const BEHAVIOUR_KEY = /(?:service(?:\.beta)?\.kubernetes\.io|load-balancer|metallb)/;
+
+export function assessPolicy(drift: Drift, { estate, effect }: AssessmentContext): Assessment | undefined {
+  if (!effect) return assessLifecycle(drift);
+  const formerEffects = formerEffectsOf(effect.flows);
+  if (!effect.phrase) {
+    const detail = effect.undecided ? undefined : "It has no effect on traffic as the namespace's policies stand.";
+    return { detail, formerEffects };
+  }
+  const what = { missing: 'is missing, which', unmanaged: 'is not in Terraform, and', changed: 'has changed, and now' };
+  return {
+    title: `Network policy ${subjectOf(drift).key} ${what[drift.kind]} ${effect.phrase}`,
+    severity: lostDenials(differenceOf(drift), estate).length > 0 ? 'high' : undefined,
+    formerEffects,
+  };
 }
 
-function assessNamespace(drift: Drift, context: AssessmentContext): Assessment | undefined {
-  const { live, expected } = drift;
-  if (!live || !expected) return undefined;
-  const [before, now] = [expected.form.labels as Labels, live.form.labels as Labels];
-  const security = assessPodSecurity(live.key, before[ENFORCE], now[ENFORCE]);
-  const traffic = assessRelabelling(live.key, before, now, context);
-  const severity = (security || traffic) && worstOf([security?.severity, traffic?.severity]);
-  return { ...assessLifecycle(drift), ...security, ...traffic, severity };
+export function assessService(drift: Drift, { estate, effect }: AssessmentContext): Assessment | undefined {
+  const subject = subjectOf(drift);
+  if (!effect?.phrase) {
+    const changesBehaviour = drift.changes.some(({ attribute }) => BEHAVIOUR_KEY.test(attribute));
+    return { ...assessLifecycle(drift), severity: changesBehaviour ? 'medium' : undefined };
+  }
+  const shown = effect.flows.filter((flow) => effect.phrase !== LEADS_ELSEWHERE || flow.effect !== 'opened');
+  return {
+    title: `Service ${subject.key} ${drift.kind === 'unmanaged' ? 'is not in Terraform, and ' : ''}${effect.phrase}`,
+    detail: isGoverned(estate, namespaceOf(subject), 'Ingress')
+      ? "The namespace's network policies may still keep this traffic from the pods."
+      : undefined,
+    formerEffects: shown.map((flow) => flow.effect),
+  };
+}
+
+export function assessNamespace(drift: Drift, { estate, effect }: AssessmentContext): Assessment | undefined {
+  const { name, before, now } = labelsAround(differenceOf(drift));
+  const isChanged = drift.kind === 'changed';
+  const what = {
+    missing: 'is missing, which',
+    unmanaged: 'is not in Terraform, and',
+    changed: 'was relabelled, which',
+  };
+  const selecting = effect?.phrase ? policiesTellingApart(estate, before, now).map(({ key }) => key) : [];
+  return {
+    ...assessLifecycle(drift),
+    ...(isChanged && assessPodSecurity(name, before[ENFORCE], now[ENFORCE])),
+    ...(effect?.phrase && {
+      title: `Namespace ${name} ${what[drift.kind]} ${effect.phrase}`,
+      detail: `Its labels are selected by ${listSome(selecting)}.`,
+    }),
+    formerEffects: effect && (isChanged ? formerEffectsOf(effect.flows) : []),
+  };
 }
 
 function assessPodSecurity(name: string, before?: string, now?: string): Assessment | undefined {
@@ -38,4 +79,15 @@ function assessPodSecurity(name: string, before?: string, now?: string): Assessm
       fix: `The provider hides this label, so applying will not remove it. Put it in the configuration, or remove it by hand:\n\n${codeParagraph(`kubectl label namespace ${shellWord(name)} ${ENFORCE}-`)}`,
     }),
   };
+}
+
+/** The first release showed no flow for a named port, and counted what a drift opens only together with others. */
+function formerEffectsOf(flows: readonly Flow[]): Flow['effect'][] {
+  const numbered = flows.filter(({ service }) => /\/\d+$/.test(service)).map(({ effect }) => effect);
+  const isAsToday = numbered.length === flows.length && !numbered.includes('opened');
+  return unique(isAsToday ? [...numbered, 'opened' as const] : numbered);
+}
+
+function subjectOf({ live, expected }: Drift): LiveObject {
+  return (live ?? expected) as LiveObject;
 }

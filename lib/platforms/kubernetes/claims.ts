@@ -6,7 +6,7 @@ import { type Form, type ObjectRef, refId } from '../../estate/form.ts';
 import { type Attributes, expectedForm, pick } from '../../estate/object-type.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { identityOf, KINDS, type Kind, kindNamed, NAMESPACES } from './kinds.ts';
-import { policiesSelectingOn } from './lookups.ts';
+import { isSelectedOn } from './lookups.ts';
 import { isSetByCluster, type Labels, labelMap, NAME_LABEL } from './types/metadata.ts';
 
 type Identity = ReturnType<typeof identityOf>;
@@ -48,9 +48,7 @@ export function claimOf(kind: Kind, identity: Identity, recorded: Partial<Form>,
 
   const form = { ...(kind.reconcile?.(recorded, live.form) ?? recorded) };
   const decidesTraffic = (key: string): boolean =>
-    kind === NAMESPACES &&
-    key !== NAME_LABEL &&
-    policiesSelectingOn(context.estate, key).some(({ builtIn }) => !builtIn);
+    kind === NAMESPACES && key !== NAME_LABEL && isSelectedOn(context.estate, key);
   for (const field of ['labels', 'annotations'] as const) {
     const tolerated = Object.entries(live.form[field] as Labels).filter(
       ([key]) => isSetByCluster(key) && !(field === 'labels' && decidesTraffic(key)),

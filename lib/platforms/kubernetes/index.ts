@@ -1,11 +1,11 @@
 import type { Platform } from '../../contract/platform.ts';
-import { assess } from './assess.ts';
 import { denyByDefault } from './checks/deny-by-default.ts';
 import { openLoadBalancer } from './checks/open-load-balancer.ts';
 import { mentionedBy, resourceTypeOf } from './claims.ts';
 import { KINDS } from './kinds.ts';
 import { ENVIRONMENT } from './login.ts';
 import { readCluster } from './read.ts';
+import { traffic } from './traffic/index.ts';
 import { manifest } from './types/manifest.ts';
 
 export const platform: Platform = {
@@ -16,6 +16,6 @@ export const platform: Platform = {
   resourceTypes: [...KINDS.map(resourceTypeOf), manifest],
   read: readCluster,
   mentionedBy,
-  assess,
+  traffic,
   checks: [denyByDefault, openLoadBalancer],
 };

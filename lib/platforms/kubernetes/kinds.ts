@@ -1,5 +1,6 @@
+import type { AssessedType } from '../../drift/types.ts';
 import type { Form, LiveObject, ObjectRef } from '../../estate/form.ts';
-import type { ObjectType } from '../../estate/object-type.ts';
+import { assessNamespace, assessPolicy, assessService } from './assess.ts';
 import { namespace } from './types/namespace.ts';
 import { networkPolicy } from './types/network-policy.ts';
 import { service, withServerChoices } from './types/service.ts';
@@ -13,7 +14,7 @@ export interface Kind {
   path: string;
   /** Terraform's name for it, without `_v1`. */
   resource: string;
-  type: ObjectType;
+  type: AssessedType;
   /** Takes from the live form what the server chose as a result of other fields. */
   reconcile?(expected: Partial<Form>, live: Form): Partial<Form>;
 }
@@ -23,7 +24,7 @@ export const NAMESPACES: Kind = {
   apiVersion: 'v1',
   path: '/api/v1/namespaces',
   resource: 'kubernetes_namespace',
-  type: namespace,
+  type: { ...namespace, assess: assessNamespace },
 };
 
 export const NETWORK_POLICIES: Kind = {
@@ -31,7 +32,7 @@ export const NETWORK_POLICIES: Kind = {
   apiVersion: 'networking.k8s.io/v1',
   path: '/apis/networking.k8s.io/v1/networkpolicies',
   resource: 'kubernetes_network_policy',
-  type: networkPolicy,
+  type: { ...networkPolicy, assess: assessPolicy },
 };
 
 const SERVICES: Kind = {
@@ -39,7 +40,7 @@ const SERVICES: Kind = {
   apiVersion: 'v1',
   path: '/api/v1/services',
   resource: 'kubernetes_service',
-  type: service,
+  type: { ...service, assess: assessService },
   reconcile: withServerChoices,
 };
 

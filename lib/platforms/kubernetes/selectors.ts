@@ -42,6 +42,13 @@ export function matches(requirements: Selector, labels: Labels): boolean {
     .every(({ key, accepts }) => accepts(Object.hasOwn(labels, key) ? labels[key] : null));
 }
 
+/** The requirements that ask for one value, such as `app=web`, by their label's key. */
+export function equalitiesOf(requirements: Selector): Map<string, string> {
+  return new Map(
+    requirements.flatMap((each) => (each.includes('=') ? [[each.slice(0, each.indexOf('=')), each]] : [])),
+  );
+}
+
 /** Whether the two ask for different values of one label. Others may be disjoint too. */
 export function plainlyDisjoint(a: Selector, b: Selector): boolean {
   return a.some((requirement) => {

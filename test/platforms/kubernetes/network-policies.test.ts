@@ -39,7 +39,13 @@ describe('a changed policy, beside a default deny', () => {
       'high',
       ['opened 10.1.0.1 > pod app=web in shop tcp/444'],
     ],
-    ['gains a named port', office, { ...office, ports: [tcp(443), tcp('admin')] }, 'high', []],
+    [
+      'gains a named port',
+      office,
+      { ...office, ports: [tcp(443), tcp('admin')] },
+      'high',
+      ['opened 10.1.0.1 > pod app=web in shop tcp/admin?'],
+    ],
     [
       'loses an exception',
       { ...office, from: [block('10.1.0.0/16', '10.1.9.0/24')] },
@@ -168,6 +174,21 @@ describe("a namespace's labels", () => {
     );
     expect(finding).toMatchObject({ severity: 'high', object: { id: 'lab' } });
     expect(flowsOf(finding)).toEqual(['opened unlabelled pod in lab > pod app=web in shop tcp/443']);
+  });
+
+  it.each([
+    ['opens traffic by a label that a policy trusts', { trusted: 'yes' }, 'unmanaged high'],
+    ['opens none by the name that a policy expects', { name: 'lab' }, 'unmanaged info'],
+  ])('of one made by hand %s', async (_, labels, summary) => {
+    const rest = [shop, denyAll, web({ from: [{ namespaceSelector: { matchLabels: labels } }] })];
+    const report = await compare(rest, [...rest, namespace('lab', { labels })]);
+    expect(summaryOf(driftIn(report))).toEqual({ lab: summary });
+  });
+
+  it('close traffic when they go with a deleted namespace', async () => {
+    const rest = [shop, denyAll, trusting('trusted')];
+    const [finding] = driftIn(await compare([...rest, namespace('lab', { labels: { trusted: 'yes' } })], rest));
+    expect(flowsOf(finding)).toEqual(['closed unlabelled pod in lab > pod app=web in shop tcp/443?']);
   });
 
   it('are no drift when a kubernetes_labels resource sets them', async () => {

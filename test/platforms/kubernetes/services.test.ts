@@ -53,7 +53,21 @@ describe('a changed service', () => {
       'critical port["tcp/22"]',
       ['opened 203.0.113.7 > shop/web tcp/22'],
     ],
-    ['exposes other pods', balancer(), balancer({ selector: { app: 'db' } }), 'high selector.app', []],
+    [
+      'exposes other pods',
+      balancer(),
+      balancer({ selector: { app: 'db' } }),
+      'critical selector.app',
+      ['opened 203.0.113.7 > shop/web tcp/443'],
+    ],
+    ['exposes fewer pods', balancer(), balancer({ selector: { app: 'web', v: '2' } }), 'medium selector.v', []],
+    [
+      'exposes another port of its pods',
+      balancer(),
+      balancer({ ports: [{ ...ports[0], targetPort: 22 }] }),
+      'critical port["tcp/443"]',
+      ['opened 203.0.113.7 > shop/web tcp/443'],
+    ],
     [
       'leads to another port',
       service(),

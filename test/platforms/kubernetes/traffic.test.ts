@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { liveForm } from '../../../lib/estate/object-type.ts';
 import { addressAt, labelsAt, PEER, PORT } from '../../../lib/platforms/kubernetes/traffic/dimensions.ts';
 import { findOpening } from '../../../lib/platforms/kubernetes/traffic/policies.ts';
+import { viewWith } from '../../../lib/platforms/kubernetes/traffic/view.ts';
 import { networkPolicy } from '../../../lib/platforms/kubernetes/types/network-policy.ts';
 
 const OWN_LABELS = { app: 'a' };
@@ -71,9 +72,9 @@ function packetOf(point) {
   return { pod: labelsAt(point, 'pod'), from, protocol: protocol.toUpperCase(), number: Number(number) };
 }
 
-function viewWith(specs) {
+function sideOf(specs, firstSuspect) {
   const policies = specs.map((each, index) => ({ key: `${index}`, form: liveForm(networkPolicy, { spec: each }) }));
-  return { namespace: 'shop', policies, labels: new Map([['shop', OWN_LABELS]]) };
+  return { view: viewWith('shop', OWN_LABELS, policies), suspects: policies.slice(firstSuspect) };
 }
 
 it('finds an opened packet exactly when trying every packet does', () => {
@@ -85,7 +86,7 @@ it('finds an opened packet exactly when trying every packet does', () => {
       [...others, ...is],
     ];
     const isOpened = (packet) => passes(after, packet) && !passes(before, packet);
-    const point = findOpening(viewWith(before), viewWith(after), 'ingress', new Set([`${others.length}`]), []);
+    const point = findOpening(sideOf(before, others.length), sideOf(after, others.length), 'ingress', []);
     outcomes.add(Boolean(point));
     return point ? isOpened(packetOf(point)) : !packets.some(isOpened);
   });

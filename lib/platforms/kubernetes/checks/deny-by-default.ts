@@ -1,4 +1,5 @@
 import type { Check, Violation } from '../../../contract/check.ts';
+import { outOfBudget } from '../../../contract/firewall-check.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { codeParagraph, hclString } from '../../../findings/quote.ts';
@@ -7,19 +8,9 @@ import { listSome } from '../../../text.ts';
 import { isSystemNamespace } from '../origin.ts';
 import { labelled } from '../traffic/dimensions.ts';
 import { packetAt } from '../traffic/flows.ts';
-import {
-  allowed,
-  allTraffic,
-  DIRECTIONS,
-  type Direction,
-  type Gap,
-  gapIn,
-  governs,
-  POLICY_TYPES,
-  type View,
-  viewOf,
-} from '../traffic/policies.ts';
+import { allowed, allTraffic, type Gap, gapAmong } from '../traffic/policies.ts';
 import { findPoint } from '../traffic/search.ts';
+import { DIRECTIONS, type Direction, governs, POLICY_TYPES, type View, viewOf } from '../traffic/view.ts';
 import { namespace } from '../types/namespace.ts';
 import { networkPolicy } from '../types/network-policy.ts';
 
@@ -37,8 +28,10 @@ export const denyByDefault: Check = {
       if (isSystemNamespace(subject.key) || subject.form.terminating) continue;
       const view = viewOf(estate, subject.key);
       for (const direction of DIRECTIONS) {
-        const gap = gapIn(view, direction);
-        if (gap) yield violation(subject, direction, gap, exampleOf(gap, view, direction, estate));
+        const gap = gapAmong(view.policiesNear([]), view, direction);
+        if (gap?.isUndecided)
+          yield outOfBudget(`whether namespace ${subject.key} denies ${direction} by default`, subject);
+        else if (gap) yield violation(subject, direction, gap, exampleOf(gap, view, direction, estate));
       }
     }
   },
@@ -68,7 +61,8 @@ function violation(subject: LiveObject, direction: Direction, { allowAll }: Gap,
 }
 
 function exampleOf({ allowAll: [policy] }: Gap, view: View, direction: Direction, estate: Estate): Flow[] {
-  const selected = view.policies
+  const selected = view
+    .policiesNear([])
     .filter((each) => governs(each, direction))
     .map(({ form }) => labelled('pod', form.pod_selector));
   const point = policy

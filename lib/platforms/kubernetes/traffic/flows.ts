@@ -1,21 +1,20 @@
 import type { Estate } from '../../../estate/estate.ts';
 import type { Flow } from '../../../findings/schema.ts';
-import { namespaceNamed, policiesIn } from '../lookups.ts';
+import { isGoverned, namespaceNamed } from '../lookups.ts';
 import { type Labels, NAME_LABEL } from '../types/metadata.ts';
 import { addressAt, labelsAt, PEER, PORT } from './dimensions.ts';
-import { type Direction, governs } from './policies.ts';
 import type { Point } from './search.ts';
+import type { Direction } from './view.ts';
 
 export type Packet = Pick<Flow, 'from' | 'to' | 'service' | 'certain'>;
 
-/** The packet at a point of a namespace's traffic. There is none for a named port, whose number only a pod knows. */
-export function packetAt(point: Point, namespace: string, direction: Direction, estate: Estate): Packet | undefined {
+/** The packet at a point of a namespace's traffic. A named port, such as `tcp/admin`, is open only if a pod has one. */
+export function packetAt(point: Point, namespace: string, direction: Direction, estate: Estate): Packet {
   const service = String(point.get(PORT));
-  if (!/\/\d+$/.test(service)) return undefined;
   const pod = { name: `${podWith(labelsAt(point, 'pod'))} in ${namespace}` };
   const { end, isCertain } = farEnd(point, direction, estate);
   const ends = direction === 'ingress' ? { from: end, to: pod } : { from: pod, to: end };
-  return { ...ends, service, ...(!isCertain && { certain: false }) };
+  return { ...ends, service, ...(!(isCertain && /\/\d+$/.test(service)) && { certain: false }) };
 }
 
 /** Between two pods, the far end's own policies have a say too. */
@@ -24,7 +23,7 @@ function farEnd(point: Point, direction: Direction, estate: Estate): { end: Flow
   if (typeof peer === 'bigint') return { end: { ip: addressAt(peer) }, isCertain: true };
   const labels = labelsAt(point, 'peer-namespace');
   const name = peer ?? labels[NAME_LABEL];
-  const opposite = direction === 'ingress' ? 'egress' : 'ingress';
+  const opposite = direction === 'ingress' ? 'Egress' : 'Ingress';
   const place = name ?? (spell(labels) ? `a namespace with ${spell(labels)}` : 'another namespace');
   return {
     end: { name: `${podWith(labelsAt(point, 'peer-pod'))} in ${place}` },
@@ -32,7 +31,7 @@ function farEnd(point: Point, direction: Direction, estate: Estate): { end: Flow
       name !== undefined &&
       Object.keys(labels).length <= 1 &&
       namespaceNamed(estate, name) !== undefined &&
-      !policiesIn(estate, name).some((policy) => governs(policy, opposite)),
+      !isGoverned(estate, name, opposite),
   };
 }
 

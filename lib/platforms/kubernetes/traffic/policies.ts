@@ -1,32 +1,9 @@
-import type { Estate } from '../../../estate/estate.ts';
-import { namespaceNamed, policiesIn } from '../lookups.ts';
-import { matches, plainlyDisjoint } from '../selectors.ts';
-import { type Labels, NAME_LABEL } from '../types/metadata.ts';
+import { matches } from '../selectors.ts';
+import { NAME_LABEL } from '../types/metadata.ts';
 import type { Peer, Policy } from '../types/network-policy.ts';
 import { ANY_PEER, ANY_PORT, addresses, anything, EVERY_ADDRESS, labelled, oneOf, PEER, ports } from './dimensions.ts';
 import { type Box, findPoint, type Point } from './search.ts';
-
-export const DIRECTIONS = ['ingress', 'egress'] as const;
-export type Direction = (typeof DIRECTIONS)[number];
-
-export const POLICY_TYPES = { ingress: 'Ingress', egress: 'Egress' } as const;
-
-/** All that decides what one namespace's pods may receive and send. */
-export interface View {
-  namespace: string;
-  policies: readonly Policy[];
-  /** The labels of this namespace, and of any other that matters by name. The rest may have any labels. */
-  labels: ReadonlyMap<string, Labels>;
-}
-
-export function viewOf(estate: Estate, namespace: string): View {
-  const labels = new Map([[namespace, namespaceNamed(estate, namespace)?.form.labels ?? {}]]);
-  return { namespace, policies: policiesIn(estate, namespace), labels };
-}
-
-export function governs({ form }: Policy, direction: Direction): boolean {
-  return form.policy_types.includes(POLICY_TYPES[direction]);
-}
+import { type Direction, governs, neighboursOf, type View } from './view.ts';
 
 export function isolatesEveryPod(policy: Policy, direction: Direction): boolean {
   return governs(policy, direction) && policy.form.pod_selector.length === 0;
@@ -80,61 +57,67 @@ export function allTraffic({ labels }: View): Box {
   return [ANY_PEER, anything(PEER, names), ANY_PORT, ...labelled('peer-namespace', [`${NAME_LABEL} notin (${names})`])];
 }
 
+/** A namespace at one moment, with those of its policies that a difference concerns. */
+export interface Side {
+  view: View;
+  suspects: readonly Policy[];
+}
+
 /**
- * A flow within `scope` that `before` denies and `after` allows, either because one of `suspects` allows it, or because
- * one of them no longer isolates its pod.
+ * A flow within `scope` that `before` denies and `after` allows, either because one of the suspects allows it, or
+ * because one of them no longer isolates its pod.
  */
 export function findOpening(
-  before: View,
-  after: View,
+  before: Side,
+  after: Side,
   direction: Direction,
-  suspects: ReadonlySet<string>,
   scope: Box,
 ): Point | 'undecided' | undefined {
-  const suspectsIn = ({ policies }: View): Policy[] =>
-    policies.filter((policy) => suspects.has(policy.key) && governs(policy, direction));
-  const [were, are] = [suspectsIn(before), suspectsIn(after)];
-  const selectors = [...were, ...are].map(({ form }) => form.pod_selector);
-  const neighboursIn = ({ policies }: View): Policy[] =>
-    policies.filter(({ form }) => selectors.some((selector) => !plainlyDisjoint(selector, form.pod_selector)));
+  const suspectsOf = ({ suspects }: Side): Policy[] => suspects.filter((policy) => governs(policy, direction));
+  const [were, are] = [suspectsOf(before), suspectsOf(after)];
+  const [earlier = [], later = []] = [before, after].map(({ view }) => neighboursOf([...were, ...are], view));
   const search = (boxes: Box[], others: Box[]): ReturnType<typeof findPoint> => {
     if (boxes.length === 0 || others.some(({ length }) => length === 0)) return undefined;
-    const everything = [...allTraffic(after), ...scope];
-    const wasAllowed = allowed(before, direction, neighboursIn(before));
+    const everything = [...allTraffic(after.view), ...scope];
     return findPoint(
       boxes.map((box) => [...everything, ...box]),
-      [...others, ...wasAllowed],
+      [...others, ...allowed(before.view, direction, earlier)],
     );
   };
 
-  const wasIsolated = isolated(neighboursIn(before), direction);
-  return (
-    search(isolated(were, direction), isolated(neighboursIn(after), direction)) ??
-    search(
-      allowed(after, direction, are).flatMap((box) => wasIsolated.map((pods) => [...box, ...pods])),
-      [],
-    )
-  );
+  const unguarded = search(isolated(were, direction), isolated(later, direction));
+  if (typeof unguarded === 'object') return unguarded;
+  const wasIsolated = isolated(earlier, direction);
+  const allowances = allowed(after.view, direction, are).flatMap((box) => wasIsolated.map((pods) => [...box, ...pods]));
+  return search(allowances, []) ?? unguarded;
 }
 
 export interface Gap {
-  /** The policies that open every pod, on every TCP port, to every address or to every pod of the cluster. With none, the default deny itself is missing. */
+  /**
+   * The policies that open every pod, on every TCP port, to every address or to every pod of the cluster. With none,
+   * the default deny itself is missing, unless the search `isUndecided`.
+   */
   allowAll: readonly Policy[];
+  isUndecided: boolean;
 }
 
-/** What keeps a namespace from denying one direction by default, if anything does. */
-export function gapIn(view: View, direction: Direction): Gap | undefined {
-  const covering = view.policies.filter((policy) => isolatesEveryPod(policy, direction));
-  const allowAll = covering.filter((policy) => allowsAll(policy, view, direction));
-  return covering.length === 0 || allowAll.length > 0 ? { allowAll } : undefined;
+/** What keeps these policies of a namespace from denying one direction by default, if anything does. */
+export function gapAmong(policies: readonly Policy[], view: View, direction: Direction): Gap | undefined {
+  const covering = policies.filter((policy) => isolatesEveryPod(policy, direction));
+  const answers = covering.map((policy) => allowsAll(policy, view, direction));
+  if (covering.length > 0 && !answers.some(Boolean)) return undefined;
+  const allowAll = covering.filter((_, index) => answers[index] === true);
+  return { allowAll, isUndecided: allowAll.length === 0 && covering.length > 0 };
 }
 
 const ALL_TCP = ports(['tcp']);
 const EVERY_PEER_OF_A_KIND = [...EVERY_ADDRESS.map((range) => addresses([range])), oneOf(PEER, [null])];
 
-function allowsAll(policy: Policy, view: View, direction: Direction): boolean {
+function allowsAll(policy: Policy, view: View, direction: Direction): boolean | 'undecided' {
   const boxes = allowed(view, direction, [policy]);
+  if (boxes.length === 0) return false;
   // Egress that stays within the cluster still denies all the rest.
   const peers = direction === 'ingress' ? EVERY_PEER_OF_A_KIND : EVERY_PEER_OF_A_KIND.slice(0, -1);
-  return boxes.length > 0 && peers.some((peer) => !findPoint([[...allTraffic(view), peer, ALL_TCP]], boxes));
+  const denied = peers.map((peer) => findPoint([[...allTraffic(view), peer, ALL_TCP]], boxes));
+  return denied.includes(undefined) || (denied.includes('undecided') && 'undecided');
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Difference } from '../../../difference/types.ts';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { type Codec, flag, mapOf, text } from '../../../estate/codecs.ts';
 import { type FieldTable, nounOf, pick } from '../../../estate/object-type.ts';
@@ -50,7 +51,7 @@ export const metadataFields = {
   terminating: { as: flag, api: (item) => Boolean(pick(item, 'metadata.deletionTimestamp')), compare: 'always' },
 } satisfies FieldTable;
 
-export function hasChanged({ changes }: Drift, ...fields: string[]): boolean {
+export function hasChanged({ changes }: Pick<Difference, 'changes'>, ...fields: string[]): boolean {
   return changes.some(({ field = '' }) => fields.includes(field));
 }
 
