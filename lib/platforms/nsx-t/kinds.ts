@@ -10,6 +10,8 @@ export interface Kind {
   collection: string;
   /** The kinds that hold it. Default: it stands at the top of a space. */
   parents?: readonly string[];
+  /** Where two kinds share a list's name: a part of the path that only this one has. */
+  within?: string;
   /** Its parent holds just one, whose path ends in `collection`. */
   isSingle?: boolean;
   /** Every parent holds these, so they need no listing. */
@@ -60,7 +62,27 @@ export const DETAIL_KINDS: readonly Kind[] = [
   { name: 'SegmentQoSProfileBindingMap', collection: 'segment-qos-profile-binding-maps', parents: ['Segment'] },
   { name: 'LocaleServices', collection: 'locale-services', parents: GATEWAYS },
   { name: 'BgpRoutingConfig', collection: 'bgp', parents: ['LocaleServices'], isSingle: true },
-  { name: 'SpoofGuardProfile', collection: 'spoofguard-profiles' },
+  { name: 'BgpNeighborConfig', type: 'bgp-neighbor', collection: 'neighbors', parents: ['BgpRoutingConfig'] },
+  {
+    name: 'Tier0Interface',
+    type: 'tier0-interface',
+    collection: 'interfaces',
+    parents: ['LocaleServices'],
+    within: '/tier-0s/',
+  },
+  {
+    name: 'Tier1Interface',
+    type: 'tier1-interface',
+    collection: 'interfaces',
+    parents: ['LocaleServices'],
+    within: '/tier-1s/',
+  },
+  { name: 'LBService', type: 'lb-service', collection: 'lb-services' },
+  { name: 'LBVirtualServer', type: 'lb-virtual-server', collection: 'lb-virtual-servers' },
+  { name: 'LBPool', type: 'lb-pool', collection: 'lb-pools' },
+  { name: 'LBAppProfile', type: 'lb-application-profile', collection: 'lb-app-profiles' },
+  { name: 'SpoofGuardProfile', type: 'spoofguard-profile', collection: 'spoofguard-profiles' },
+  { name: 'SegmentSecurityProfile', type: 'segment-security-profile', collection: 'segment-security-profiles' },
   { name: 'IPDiscoveryProfile', collection: 'ip-discovery-profiles' },
   { name: 'FloodProtectionProfile', type: 'flood-protection-profile', collection: 'flood-protection-profiles' },
   {
@@ -81,6 +103,10 @@ const kindsByParent = new Map([...byParent].map(([parent, rows]) => [parent, row
 /** The kinds that an object of the named kind holds. */
 export function kindsIn(parent: string): readonly Kind[] {
   return kindsByParent.get(parent) ?? [];
+}
+
+export function canBeAt({ within = '' }: Kind, path: string): boolean {
+  return path.includes(within);
 }
 
 /** A kind, and all that can be below it. */

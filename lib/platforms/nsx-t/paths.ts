@@ -1,5 +1,5 @@
 import type { ObjectRef } from '../../estate/form.ts';
-import { type Kind, kindsIn, SPACE } from './kinds.ts';
+import { canBeAt, type Kind, kindsIn, SPACE } from './kinds.ts';
 
 /** A space is one tree of configuration: the manager's own, a project's, or the copy of a Global Manager's. */
 export const LOCAL = '/infra';
@@ -35,7 +35,10 @@ export function stepsOf(path: string): Step[] {
   let [holder, at] = [SPACE, spaceOf(path).length];
   while (at < path.length) {
     const kind = kindsIn(holder).find(
-      ({ collection }) => path.startsWith(collection, at + 1) && (path[at + 1 + collection.length] ?? '/') === '/',
+      (each) =>
+        path.startsWith(each.collection, at + 1) &&
+        (path[at + 1 + each.collection.length] ?? '/') === '/' &&
+        canBeAt(each, path),
     );
     if (!kind) break;
     at += 1 + kind.collection.length;

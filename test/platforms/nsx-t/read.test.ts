@@ -203,6 +203,7 @@ test('hardening facts are unknown until the manager gives its profiles', async (
     return Object.fromEntries(snapshot.objects.map(({ name, form }) => [name, form]));
   };
   const shop = wholeShop();
+  shop.remove('/infra/spoofguard-profiles/strict');
   expect(await formsOf(shop)).toMatchObject({ transit: { spoofguard_enforced: null, ip_discovery: null } });
 
   shop.put('SpoofGuardProfile', '/infra/spoofguard-profiles/strict', { address_binding_allowlist: true });

@@ -1,26 +1,25 @@
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import type { Scenario } from '../../support/scenario.ts';
+import { addEdge, both, CORE } from './edge.ts';
 import { credentials, DOMAIN, GATEWAY, SHARED_POLICY, Shop } from './shop.ts';
 
-export const CORE = '/infra/tier-0s/core';
+export { CORE };
+
 const EDGE_CLUSTER = '/infra/sites/default/enforcement-points/default/edge-clusters/one';
 
 /** The shop, with a composed instance of each resource type that it lacks. */
 export function wholeShop() {
   const shop = new Shop();
-  const both = (type, kind, path, shared, recorded = {}, live = {}) => {
-    shop.declare(type, path, { ...shared, ...recorded });
-    return shop.put(kind, path, { ...shared, ...live });
-  };
 
   const bgp = { enabled: true, ecmp: true, local_as_num: '65001' };
   const recorded = { enable_firewall: true, edge_cluster_path: EDGE_CLUSTER, bgp_config: [bgp] };
-  both('tier0_gateway', 'Tier0', CORE, { ha_mode: 'ACTIVE_STANDBY' }, recorded);
+  both(shop, 'tier0_gateway', 'Tier0', CORE, { ha_mode: 'ACTIVE_STANDBY' }, recorded);
   shop.put('LocaleServices', `${CORE}/locale-services/default`, { edge_cluster_path: EDGE_CLUSTER });
   shop.put('BgpRoutingConfig', `${CORE}/locale-services/default/bgp`, bgp);
 
   const guard = { spoofguard_profile_path: '/infra/spoofguard-profiles/strict' };
   const vlan = both(
+    shop,
     'vlan_segment',
     'Segment',
     '/infra/segments/transit',
@@ -29,12 +28,12 @@ export function wholeShop() {
   );
   shop.put('SegmentSecurityProfileBindingMap', `${vlan}/segment-security-profile-binding-maps/one`, guard);
   const subnet = { connectivity_path: GATEWAY, domain_name: '', subnet: [{ cidr: '10.21.0.1/24' }] };
-  both('fixed_segment', 'Segment', `${GATEWAY}/segments/fixed`, {}, subnet, {
+  both(shop, 'fixed_segment', 'Segment', `${GATEWAY}/segments/fixed`, {}, subnet, {
     subnets: [{ gateway_address: '10.21.0.1/24' }],
   });
 
   const policies = `${DOMAIN}/gateway-policies`;
-  const parent = both('parent_gateway_policy', 'GatewayPolicy', `${policies}/core`, {
+  const parent = both(shop, 'parent_gateway_policy', 'GatewayPolicy', `${policies}/core`, {
     category: 'LocalGatewayRules',
     sequence_number: 5,
   });
@@ -45,7 +44,7 @@ export function wholeShop() {
     scope: [CORE],
     services: ['/infra/services/HTTPS'],
   };
-  both('gateway_policy_rule', 'Rule', `${parent}/rules/https`, https, { policy_path: parent });
+  both(shop, 'gateway_policy_rule', 'Rule', `${parent}/rules/https`, https, { policy_path: parent });
   const foot = shop.put('GatewayPolicy', `${policies}/Policy_Default_Infra-tier0-core`, {
     category: 'Default',
     is_default: true,
@@ -55,6 +54,7 @@ export function wholeShop() {
     rule: [],
     default_rule: [{ nsx_id: 'default_rule', path, action: 'DROP', scope: CORE }],
   });
+  addEdge(shop);
   return shop;
 }
 

@@ -1,7 +1,7 @@
 import { asList } from '../../../estate/codecs.ts';
 import type { Scope, Snapshot } from '../../../estate/snapshot.ts';
 import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
-import { type Kind, kindsIn, SPACE, withDescendants } from '../kinds.ts';
+import { canBeAt, type Kind, kindsIn, SPACE, withDescendants } from '../kinds.ts';
 import { GLOBAL, LOCAL, parentOf, policyUrl, spaceOf } from '../paths.ts';
 import { objectTypes, typesOf } from '../types/index.ts';
 import { type Node, nodesOf } from './nodes.ts';
@@ -41,7 +41,8 @@ export class ListReader {
 
   /** All that one object holds, at any depth. */
   async readBelow(holder: string, path: string): Promise<Node[]> {
-    return (await Promise.all(this.#kindsIn(holder).map((kind) => this.#readKind(kind, path)))).flat();
+    const kinds = this.#kindsIn(holder).filter((kind) => canBeAt(kind, path));
+    return (await Promise.all(kinds.map((kind) => this.#readKind(kind, path)))).flat();
   }
 
   #kindsIn(holder: string): Kind[] {

@@ -1,13 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
 import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import type { Form } from '../../../estate/form.ts';
+import type { Form, LiveObject, Value } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
 import { isRecord } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
-import { GLOBAL, idOf, parentOf, spaceOf } from '../paths.ts';
+import { GLOBAL, idOf, LOCAL, parentOf, spaceOf } from '../paths.ts';
 
 export type Tag = { scope: string; tag: string };
 
@@ -94,6 +95,27 @@ function mayBeAtAnotherSite({ type, key, parent }: Claim, estate: Estate): boole
   return spaceOf(key) === GLOBAL && !estate.get(type, key) && !(parent && estate.at(parent));
 }
 
-export function without(claim: Claim, ...fields: string[]): Claim {
-  return { ...claim, form: Object.fromEntries(Object.entries(claim.form).filter(([name]) => !fields.includes(name))) };
+/** For an importer that takes no path: `/infra/tier-0s/a/locale-services/b/interfaces/c` is `a/b/c`. */
+export function idsOf({ key }: LiveObject): string | undefined {
+  if (spaceOf(key) !== LOCAL) return undefined;
+  const steps = key.replace('/bgp/neighbors/', '/neighbors/').split('/').slice(2);
+  return steps.filter((_, index) => index % 2 === 1).join('/');
+}
+
+/** Takes NSX's spelling of each of these fields where it means the same as state's. `meaningOf` gives one for both. */
+export function respelled(
+  claim: Claim,
+  estate: Estate,
+  fields: readonly string[],
+  meaningOf: (value: Value) => unknown,
+): Claim {
+  const live = estate.get(claim.type, claim.key)?.form;
+  const form = { ...claim.form };
+  for (const name of fields) {
+    const [wanted, found] = [form[name], live?.[name]];
+    if (wanted !== undefined && found !== undefined && isDeepStrictEqual(meaningOf(wanted), meaningOf(found))) {
+      form[name] = found;
+    }
+  }
+  return { ...claim, form };
 }

@@ -1,16 +1,20 @@
 import type { ResourceType } from '../../../drift/types.ts';
 import type { ObjectType } from '../../../estate/object-type.ts';
 import type { Kind } from '../kinds.ts';
+import { bgpNeighbor, bgpNeighborResource } from './bgp-neighbor.ts';
 import { contextProfile, contextProfileResource } from './context-profile.ts';
 import { deleted } from './deleted.ts';
 import { dhcpRelay, dhcpRelayResource } from './dhcp-relay.ts';
 import { exclusion, exclusionResource } from './exclusion.ts';
 import { gatewayResources, tier0Gateway, tier1Gateway } from './gateway.ts';
+import { interfaceResources, tier0Interface, tier1Interface } from './gateway-interface.ts';
 import { group, groupResource, reportedMembers } from './group.ts';
+import { lbPool } from './lb-pool.ts';
+import { lbApplicationProfile, lbService, lbVirtualServer, loadBalancerResources } from './load-balancer.ts';
 import { natRule, natRuleResource } from './nat-rule.ts';
 import { gatewayPolicy, policyResources, securityPolicy } from './policy.ts';
 import { predefinedPolicyResources } from './predefined-policy.ts';
-import { floodProtectionProfile } from './profiles.ts';
+import { floodProtectionProfile, profileResources, segmentSecurityProfile, spoofGuardProfile } from './profiles.ts';
 import { firewallRule, ruleResources } from './rule.ts';
 import { segment, segmentResources } from './segment.ts';
 import { segmentPort } from './segment-port.ts';
@@ -34,9 +38,18 @@ export const objectTypes: ObjectType[] = [
   segmentPort,
   tier0Gateway,
   tier1Gateway,
+  tier0Interface,
+  tier1Interface,
+  bgpNeighbor,
   natRule,
   staticRoute,
   dhcpRelay,
+  lbService,
+  lbVirtualServer,
+  lbPool,
+  lbApplicationProfile,
+  spoofGuardProfile,
+  segmentSecurityProfile,
   distributedFirewall,
   floodProtectionProfile,
   reportedMembers,
@@ -55,9 +68,13 @@ export const resourceTypes: ResourceType[] = [
   exclusionResource,
   ...segmentResources,
   ...gatewayResources,
+  ...interfaceResources,
+  bgpNeighborResource,
   natRuleResource,
   staticRouteResource,
   dhcpRelayResource,
+  ...loadBalancerResources,
+  ...profileResources,
 ];
 
 const byName = new Map(objectTypes.map((type) => [type.name, type]));

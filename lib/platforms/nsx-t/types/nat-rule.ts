@@ -5,7 +5,7 @@ import type { Form } from '../../../estate/form.ts';
 import { stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { clearedAmong } from './blind-spots.ts';
-import { labels, pathResource } from './common.ts';
+import { labels, pathResource, respelled } from './common.ts';
 
 const NETWORKS = ['source_networks', 'destination_networks', 'translated_networks'];
 
@@ -22,8 +22,16 @@ export const natRule = defineAssessedType({
     translated_ports: { as: portSet },
     service: { as: text, refersTo: ['service'] },
     scope: { as: textSet },
+    /** Empty means `MATCH_INTERNAL_ADDRESS`. */
     firewall_match: { as: upperCase, severity: (_, actual) => (actual === 'BYPASS' ? 'high' : 'medium') },
     rule_priority: { as: number, api: 'sequence_number' },
+    /** Its section: `INTERNAL`, `USER`, `DEFAULT` or `NAT64`. */
+    type: {
+      as: text,
+      api: ({ path }) => /\/nat\/([^/]+)\/nat-rules\//.exec(String(path))?.[1],
+      default: 'USER',
+      compare: 'never',
+    },
     logging: { as: flag },
     policy_based_vpn_mode: { as: upperCase, compare: 'if-set' },
   },
@@ -44,4 +52,9 @@ function handMade({ action, destination_networks, translated_networks }: Form): 
   return { severity: 'high', detail: `It publishes ${inside} at ${outside || 'every address'}.` };
 }
 
-export const natRuleResource = pathResource(['nsxt_policy_nat_rule'], natRule);
+/** A rule that matches every address may say so, or leave the field out, and NSX turns one into the other. */
+export const natRuleResource = pathResource(['nsxt_policy_nat_rule'], natRule, (claim, _, { estate }) =>
+  respelled(claim, estate, ['source_networks', 'destination_networks'], (networks) =>
+    stringsIn(networks).some((each) => /^(?:0\.0\.0\.0\/0|any)$/i.test(each)) ? [] : networks,
+  ),
+);

@@ -1,7 +1,8 @@
+import { withoutFields } from '../../../contract/claims.ts';
 import type { ChildClaims, Claim, ResourceType } from '../../../drift/types.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
-import { pathResource, recordsIn, without } from './common.ts';
+import { pathResource, recordsIn } from './common.ts';
 import { CONNECTIVITY_FIELDS, gatewayPolicy, securityPolicy } from './policy.ts';
 import { firewallRule, inlineRule, inlineRules, MATCH_FIELDS } from './rule.ts';
 
@@ -10,7 +11,7 @@ const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1;
 /** Adopts a policy that NSX installed. Whatever NSX set in it, and the resource cannot, is left alone. */
 function predefined(name: string, type: ObjectType): ResourceType {
   return pathResource([name], type, (claim, { attributes }, { estate }) => ({
-    ...without(claim, ...CONNECTIVITY_FIELDS),
+    ...withoutFields(claim, ...CONNECTIVITY_FIELDS),
     children: [inlineRules(claim.key, attributes.rule, estate), defaultRules(claim.key, attributes, estate)],
   }));
 }
@@ -29,7 +30,7 @@ function defaultRule(policy: string, rule: Attributes, index: number, estate: Es
   const form = Object.fromEntries(installed.map((name) => [name, firewallRule.blank[name]]));
   const whole = { ...claim, form: { ...form, ...claim.form } };
   // State records only the first element of the scope.
-  return !rule.scope || live.form.scope.includes(String(rule.scope)) ? without(whole, 'scope') : whole;
+  return !rule.scope || live.form.scope.includes(String(rule.scope)) ? withoutFields(whole, 'scope') : whole;
 }
 
 export const predefinedPolicyResources = [

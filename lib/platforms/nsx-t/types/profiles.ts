@@ -1,11 +1,7 @@
-import { block, type Codec, flag, number, optionalNumber, text } from '../../../estate/codecs.ts';
-import type { Value } from '../../../estate/form.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
-
-/** For a fact that the manager may not give. */
-export function unlessUnknown<V extends Value>(codec: Codec<V>): Codec<V | null> {
-  return codec.nullish().transform((value) => value ?? null);
-}
+import type { ResourceType } from '../../../drift/types.ts';
+import { block, flag, lowerCase, number, optionalNumber, setOf, text } from '../../../estate/codecs.ts';
+import { defineObjectType, type Field } from '../../../estate/object-type.ts';
+import { firstOf, labels, pathResource } from './common.ts';
 
 export const ipDiscovery = block({
   trust_on_first_use: flag,
@@ -32,3 +28,46 @@ export const floodProtectionProfile = defineObjectType({
     enable_rst_spoofing: { as: flag, compare: 'never' },
   },
 });
+
+/** A protection, which is worse to lose than to gain. */
+function protection(byDefault: boolean): Field<boolean> {
+  return { as: flag, default: byDefault, severity: (_, actual) => (actual ? 'medium' : 'high') };
+}
+
+export const spoofGuardProfile = defineObjectType({
+  name: 'spoofguard-profile',
+  noun: 'SpoofGuard profile',
+  fields: {
+    ...labels,
+    address_binding_allowlist: {
+      ...protection(false),
+      api: (raw) => raw.address_binding_allowlist ?? raw.address_binding_whitelist,
+    },
+  },
+});
+
+export const segmentSecurityProfile = defineObjectType({
+  name: 'segment-security-profile',
+  fields: {
+    ...labels,
+    bpdu_filter_enable: protection(true),
+    bpdu_filter_allow: { as: setOf(lowerCase) },
+    dhcp_server_block_enabled: protection(true),
+    dhcp_server_block_v6_enabled: protection(true),
+    dhcp_client_block_enabled: protection(false),
+    dhcp_client_block_v6_enabled: protection(false),
+    non_ip_traffic_block_enabled: protection(false),
+    ra_guard_enabled: protection(false),
+    rate_limits_enabled: { as: flag },
+    rate_limit: {
+      as: block({ rx_broadcast: number, rx_multicast: number, tx_broadcast: number, tx_multicast: number }),
+      api: 'rate_limits',
+      state: firstOf('rate_limit'),
+    },
+  },
+});
+
+export const profileResources: ResourceType[] = [
+  pathResource(['nsxt_policy_spoof_guard_profile', 'nsxt_policy_spoofguard_profile'], spoofGuardProfile),
+  pathResource(['nsxt_policy_segment_security_profile'], segmentSecurityProfile),
+];

@@ -1,7 +1,9 @@
-import type { ResourceType } from '../../../drift/types.ts';
+import { withoutFields } from '../../../contract/claims.ts';
+import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import {
   addressSet,
+  asList,
   block,
   flag,
   lowerCase,
@@ -13,27 +15,21 @@ import {
   textSet,
   upperCase,
 } from '../../../estate/codecs.ts';
-import { type Attributes, type Field, pick } from '../../../estate/object-type.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import type { ResourceInstance } from '../../../state/types.ts';
 import { parentOf } from '../paths.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
-import { firstOf, labels, pathResource, recordsIn } from './common.ts';
-import { ipDiscovery, unlessUnknown } from './profiles.ts';
-
-/** A key of a block that is compared only when state has the block. */
-function inBlock(name: string, key: string, api = key): Pick<Field, 'api' | 'state' | 'compare'> {
-  return { api: `${name}.${api}`, state: `${name}.0.${key}`, compare: 'if-set' };
-}
+import { inBlock, unlessUnknown } from './blocks.ts';
+import { firstOf, labels, pathResource, respelled } from './common.ts';
+import { ipDiscovery } from './profiles.ts';
+import { subnetDhcp } from './segment-dhcp.ts';
 
 /** A fixed segment hangs from the gateway in its path, whether or not it says so. */
 function connectivityOf({ connectivity_path, path }: Attributes): unknown {
   return connectivity_path || (parentOf(String(path))?.key ?? connectivity_path);
 }
 
-function dhcpInState({ subnet }: Attributes): unknown {
-  const subnets = recordsIn(subnet);
-  if (!subnets.some((each) => 'dhcp_v4_config' in each)) return undefined;
-  return subnets.flatMap((each) => [...recordsIn(each.dhcp_v4_config), ...recordsIn(each.dhcp_v6_config)]);
-}
+const ADVANCED = ['connectivity', 'urpf_mode', 'hybrid', 'local_egress', 'address_pool_path', 'uplink_teaming_policy'];
 
 export const segment = defineAssessedType({
   name: 'segment',
@@ -51,23 +47,35 @@ export const segment = defineAssessedType({
       as: setOf(block({ cidr: lowerCase, dhcp_ranges: addressSet }, { cidr: 'gateway_address' })),
       api: 'subnets',
     },
-    subnet_dhcp: {
-      as: setOf(block({ server_address: lowerCase, dns_servers: addressSet })),
-      api: (raw) => pick(raw, 'subnets.*.dhcp_config'),
-      state: dhcpInState,
-    },
+    ...subnetDhcp,
     vlan_ids: { as: portSet },
     overlay_id: { as: number },
     domain_name: { as: lowerCase },
     dhcp_config_path: { as: text, refersTo: ['dhcp-relay'] },
-    replication_mode: { as: upperCase, default: 'MTEP', compare: 'if-set' },
+    replication_mode: { as: upperCase, default: 'MTEP' },
     admin_state: { as: upperCase, default: 'UP', compare: 'always' },
     l2_extension: { as: block({ l2vpn_paths: textSet, tunnel_id: number }), state: firstOf('l2_extension') },
+    bridge_config: {
+      as: setOf(
+        block(
+          { profile_path: text, transport_zone_path: text, vlan_ids: portSet, uplink_teaming_policy: text },
+          {
+            profile_path: 'bridge_profile_path',
+            transport_zone_path: 'vlan_transport_zone_path',
+            uplink_teaming_policy: 'uplink_teaming_policy_name',
+          },
+        ),
+      ),
+      api: 'bridge_profiles',
+      severity: 'high',
+      addedLater: true,
+    },
+    metadata_proxy_paths: { as: textSet, addedLater: true },
     connectivity: { as: upperCase, default: 'ON', ...inBlock('advanced_config', 'connectivity') },
     urpf_mode: { as: upperCase, default: 'STRICT', ...inBlock('advanced_config', 'urpf_mode') },
     hybrid: { as: flag, ...inBlock('advanced_config', 'hybrid') },
     local_egress: { as: flag, ...inBlock('advanced_config', 'local_egress') },
-    multicast: { as: flag, ...inBlock('advanced_config', 'multicast') },
+    multicast: { as: flag, ...inBlock('advanced_config', 'multicast'), compare: 'if-set' },
     address_pool_path: { as: text, ...inBlock('advanced_config', 'address_pool_path', 'address_pool_paths.0') },
     uplink_teaming_policy: {
       as: text,
@@ -85,14 +93,38 @@ export const segment = defineAssessedType({
     spoofguard_enforced: { as: optionalFlag, compare: 'never' },
     ip_discovery: { as: unlessUnknown(ipDiscovery), compare: 'never' },
   },
-  assess: (drift) => unseenByPlan(changedAmong(drift, ['admin_state'])),
+  assess(drift) {
+    // Without an advanced_config block, the provider takes over whatever NSX has.
+    const isLeftToNsx = asList(drift.instance?.attributes.advanced_config).length === 0;
+    return unseenByPlan(changedAmong(drift, ['admin_state', ...(isLeftToNsx ? ADVANCED : [])]));
+  },
 });
+
+const PROFILES = ['security', 'spoofguard', 'ip_discovery', 'mac_discovery', 'qos'].map(
+  (kind) => `${kind}_profile_path`,
+);
+const DEFAULT_PROFILE =
+  /^\/(?:global-)?infra\/((?:segment-security|spoofguard|(?:ip|mac)-discovery)-profile)s\/default-\1$/;
+
+/** To bind one of NSX's default profiles is the same as to bind none. */
+function besideDefaults(claim: Claim, _: ResourceInstance, { estate }: ClaimContext): Claim {
+  return respelled(claim, estate, PROFILES, (path) => String(path).replace(DEFAULT_PROFILE, ''));
+}
+
+/** The provider cannot bind profiles to a fixed segment, so they are always bound some other way. */
+function withoutProfiles(claim: Claim): Claim {
+  return withoutFields(claim, ...PROFILES);
+}
 
 type Variety = 'segment' | 'vlan_segment' | 'fixed_segment';
 
 function resourceFor(variety: Variety): ResourceType {
   return {
-    ...pathResource([`nsxt_policy_${variety}`], segment),
+    ...pathResource(
+      [`nsxt_policy_${variety}`],
+      segment,
+      variety === 'fixed_segment' ? withoutProfiles : besideDefaults,
+    ),
     importId({ key, parent, form }) {
       const unattached = (form.vlan_ids as string[]).length > 0 ? 'vlan_segment' : 'segment';
       return (parent ? 'fixed_segment' : unattached) === variety ? key : undefined;
