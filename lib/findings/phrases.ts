@@ -31,10 +31,6 @@ export function flowNotes(flow: Flow): string[] {
   ].flatMap((note) => note || []);
 }
 
-export function valueText(value: unknown): string {
-  return value === null || value === undefined ? '(none)' : JSON.stringify(value);
-}
-
 /** "1 critical, 2 high" */
 export function severityCounts(findings: readonly Pick<Finding, 'severity'>[]): string {
   return SEVERITIES.map(

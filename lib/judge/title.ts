@@ -3,6 +3,7 @@ import type { Change } from '../difference/types.ts';
 import type { Drift } from '../drift/types.ts';
 import type { Estate } from '../estate/estate.ts';
 import { nounOf } from '../estate/object-type.ts';
+import { itemWords } from '../findings/value-words.ts';
 import { capitalize, listSome } from '../text.ts';
 
 const LONGEST_VALUE = 40;
@@ -21,36 +22,46 @@ export function titleOf(drift: Drift, changes: readonly Change[], estate: Estate
   if (!expected) return `${subject} was added to ${parentName}`;
   if (changes.every(({ field }) => !field)) return `${subject} has moved within ${parentName}`;
 
+  // Rules are known by their policy, and many policies have a rule of the same name.
+  const changed = isPlaced && type.name.endsWith('rule') ? `${subject} in ${parentName}` : subject;
   const fields = unique(changes.map(({ field }) => field ?? 'order'));
   const [change, field = ''] = [changes[0], fields[0]];
-  const vague = `${subject}: ${listSome(fields)} changed`;
-  if (changes.length > 1 || !change?.attribute.endsWith(field)) return vague;
+  const vague = `${changed}: ${listSome(fields)} changed`;
+  if (changes.length > 1 || !change) return vague;
 
   const nameOf = (key: unknown): unknown => {
     if (key === drift.cause?.expected?.key) return drift.cause?.expected?.name;
     const targets = type.fields[field]?.refersTo ?? [];
     return targets.map((target) => estate.at({ type: target, key: `${key}` })).find(Boolean)?.name ?? key;
   };
-  const [actual, wanted] = [[change.actual].flat(), [change.expected].flat()];
-  const briefly = (items: readonly unknown[]): string | undefined => brief(items.map(nameOf));
-  const [now, before] = [briefly(actual), briefly(wanted)];
-  if (now === name && before && /(?:^|_)name$/.test(field)) return `${noun} ${before} was renamed to ${now}`;
+  const itemsOf = (value: unknown): string[] =>
+    [value].flat().map((item) => (item === null || item === '' ? '' : itemWords(nameOf(item))));
+  const [actual, wanted] = [itemsOf(change.actual), itemsOf(change.expected)];
+  const [now, before] = [brief(actual), brief(wanted)];
+  const isWholeField = change.attribute.endsWith(field);
+  if (isWholeField && now === name && before && /(?:^|_)name$/.test(field)) {
+    return `${noun} ${before} was renamed to ${now}`;
+  }
   if (Array.isArray(change.actual) && Array.isArray(change.expected) && type.fields[field]?.refersTo) {
     const [gained, lost] = [without(actual, wanted), without(wanted, actual)];
     // An empty list may mean "any", so only what a list has gained or lost beside what it kept is told that way.
-    const step = lost.length === 0 ? briefly(gained) : gained.length === 0 && briefly(lost);
-    if (step && gained.length < actual.length)
-      return `${subject}: ${field} ${lost.length > 0 ? 'lost' : 'gained'} ${step}`;
+    const step = lost.length === 0 ? brief(gained) : gained.length === 0 && brief(lost);
+    if (step && (gained.length < actual.length || !isWholeField)) {
+      return `${changed}: ${field} ${lost.length > 0 ? 'lost' : 'gained'} ${step}`;
+    }
   }
-  return now && before && now !== before ? `${subject}: ${field} is now ${now}, not ${before}` : vague;
+  const what = change.attribute.slice(change.attribute.indexOf(field));
+  return now && before && now !== before
+    ? `${changed}: ${isWholeField ? field : what} is now ${now}, not ${before}`
+    : vague;
 }
 
-function without(items: readonly unknown[], others: readonly unknown[]): unknown[] {
+function without(items: readonly string[], others: readonly string[]): string[] {
   const unwanted = new Set(others);
   return items.filter((item) => !unwanted.has(item));
 }
 
-function brief(items: readonly unknown[]): string | undefined {
-  const text = items.some((item) => typeof item === 'object') ? '' : items.join(', ');
+function brief(items: readonly string[]): string | undefined {
+  const text = items.join(', ');
   return text.length <= LONGEST_VALUE ? text : undefined;
 }

@@ -4,6 +4,7 @@ import { type Finding, type Problem, type Report, SCHEMA_VERSION } from '../find
 import { compareSeverity } from '../findings/severity.ts';
 import type { Observed } from '../history/run-coverage.ts';
 import { RunCoverage } from '../history/run-coverage.ts';
+import { withDistinctTitles } from '../judge/distinct-titles.ts';
 import type { TargetResult } from '../judge/result.ts';
 import { compareText } from '../text.ts';
 import { VERSION } from '../version.ts';
@@ -22,7 +23,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
   });
   const waivers = loaded ?? [];
   const now = context.now();
-  const findings = results.flatMap((result) => result.findings).sort(worstFirst);
+  const findings = withDistinctTitles(results.flatMap((result) => result.findings)).sort(worstFirst);
   const { id, startedAt, targets, states, teams } = request;
   const narrowedTo = {
     ...(targets?.length && { targets }),

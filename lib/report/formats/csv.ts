@@ -1,8 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../collections.ts';
-import { flowText, problemText, uncheckedText, valueText } from '../../findings/phrases.ts';
+import { flowText, problemText, uncheckedText } from '../../findings/phrases.ts';
 import type { Finding, Report, RuleRow, RunResult } from '../../findings/schema.ts';
 import { worstOf } from '../../findings/severity.ts';
+import { valueText } from '../../findings/value-words.ts';
 import { printable } from '../../text.ts';
 
 /** A list is one line for each item. */

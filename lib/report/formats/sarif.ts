@@ -1,7 +1,8 @@
 import { unique } from '../../collections.ts';
-import { editorText, flowText, problemText, valueText, verdictText } from '../../findings/phrases.ts';
+import { editorText, flowText, problemText, verdictText } from '../../findings/phrases.ts';
 import type { Finding, Problem, Report } from '../../findings/schema.ts';
 import type { Severity } from '../../findings/severity.ts';
+import { valueWords } from '../../findings/value-words.ts';
 import { plural, printable } from '../../text.ts';
 
 /** GitHub refuses a run with more. */
@@ -93,7 +94,8 @@ function messageLines({ severity, title, detail, flows = [], changes = [], chang
     ...(detail ? [detail] : []),
     ...flows.map((flow) => `${flow.effect}: ${flowText(flow)}`),
     ...changes.map(
-      ({ attribute, expected, actual }) => `${attribute}: expected ${valueText(expected)}, found ${valueText(actual)}`,
+      ({ attribute, expected, actual }) =>
+        `${attribute}: expected ${valueWords(expected)}, found ${valueWords(actual)}`,
     ),
     ...(changedBy ? [`Last changed by ${editorText(changedBy)}`] : []),
     '',

@@ -494,10 +494,10 @@ describe('on NSX-V', () => {
   it.each([
     ['Security policy shop-web was renamed to web', (e) => (named(e.policies, 'shop-web').name = 'web')],
     ['Rule to-infra is missing from shop-web', (e) => remove(named(e.policies, 'shop-web').rules, 'to-infra')],
-    ['Rule https-in: serviceids gained SSH', (e) => rule(e, 'shop-web', 'https-in').services.push(SSH)],
-    ['Rule to-infra: serviceids lost shop-ntp', (e) => rule(e, 'shop-web', 'to-infra').services.pop()],
+    ['Rule https-in in shop-web: serviceids gained SSH', (e) => rule(e, 'shop-web', 'https-in').services.push(SSH)],
+    ['Rule to-infra in shop-web: serviceids lost shop-ntp', (e) => rule(e, 'shop-web', 'to-infra').services.pop()],
     [
-      'Rule https-in: serviceids is now any, not shop-https',
+      'Rule https-in in shop-web: serviceids is now any, not shop-https',
       (e) => (rule(e, 'shop-web', 'https-in').services = undefined),
     ],
   ])('a title reads "%s"', async (title, change) => {

@@ -1,6 +1,5 @@
-import { valueText } from '../../../findings/phrases.ts';
 import type { Finding } from '../../../findings/schema.ts';
-import { isRecord } from '../../../json.ts';
+import { valueLines } from '../../../findings/value-words.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
 /** In a longer list, only the items that differ are shown. */
@@ -26,7 +25,7 @@ export function differenceTable(changes: NonNullable<Finding['changes']>): Marku
 }
 
 function side(value: unknown, other: unknown, pick: Pick): Content {
-  const [lines, otherLines] = [linesOf(value), linesOf(other)];
+  const [lines, otherLines] = [valueLines(value), valueLines(other)];
   const [differing, otherDiffering] = [differingLines(lines, otherLines), differingLines(otherLines, lines)];
   // One line that became another is compared word by word.
   const [counterpart] = differing.size === 1 && otherDiffering.size === 1 ? otherDiffering : [];
@@ -46,16 +45,6 @@ function differingLines(lines: readonly string[], otherLines: readonly string[])
   const [own, others] = [new Set(lines), new Set(otherLines)];
   const isReordered = own.size === others.size && lines.every((line) => others.has(line));
   return new Set(lines.filter((line, index) => (isReordered ? otherLines[index] !== line : !others.has(line))));
-}
-
-function linesOf(value: unknown): string[] {
-  if (Array.isArray(value) && value.length > 0) return value.map(itemText);
-  const fields = isRecord(value) ? Object.entries(value) : [];
-  return fields.length > 0 ? fields.map(([name, field]) => `${name}: ${itemText(field)}`) : [itemText(value)];
-}
-
-function itemText(value: unknown): string {
-  return typeof value === 'string' && value.trim() ? value : valueText(value);
 }
 
 /** Picks out the words between the start and the end that the two texts share. */

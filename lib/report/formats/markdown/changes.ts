@@ -1,5 +1,6 @@
-import { editorText, flowText, valueText } from '../../../findings/phrases.ts';
+import { editorText, flowText } from '../../../findings/phrases.ts';
 import type { EstateChange } from '../../../findings/schema.ts';
+import { valueWords } from '../../../findings/value-words.ts';
 import { changesText, sortChanges } from '../../changes.ts';
 import type { RenderOptions } from '../options.ts';
 import { code, fitting, inline, list, listItem } from './markup.ts';
@@ -26,7 +27,7 @@ function changeBlock(change: EstateChange): string {
     ...flows.map((flow) => `**${flow.effect}** ${inline(flowText(flow))}`),
     ...changes.map(
       ({ attribute, expected, actual }) =>
-        `${code(attribute)}: from ${code(valueText(expected))} to ${code(valueText(actual))}`,
+        `${code(attribute)}: from ${code(valueWords(expected))} to ${code(valueWords(actual))}`,
     ),
   ];
   const facts = [

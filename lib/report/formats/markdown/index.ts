@@ -1,13 +1,6 @@
-import {
-  editorText,
-  flowText,
-  narrowingText,
-  placeText,
-  problemText,
-  valueText,
-  verdictText,
-} from '../../../findings/phrases.ts';
+import { editorText, flowText, narrowingText, placeText, problemText, verdictText } from '../../../findings/phrases.ts';
 import type { Finding, Report } from '../../../findings/schema.ts';
+import { valueWords } from '../../../findings/value-words.ts';
 import { listSome, plural } from '../../../text.ts';
 import { fixParagraphs } from '../fix-paragraphs.ts';
 import { code, codeBlock, fitting, inline, list, listItem } from './markup.ts';
@@ -78,7 +71,7 @@ function facts(finding: Finding): string[] {
     ...flows.map((flow) => `**${flow.effect}** ${inline(flowText(flow))}`),
     ...changes.map(
       ({ attribute, expected, actual }) =>
-        `${code(attribute)}: expected ${code(valueText(expected))}, found ${code(valueText(actual))}`,
+        `${code(attribute)}: expected ${code(valueWords(expected))}, found ${code(valueWords(actual))}`,
     ),
   ];
   const labelled = Object.entries({

@@ -1,5 +1,6 @@
-import { editorText, flowText, valueText } from '../../../findings/phrases.ts';
+import { editorText, flowText } from '../../../findings/phrases.ts';
 import type { EstateChange } from '../../../findings/schema.ts';
+import { valueWords } from '../../../findings/value-words.ts';
 import { printable } from '../../../text.ts';
 import { changesText, sortChanges } from '../../changes.ts';
 import type { RenderOptions } from '../options.ts';
@@ -24,8 +25,8 @@ function changeRows({ action, object, target, state, address, flows, changes, ch
     ...flows.map((flow): Row => [flow.effect, flowText(flow)]),
     ...changes.flatMap(({ attribute, expected, actual }): Row[] => [
       ['attribute', attribute],
-      ['before', valueText(expected)],
-      ['after', valueText(actual)],
+      ['before', valueWords(expected)],
+      ['after', valueWords(actual)],
     ]),
     [action, `${object.type} ${object.id}`],
     ['target', target],

@@ -5,10 +5,10 @@ import {
   placeText,
   problemText,
   timeText,
-  valueText,
   verdictText,
 } from '../../../findings/phrases.ts';
 import type { Finding, Problem, Report } from '../../../findings/schema.ts';
+import { valueWords } from '../../../findings/value-words.ts';
 import { listSome, plural } from '../../../text.ts';
 import type { RenderOptions } from '../options.ts';
 import { type Layout, layoutFor, type Row } from './layout.ts';
@@ -72,8 +72,8 @@ function findingRows(finding: Finding): Row[] {
     ...(finding.flows ?? []).map((flow): [string, string] => [flow.effect, flowText(flow)]),
     ...(finding.changes ?? []).flatMap(({ attribute, expected, actual }): [string, string][] => [
       ['attribute', attribute],
-      ['expected', valueText(expected)],
-      ['actual', valueText(actual)],
+      ['expected', valueWords(expected)],
+      ['actual', valueWords(actual)],
     ]),
     ['workloads', workloads && listSome(workloads, 10)],
     ['target', finding.target],
