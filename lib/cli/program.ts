@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { describeError, errorCode } from '../errors.ts';
 import { printable } from '../text.ts';
+import { traceTo } from '../trace.ts';
 import { VERSION } from '../version.ts';
 import { baselineCommand } from './baseline.ts';
 import { checkCommand } from './check.ts';
@@ -25,6 +26,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(reachCommand)
     .addCommand(policyCommand)
     .addCommand(baselineCommand);
+  offerVerbose(program);
 
   // The AWS SDK is bundled at one version, so its notice about later ones gives a user nothing to do.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -38,4 +40,14 @@ export async function main(argv: readonly string[]): Promise<void> {
     process.stderr.write(`${describeError(error).split('\n').map(printable).join('\n')}\n`);
     process.exitCode = 1;
   }
+}
+
+/** Gives a command, and every one below it, the option `--verbose`. */
+function offerVerbose(command: Command): void {
+  // On a terminal, the line of progress is wiped first.
+  const start = process.stderr.isTTY ? '\r\u001B[K' : '';
+  command
+    .option('--verbose', 'show each request, and the stack of an unexpected error, on standard error')
+    .on('option:verbose', () => traceTo((line) => process.stderr.write(`${start}${printable(line)}\n`)));
+  for (const below of command.commands) offerVerbose(below);
 }

@@ -1,68 +1,79 @@
-import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
-import PQueue from 'p-queue';
+import { setMaxListeners } from 'node:events';
+import pLimit, { type LimitFunction } from 'p-limit';
 import pRetry from 'p-retry';
-import type { TlsSettings } from './agent.ts';
-import { HttpError, networkFailure, statusFailure } from './failure.ts';
-import { bodyOf, Transport } from './transport.ts';
-import type { Headers, HttpLimits, HttpReply, HttpRequest, Sender } from './types.ts';
+import { traceRequest } from '../trace.ts';
+import type { Route } from './agent.ts';
+import { HttpError, statusFailure } from './failure.ts';
+import { networkFailure, type Peer, stallFailure } from './network-failure.ts';
+import { pause, rateLimiter, retryAfterMs } from './pacing.ts';
+import { Transport } from './transport.ts';
+import type { HttpLimits, HttpReply, HttpRequest, Sender } from './types.ts';
 
-export const MOST_REPLY_BYTES = 256 * 2 ** 20;
 const DEFAULT_TIMEOUT_SECONDS = 25;
-/** A reply that brings less than this within the timeout has stalled, even if it still drips. */
-const PROGRESS_BYTES = 64 * 1024;
-const RETRIES = 4;
-const LONGEST_RETRY_WAIT_MS = 5_000;
+const DEFAULT_RETRY = { times: 4, when: ({ kind }: HttpError) => kind === 'passing' };
+/** How long `Retry-After` may hold up one request, over all its retries. */
+const PATIENCE_MS = 30_000;
 /** After this many requests in a row have used up their retries, the manager counts as down. */
 const FAILURES_UNTIL_DOWN = 8;
 
-export interface HttpOptions extends HttpLimits {
-  url: string;
-  tls?: TlsSettings;
+export interface HttpOptions extends Route, HttpLimits, Pick<Peer, 'networkAdvice'> {
+  /** Set where the URL is itself a secret, as a webhook's is. Messages then use this name for it. */
+  secretName?: string;
   timeoutSeconds?: number;
+  /** Default: four times, after a failure that may pass. */
+  retry?: { times: number; when(error: HttpError): boolean };
   /** Ends all reading, as when a Lambda nears its deadline. */
   deadline?: AbortSignal;
   onReply?(): void;
 }
 
-/** Reaches one manager and nothing else: no redirect, proxy or absolute URL is followed. */
+/** Reaches one manager or webhook and nothing else, within its limits, and tries again after a passing failure. */
 export class HttpClient implements Sender {
   readonly #options: HttpOptions;
-  readonly #host: string;
+  readonly #peer: Peer;
+  readonly #closing = new AbortController();
+  /** By closing, or by the deadline. */
+  readonly #ended: AbortSignal;
   readonly #transport: Transport;
-  readonly #queue: PQueue;
+  readonly #limit: LimitFunction;
+  readonly #awaitTurn?: () => Promise<void>;
   #lastReplyAt = 0;
   #failuresInARow = 0;
   #down?: HttpError;
 
   constructor(options: HttpOptions) {
+    const { url, secretName, networkAdvice, concurrency = 8, perSecond, deadline } = options;
     this.#options = options;
-    this.#host = new URL(options.url).host;
-    const { concurrency = 8, perSecond } = options;
-    this.#queue = new PQueue({
-      concurrency,
-      ...(perSecond && { intervalCap: perSecond, interval: 1000, strict: true }),
-    });
-    this.#transport = new Transport(options.url, options.tls);
+    this.#peer = { host: secretName ?? new URL(url).host, networkAdvice };
+    this.#ended = AbortSignal.any([this.#closing.signal, ...(deadline ? [deadline] : [])]);
+    setMaxListeners(0, this.#closing.signal, this.#ended);
+    this.#transport = new Transport(options, this.#closing.signal);
+    this.#limit = pLimit(concurrency);
+    if (perSecond) this.#awaitTurn = rateLimiter(perSecond, this.#ended);
   }
 
   send(request: HttpRequest): Promise<HttpReply> {
-    return this.#queue.add(() => this.#sendWithRetries(request));
+    return this.#limit(() => this.#sendWithRetries(request));
   }
 
   close(): void {
+    this.#closing.abort();
     this.#transport.close();
   }
 
   async #sendWithRetries(request: HttpRequest): Promise<HttpReply> {
+    const { retry = DEFAULT_RETRY } = this.#options;
+    let patienceMs = PATIENCE_MS;
     try {
       return await pRetry(() => this.#sendOnce(request), {
-        retries: request.once ? 0 : RETRIES,
+        retries: request.once ? 0 : retry.times,
         minTimeout: 100,
         randomize: true,
         shouldRetry: async ({ error }) => {
-          if (!(error instanceof HttpError) || error.kind !== 'passing' || this.#down) return false;
-          await sleep(retryAfterMs(error.reply));
+          if (!(error instanceof HttpError && retry.when(error)) || this.#down) return false;
+          const waitMs = error.reply ? Math.min(retryAfterMs(error.reply), patienceMs) : 0;
+          patienceMs -= waitMs;
+          await pause(waitMs, this.#ended);
           return true;
         },
       });
@@ -75,65 +86,41 @@ export class HttpClient implements Sender {
   }
 
   async #sendOnce(request: HttpRequest): Promise<HttpReply> {
+    if (!this.#down) await this.#awaitTurn?.();
     if (this.#down) throw this.#down;
-    const { method = 'GET', path, mayStall } = request;
-    const { deadline, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
-    const label = `${method} ${path}`;
     const startedAt = performance.now();
+    const traced = `${request.method ?? 'GET'} ${this.#options.secretName ?? this.#transport.urlOf(request)}`;
+    const reply = await this.#exchange(request, startedAt).catch((error: HttpError) => {
+      traceRequest(traced, error.code ?? 'failed', startedAt);
+      throw error;
+    });
+    traceRequest(traced, reply.status, startedAt);
+    this.#lastReplyAt = performance.now();
+    this.#options.onReply?.();
+    if (reply.status >= 300) throw statusFailure(reply);
+    this.#failuresInARow = 0;
+    return reply;
+  }
+
+  async #exchange(request: HttpRequest, startedAt: number): Promise<HttpReply> {
+    const { deadline, secretName, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
+    const label = `${request.method ?? 'GET'} ${secretName ?? request.path}`;
     const stall = new AbortController();
     const watchdog = setTimeout(() => stall.abort(), timeoutSeconds * 1000);
     try {
       const signal = deadline ? AbortSignal.any([stall.signal, deadline]) : stall.signal;
-      const response = await this.#transport.open(request, signal);
-      const text = await readBody(bodyOf(response), label, () => watchdog.refresh());
-      const cookies = response.headers['set-cookie']?.map((cookie) => cookie.replace(/;.*/, '')) ?? [];
-      const reply = {
-        label,
-        status: response.statusCode as number,
-        headers: response.headers as Headers,
-        cookies,
-        text,
-      };
-      this.#lastReplyAt = performance.now();
-      this.#options.onReply?.();
-      if (reply.status >= 300) throw statusFailure(reply);
-      this.#failuresInARow = 0;
-      return reply;
+      return await this.#transport.exchange(request, { label, signal, onProgress: () => watchdog.refresh() });
     } catch (error) {
       if (error instanceof HttpError) throw error;
       if (deadline?.aborted)
         throw new HttpError('The run ran out of time. Raise its timeout, or split the target.', 'other');
-      if (!stall.signal.aborted) throw networkFailure(error, label, this.#host);
-      const stalled = new HttpError(
-        `${this.#host} stalled for ${timeoutSeconds} s on ${label}. Check that it is up and reachable, or raise the target's timeout.`,
-        'stalled',
-      );
+      if (!stall.signal.aborted) throw networkFailure(error, label, this.#peer);
+      const stalled = stallFailure(label, timeoutSeconds, this.#peer, this.#lastReplyAt > 0);
       // Without this, every queued request would wait out its own timeout.
-      if (!mayStall && this.#lastReplyAt < startedAt + timeoutSeconds * 500) this.#down = stalled;
+      if (!request.mayStall && this.#lastReplyAt < startedAt + timeoutSeconds * 500) this.#down = stalled;
       throw stalled;
     } finally {
       clearTimeout(watchdog);
     }
   }
-}
-
-async function readBody(stream: Readable, label: string, onProgress: () => void): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    if ((size % PROGRESS_BYTES) + chunk.length >= PROGRESS_BYTES) onProgress();
-    size += chunk.length;
-    if (size > MOST_REPLY_BYTES) {
-      throw new HttpError(
-        `The reply to ${label} is larger than the limit of ${MOST_REPLY_BYTES / 2 ** 20} MB.`,
-        'other',
-      );
-    }
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
-function retryAfterMs(reply?: HttpReply): number {
-  return Math.min(Number(reply?.headers['retry-after']) * 1000 || 0, LONGEST_RETRY_WAIT_MS);
 }

@@ -27,9 +27,8 @@ class Crash extends DriftwallError {}
 
 /** Runs a check in the deployed stack. Every call carries the run's id, so one that is sent again joins the same run. */
 export async function runInStack({ functionName, region }: GateAddress, request: RunRequest): Promise<RunResult> {
-  const settings = await clientSettings({ region: regionOfArn(functionName) ?? region });
-  const requestHandler = { ...settings.requestHandler, socketTimeout: SILENCE_MS };
-  const client = new LambdaClient({ ...settings, requestHandler, maxAttempts: NETWORK_ATTEMPTS });
+  const settings = await clientSettings({ region: regionOfArn(functionName) ?? region }, SILENCE_MS);
+  const client = new LambdaClient({ ...settings, maxAttempts: NETWORK_ATTEMPTS });
   const send = (call: Call): Promise<Reply> =>
     pRetry(() => invoke(client, functionName, call), {
       ...CRASH_RETRIES,

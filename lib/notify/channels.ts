@@ -5,7 +5,7 @@ import { urlFault } from '../config/values.ts';
 import type { RunContext } from '../contract/run.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import type { Digest } from './digest.ts';
-import { postJson } from './post.ts';
+import { post } from './post.ts';
 import { slackMessage } from './slack.ts';
 import { publish } from './sns.ts';
 import { teamsMessage } from './teams.ts';
@@ -22,12 +22,12 @@ export function channelsOf(context: RunContext): Channel[] {
   const posting = (
     name: string,
     source: SecretSource,
-    post: (url: string, digest: Digest) => Promise<void>,
+    send: (url: string, digest: Digest) => Promise<void>,
   ): Channel => ({
     name,
     async send(digest) {
       try {
-        await post(await readUrl(source, context), digest);
+        await send(await readUrl(source, context), digest);
       } catch (error) {
         throw new DriftwallError(`Could not send the digest to notify.${name}: ${describeError(error)}`);
       }
@@ -35,13 +35,24 @@ export function channelsOf(context: RunContext): Channel[] {
   });
   return [
     ...unique(sns).map((topic): Channel => ({ name: topic, send: (digest) => publish(topic, digest) })),
-    slack && posting('slack', slack, (url, digest) => postJson(url, slackMessage(digest))),
-    teams && posting('teams', teams, (url, digest) => postJson(url, teamsMessage(digest))),
+    slack &&
+      posting('slack', slack, (url, digest) =>
+        post(context, { url, name: 'notify.slack', body: slackMessage(digest) }),
+      ),
+    teams &&
+      posting('teams', teams, (url, digest) =>
+        post(context, { url, name: 'notify.teams', body: teamsMessage(digest) }),
+      ),
     webhook &&
       posting('webhook', webhook.url, async (url, digest) => {
         const body = webhookMessage(digest);
         const key = await readSource(webhook.signingKey, context);
-        await postJson(url, body, signatureHeaders(digest.report.run.id, body, key, context.now()));
+        await post(context, {
+          url,
+          name: 'notify.webhook',
+          body,
+          headers: signatureHeaders(digest.report.run.id, body, key, context.now()),
+        });
       }),
   ].filter((channel) => channel !== undefined);
 }

@@ -1,33 +1,48 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import pRetry, { AbortError } from 'p-retry';
-import { DriftwallError, errorCode } from '../errors.ts';
+import type { World } from '../contract/run.ts';
+import { DriftwallError } from '../errors.ts';
+import { HttpError } from '../http/failure.ts';
+import { proxyFromEnvironment } from '../http/proxy.ts';
+import type { Headers } from '../http/types.ts';
 
-const TIMEOUT_MS = 10_000;
-const RETRIES = { retries: 3, minTimeout: 250 };
-const LONGEST_RETRY_WAIT_MS = 10_000;
+const TIMEOUT_SECONDS = 10;
+const RETRY = { times: 3, when: ({ kind, reply }: HttpError) => (reply ? isBusy(reply.status) : kind !== 'other') };
 
-/** Posts JSON to a URL that is a secret: no error names it, and no redirect is followed. */
-export async function postJson(url: string, body: string, headers: Record<string, string> = {}): Promise<void> {
-  const attempt = async (): Promise<void> => {
-    const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'Content-Type': 'application/json', 'User-Agent': 'driftwall', ...headers },
-      body,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    }).catch((error: Error) => {
-      throw new DriftwallError(`it did not answer (${errorCode(error.cause) ?? error.name}). Check the network path.`);
-    });
-    await response.body?.cancel();
-    const { ok, status } = response;
-    if (ok) return;
-    if (status !== 429 && status < 500) {
-      const cure =
-        status < 400 ? 'driftwall follows no redirect, so use the final URL.' : 'Check that its URL is still valid.';
-      throw new AbortError(new DriftwallError(`it answered ${status}. ${cure}`));
-    }
-    await sleep(Math.min(Number(response.headers.get('retry-after')) * 1000 || 0, LONGEST_RETRY_WAIT_MS));
-    throw new DriftwallError(`it kept answering ${status}. Check that the service is up.`);
-  };
-  await pRetry(attempt, RETRIES);
+export interface Post {
+  /** A secret: messages say `name` in its place. */
+  url: string;
+  name: string;
+  /** JSON. */
+  body: string;
+  headers?: Headers;
+}
+
+export async function post({ connect, environment }: World, { url, name, body, headers }: Post): Promise<void> {
+  const proxy = proxyFromEnvironment(url, environment);
+  const http = connect({ url, secretName: name, proxy, timeoutSeconds: TIMEOUT_SECONDS, retry: RETRY });
+  try {
+    const json = { 'Content-Type': 'application/json', ...headers };
+    await http.send({ method: 'POST', path: '', headers: json, body, mayStall: true });
+  } catch (error) {
+    throw error instanceof HttpError ? new DriftwallError(causeOf(error)) : error;
+  } finally {
+    http.close();
+  }
+}
+
+function isBusy(status: number): boolean {
+  return status === 429 || status >= 500;
+}
+
+/** The client's own cures are for a target's settings. */
+function causeOf({ reply, code, message }: HttpError): string {
+  if (reply) {
+    const { status } = reply;
+    if (isBusy(status)) return `it kept answering ${status}. Check that the service is up.`;
+    if (status < 400) return `it answered ${status}. driftwall follows no redirect, so use the final URL.`;
+    return `it answered ${status}. Check that its URL is still valid.`;
+  }
+  if (!code) return message;
+  return /CERT|UNABLE_TO/.test(code)
+    ? `its certificate is not trusted (${code}). Name its authority in NODE_EXTRA_CA_CERTS or, in the stack, "stack.ca".`
+    : `it did not answer (${code}). Check the network path. The stack reaches a private network only with "stack.notifyFromNetwork".`;
 }

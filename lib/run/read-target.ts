@@ -32,6 +32,7 @@ export async function readTarget(
   const http = context.connect({
     ...platform.limits,
     url: target.url,
+    proxy: target.proxy,
     tls: await tlsSettings(target, credentials, context.config.folder),
     timeoutSeconds: target.timeout,
     deadline: context.deadline,

@@ -3,7 +3,7 @@ import type { GeneratedFile } from './markdown.ts';
 
 /** The folders of `lib/`, lowest first. Each may import only those before it, and the files directly in `lib/`. */
 const LAYERS = [
-  ...['aws', 'http', 'findings', 'firewall', 'config', 'estate', 'state', 'storage', 'difference', 'drift'],
+  ...['http', 'aws', 'findings', 'firewall', 'config', 'estate', 'state', 'storage', 'difference', 'drift'],
   ...['contract', 'platforms', 'policy', 'waivers', 'judge', 'preview', 'report', 'history', 'notify', 'run'],
   ...['init', 'demo', 'lambda', 'cli', 'cdk'],
 ];

@@ -1,36 +1,23 @@
-import { once } from 'node:events';
-import { createServer } from 'node:https';
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { HttpClient, MOST_REPLY_BYTES } from '../../lib/http/client.ts';
 import { openSession } from '../../lib/http/session.ts';
+import { MOST_REPLY_BYTES } from '../../lib/http/transport.ts';
 import { certificateFor } from '../support/certificate.ts';
 import { serving } from '../support/check.ts';
 import { relay } from '../support/relay.ts';
+import { clientFor, pin, proxying, servingTls } from './support.ts';
 
 const SECRET = { Authorization: 'Basic MARKER' };
 
-function clientFor(url, options = {}) {
-  const client = new HttpClient({ url, ...options });
-  onTestFinished(() => client.close());
-  return client;
-}
+describe.each(['directly', 'through a proxy'])('TLS, %s', async (way) => {
+  async function connect(url, tls) {
+    if (way === 'directly') return clientFor(url, { tls });
+    const proxy = await proxying();
+    onTestFinished(() => expect(proxy.tunnels).toContain(new URL(url).host));
+    return clientFor(url, { tls, proxy: proxy.url });
+  }
 
-async function servingTls(certificate, options = {}) {
-  const requests = [];
-  const server = createServer({ ...certificate, ...options }, (request, response) => {
-    requests.push(request.socket.getPeerCertificate().fingerprint256);
-    response.end('ok');
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { url: `https://127.0.0.1:${server.address().port}`, requests };
-}
-
-const pin = ({ fingerprint }) => fingerprint.replaceAll(':', '');
-
-describe('TLS', async () => {
   const [own, other, named] = await Promise.all([
     certificateFor(),
     certificateFor(),
@@ -42,7 +29,7 @@ describe('TLS', async () => {
     ['its fingerprint', named, { fingerprint: pin(named) }],
     ['its authority and name', named, { ca: named.cert, servername: 'nsx.example.test' }],
   ])('trusts a manager by %s, request after request', async (_, certificate, tls) => {
-    const client = clientFor((await servingTls(certificate)).url, { tls });
+    const client = await connect((await servingTls(certificate)).url, tls);
     const replies = await Promise.all([1, 2, 3].map(() => client.send({ path: '/' })));
     expect([...replies, await client.send({ path: '/' })].map(({ text }) => text)).toEqual(['ok', 'ok', 'ok', 'ok']);
   });
@@ -56,13 +43,13 @@ describe('TLS', async () => {
     vi.stubEnv('NODE_TLS_REJECT_UNAUTHORIZED', '0');
     onTestFinished(vi.unstubAllEnvs);
     const { url, requests } = await servingTls(certificate);
-    await expect(clientFor(url, { tls }).send({ path: '/', headers: SECRET })).rejects.toThrow(message);
+    await expect((await connect(url, tls)).send({ path: '/', headers: SECRET })).rejects.toThrow(message);
     expect(requests).toEqual([]);
   });
 
   it('presents a client certificate', async () => {
     const { url, requests } = await servingTls(own, { requestCert: true, ca: other.cert });
-    await clientFor(url, { tls: { fingerprint: pin(own), certificate: other.cert, key: other.key } }).send({
+    await (await connect(url, { fingerprint: pin(own), certificate: other.cert, key: other.key })).send({
       path: '/',
     });
     expect(requests).toEqual([other.fingerprint]);
@@ -159,6 +146,40 @@ describe('the HTTP client', () => {
     await expect(clientFor(url, { deadline: AbortSignal.abort() }).send({ path: '/' })).rejects.toThrow(
       'ran out of time',
     );
+  });
+});
+
+describe('retries', () => {
+  /** Answers `first` to the first request. `gaps` are the milliseconds between requests. */
+  async function limiting(first) {
+    const times = [];
+    const { url } = await serving(() => (times.push(performance.now()) === 1 ? first : {}));
+    return { url, gaps: () => times.slice(1).map((time, index) => time - times[index]) };
+  }
+
+  it.each([
+    ['seconds', { 'retry-after': '1' }],
+    [
+      "a date on the manager's own clock",
+      { 'retry-after': 'Mon, 01 Jan 2001 00:00:01 GMT', date: 'Mon, 01 Jan 2001 00:00:00 GMT' },
+    ],
+  ])('wait as long as Retry-After says, in %s', async (_, headers) => {
+    const { url, gaps } = await limiting({ status: 429, headers });
+    await clientFor(url).send({ path: '/' });
+    expect(gaps()[0]).toBeGreaterThan(990);
+  });
+
+  it('stop waiting at the deadline of the run', async () => {
+    const { url } = await limiting({ status: 503, headers: { 'retry-after': '3600' } });
+    const client = clientFor(url, { deadline: AbortSignal.timeout(300) });
+    await expect(client.send({ path: '/' })).rejects.toThrow('ran out of time');
+  }, 20_000);
+
+  it('count against the limit on requests a second', async () => {
+    const { url } = await limiting({ status: 503 });
+    const startedAt = performance.now();
+    await clientFor(url, { perSecond: 1 }).send({ path: '/' });
+    expect(performance.now() - startedAt).toBeGreaterThan(990);
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { readPages } from '../../lib/http/paging.ts';
+import { readByOffset, readPages } from '../../lib/http/paging.ts';
 import { jsonOf } from '../../lib/http/replies.ts';
 import { xmlOf } from '../../lib/http/xml.ts';
 
@@ -63,6 +63,19 @@ describe('paging', () => {
     ['falls short', [{ items: [1], next: 1, total: 3 }, { items: [2] }], /after 2 of its 3/],
   ])('refuses a list that %s', async (_, pages, message) => {
     await expect(read(pages)).rejects.toThrow(message);
+  });
+
+  it.each([
+    ['a total', () => ({ total: 5 }), [0, 2, 4]],
+    ['links', (page) => ({ hasMore: page < 3 }), [0, 2, 4]],
+    ['neither', () => ({}), [0, 2, 4, 5]],
+  ])('reads by offset a list that gives %s', async (_, extra, expected) => {
+    const [all, offsets] = [[1, 2, 3, 4, 5], []];
+    const readPage = async ({ offset, page }) => {
+      offsets.push(offset);
+      return { items: all.slice(offset, offset + 2), ...extra(page) };
+    };
+    expect([await readByOffset(readPage, String), offsets]).toEqual([all, expected]);
   });
 
   it('refuses a list without end', async () => {
