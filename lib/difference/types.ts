@@ -33,6 +33,8 @@ export interface TrafficContext {
 export interface SearchedEffect extends Effect {
   /** What it does, in the platform's own words and to follow the object's name: "opens ingress and egress". */
   phrase?: string;
+  /** A sentence that names what could make it wrong, such as a kind of rule that is not modelled. */
+  caveat?: string;
 }
 
 /** A platform's own search for traffic, where its rules are not an ordered list. */

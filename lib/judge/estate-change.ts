@@ -51,7 +51,7 @@ export function estateChangeOf(
     address: owner?.address,
     title:
       before && after ? titleOf({ ...edit, changes }, changes, estate) : `${subject} is ${after ? 'new' : 'deleted'}`,
-    detail: effect && effect.flows.length === 0 ? withoutFlowsText(effect) : undefined,
+    detail: effect && effect.flows.length === 0 ? withoutFlowsText(effect) : effect?.caveat,
     severity: effect ? severityOfTraffic(effect) : 'info',
     changes: changes.map(({ attribute, expected, actual }) => ({ attribute, expected, actual })),
     flows: effect?.flows ?? [],

@@ -43,7 +43,7 @@ function patch(path, body) {
 
 it.each([['token'], ['certificate', 'key']])('sees no drift after an apply, logged in by %s', async (...fields) => {
   const report = await checkCluster(Object.fromEntries(fields.map((field) => [field, cluster.reader[field]])));
-  expect(report).toMatchObject({ problems: [], targets: [{ checked: 17 }], unchecked: [{ count: 1 }] });
+  expect(report).toMatchObject({ problems: [], warnings: [], targets: [{ checked: 17 }], unchecked: [{ count: 1 }] });
   expect(driftIn(report)).toEqual([]);
 });
 
@@ -56,6 +56,12 @@ it('ships a role that can neither read secrets nor write', async () => {
   const asReader = { headers: { Authorization: `Bearer ${cluster.reader.token}` }, validateStatus: null };
   expect((await cluster.admin.get('/api/v1/secrets', asReader)).status).toBe(403);
   expect((await cluster.admin.delete(`${POLICIES}/shop/networkpolicies/default-deny`, asReader)).status).toBe(403);
+});
+
+it('ships a token that does not expire', () => {
+  const claims = JSON.parse(Buffer.from(cluster.reader.token.split('.')[1], 'base64url').toString());
+  expect(claims.sub).toBe('system:serviceaccount:kube-system:driftwall');
+  expect(claims).not.toHaveProperty('exp');
 });
 
 it('reports a wrong token as a refused login', async () => {
@@ -113,6 +119,44 @@ it('offers an import block that the provider accepts', async () => {
   });
   const importing = await cluster.terraformIn(cwd);
   expect(await importing.run('plan', '-generate-config-out=generated.tf')).toContain('1 to import');
+});
+
+it("notices a plug-in's policies, and says so when an older role may not list them", async () => {
+  const { admin } = cluster;
+  const ROLE = '/apis/rbac.authorization.k8s.io/v1/clusterroles/driftwall-reader';
+  const warnings = async () => (await checkCluster()).warnings.map(({ message }) => message).join();
+  const shipped = (await admin.get(ROLE)).data.rules;
+  await patch(ROLE, { rules: shipped.slice(0, 2) });
+  expect(await warnings()).toBe('');
+
+  const names = { plural: 'ciliumnetworkpolicies', kind: 'CiliumNetworkPolicy' };
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await admin.post('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', {
+    metadata: { name: `${names.plural}.cilium.io` },
+    spec: {
+      group: 'cilium.io',
+      scope: 'Namespaced',
+      names,
+      versions: [{ name: 'v2', served: true, storage: true, schema }],
+    },
+  });
+  const soon = { timeout: 30_000, interval: 500 };
+  await expect.poll(warnings, soon).toContain('any CiliumNetworkPolicy objects (the account may not list them');
+  await patch(ROLE, { rules: shipped });
+  await expect.poll(warnings, soon).toBe('');
+
+  await admin.post(`/apis/cilium.io/v2/namespaces/shop/${names.plural}`, {
+    apiVersion: 'cilium.io/v2',
+    kind: names.kind,
+    metadata: { name: 'world' },
+    spec: { endpointSelector: {}, ingress: [{ fromEntities: ['world'] }] },
+  });
+  const report = await checkCluster();
+  expect(report.problems).toEqual([]);
+  expect(driftIn(report).find(({ object }) => object.id === 'shop/debug')).toMatchObject({
+    detail: expect.stringContaining('CiliumNetworkPolicy shop/world'),
+    flows: [{ certain: false }],
+  });
 });
 
 it("pages through the benchmark's estate, in which neither Terraform nor driftwall sees drift", async () => {

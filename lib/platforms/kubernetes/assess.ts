@@ -4,7 +4,7 @@ import type { LiveObject } from '../../estate/form.ts';
 import { codeParagraph, shellWord } from '../../findings/quote.ts';
 import type { Flow } from '../../findings/schema.ts';
 import { listSome } from '../../text.ts';
-import { isGoverned, namespaceOf, policiesTellingApart } from './lookups.ts';
+import { policiesTellingApart } from './lookups.ts';
 import { labelsAround, lostDenials } from './traffic/policy-effects.ts';
 import { LEADS_ELSEWHERE } from './traffic/service-effects.ts';
 import { assessLifecycle } from './types/metadata.ts';
@@ -21,31 +21,28 @@ export function assessPolicy(drift: Drift, { estate, effect }: AssessmentContext
   if (!effect) return assessLifecycle(drift);
   const formerEffects = formerEffectsOf(effect.flows);
   if (!effect.phrase) {
-    const detail = effect.undecided ? undefined : "It has no effect on traffic as the namespace's policies stand.";
-    return { detail, formerEffects };
+    const verdict = effect.undecided ? undefined : "It has no effect on traffic as the namespace's policies stand.";
+    return { detail: sentences(verdict, effect.caveat), formerEffects };
   }
   const what = { missing: 'is missing, which', unmanaged: 'is not in Terraform, and', changed: 'has changed, and now' };
   return {
     title: `Network policy ${subjectOf(drift).key} ${what[drift.kind]} ${effect.phrase}`,
+    detail: effect.caveat,
     severity: lostDenials(differenceOf(drift), estate).length > 0 ? 'high' : undefined,
     formerEffects,
   };
 }
 
-export function assessService(drift: Drift, { estate, effect }: AssessmentContext): Assessment | undefined {
-  const subject = subjectOf(drift);
+export function assessService(drift: Drift, { effect }: AssessmentContext): Assessment | undefined {
+  const formerEffects = effect?.flows
+    .filter((flow) => isNumbered(flow) && (effect.phrase !== LEADS_ELSEWHERE || flow.effect !== 'opened'))
+    .map((flow) => flow.effect);
   if (!effect?.phrase) {
     const changesBehaviour = drift.changes.some(({ attribute }) => BEHAVIOUR_KEY.test(attribute));
-    return { ...assessLifecycle(drift), severity: changesBehaviour ? 'medium' : undefined };
+    return { ...assessLifecycle(drift), severity: changesBehaviour ? 'medium' : undefined, formerEffects };
   }
-  const shown = effect.flows.filter((flow) => effect.phrase !== LEADS_ELSEWHERE || flow.effect !== 'opened');
-  return {
-    title: `Service ${subject.key} ${drift.kind === 'unmanaged' ? 'is not in Terraform, and ' : ''}${effect.phrase}`,
-    detail: isGoverned(estate, namespaceOf(subject), 'Ingress')
-      ? "The namespace's network policies may still keep this traffic from the pods."
-      : undefined,
-    formerEffects: shown.map((flow) => flow.effect),
-  };
+  const lead = drift.kind === 'unmanaged' ? 'is not in Terraform, and ' : '';
+  return { title: `Service ${subjectOf(drift).key} ${lead}${effect.phrase}`, detail: effect.caveat, formerEffects };
 }
 
 export function assessNamespace(drift: Drift, { estate, effect }: AssessmentContext): Assessment | undefined {
@@ -62,7 +59,7 @@ export function assessNamespace(drift: Drift, { estate, effect }: AssessmentCont
     ...(isChanged && assessPodSecurity(name, before[ENFORCE], now[ENFORCE])),
     ...(effect?.phrase && {
       title: `Namespace ${name} ${what[drift.kind]} ${effect.phrase}`,
-      detail: `Its labels are selected by ${listSome(selecting)}.`,
+      detail: sentences(`Its labels are selected by ${listSome(selecting)}.`, effect.caveat),
     }),
     formerEffects: effect && (isChanged ? formerEffectsOf(effect.flows) : []),
   };
@@ -83,9 +80,17 @@ function assessPodSecurity(name: string, before?: string, now?: string): Assessm
 
 /** The first release showed no flow for a named port, and counted what a drift opens only together with others. */
 function formerEffectsOf(flows: readonly Flow[]): Flow['effect'][] {
-  const numbered = flows.filter(({ service }) => /\/\d+$/.test(service)).map(({ effect }) => effect);
+  const numbered = flows.filter(isNumbered).map(({ effect }) => effect);
   const isAsToday = numbered.length === flows.length && !numbered.includes('opened');
   return unique(isAsToday ? [...numbered, 'opened' as const] : numbered);
+}
+
+function isNumbered({ service }: Flow): boolean {
+  return /\/\d+$/.test(service);
+}
+
+function sentences(...parts: (string | undefined)[]): string | undefined {
+  return parts.filter(Boolean).join(' ') || undefined;
 }
 
 function subjectOf({ live, expected }: Drift): LiveObject {

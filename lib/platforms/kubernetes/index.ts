@@ -7,12 +7,13 @@ import { ENVIRONMENT } from './login.ts';
 import { readCluster } from './read.ts';
 import { traffic } from './traffic/index.ts';
 import { manifest } from './types/manifest.ts';
+import { pluginPolicy } from './types/plugin-policy.ts';
 
 export const platform: Platform = {
   kind: 'kubernetes',
   title: 'Kubernetes',
   environment: ENVIRONMENT,
-  objectTypes: KINDS.map(({ type }) => type),
+  objectTypes: [...KINDS.map(({ type }) => type), pluginPolicy],
   resourceTypes: [...KINDS.map(resourceTypeOf), manifest],
   read: readCluster,
   mentionedBy,

@@ -5,8 +5,12 @@ import { parseRequirement } from './selectors.ts';
 import type { Labels } from './types/metadata.ts';
 import { type NamespaceForm, namespace } from './types/namespace.ts';
 import { networkPolicy, type Policy } from './types/network-policy.ts';
+import { pluginPolicy } from './types/plugin-policy.ts';
 
 const byNamespace = indexOn(networkPolicy, (policy) => [namespaceOf(policy)]);
+
+/** One that spans the cluster is under ''. */
+const byReach = indexOn(pluginPolicy, (policy) => [namespaceOf(policy)]);
 
 const byPolicyType = indexOn(networkPolicy, (policy) =>
   policy.form.policy_types.map((type) => `${namespaceOf(policy)} ${type}`),
@@ -45,6 +49,16 @@ export function policiesIn(estate: Estate, name: string): readonly Policy[] {
 /** Whether any policy of the namespace has a say in this direction. */
 export function isGoverned(estate: Estate, name: string, type: 'Ingress' | 'Egress'): boolean {
   return estate.find(byPolicyType, `${name} ${type}`).length > 0;
+}
+
+/** The policies of network plug-ins that can select pods in these namespaces. */
+export function pluginPoliciesOver(estate: Estate, names: readonly string[]): LiveObject[] {
+  return unique([...names, '']).flatMap((name) => estate.find(byReach, name));
+}
+
+/** Whether any policy of a network plug-in can select pods in the namespace. */
+export function hasPluginPolicies(estate: Estate, name: string): boolean {
+  return [name, ''].some((reach) => estate.find(byReach, reach).length > 0);
 }
 
 /** Whether some policy's peers depend on this label of a namespace. */

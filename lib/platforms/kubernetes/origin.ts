@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { ChangedBy } from '../../estate/form.ts';
-import { pick } from '../../estate/object-type.ts';
-import { isRecord } from '../../json.ts';
+import type { LiveObject } from '../../estate/form.ts';
+import { isRecord, pick } from '../../json.ts';
 import { compareText } from '../../text.ts';
 import { type Kind, NAMESPACES } from './kinds.ts';
 
@@ -23,20 +22,40 @@ type Metadata = z.output<typeof metadataSchema>;
 
 const TERRAFORM = /^(?:HashiCorp|Terraform|terraform-provider-kubernetes)/;
 
-/**
- * The program that last wrote the object, unless that was Terraform. Removing a field leaves no entry, so naming
- * Terraform, or anyone before it, would blame the wrong party.
- */
-export function changedBy({ managedFields }: Metadata): ChangedBy | undefined {
-  const isTerraform = ({ manager }: { manager: string }): number => Number(TERRAFORM.test(manager));
-  const [last] = managedFields
+type Write = Metadata['managedFields'][number];
+
+function isTerraform({ manager }: Write): boolean {
+  return TERRAFORM.test(manager);
+}
+
+/** One entry for each program that set some of what is compared, latest first. */
+function writesOf({ managedFields }: Metadata): Write[] {
+  return managedFields
     .filter(({ subresource, fieldsV1 }) => !subresource && setsComparedField(fieldsV1))
-    .sort((a, b) => compareText(b.time, a.time) || isTerraform(a) - isTerraform(b));
-  return last?.manager && !isTerraform(last) ? { user: last.manager, at: last.time || undefined } : undefined;
+    .sort((a, b) => compareText(b.time, a.time) || Number(isTerraform(a)) - Number(isTerraform(b)));
+}
+
+export function isLastWrittenByTerraform(metadata: Metadata): boolean {
+  return writesOf(metadata).slice(0, 1).some(isTerraform);
+}
+
+/**
+ * The program that made the object, and the one that last wrote it unless that was Terraform. Removing a field leaves
+ * no entry, so naming Terraform, or anyone before it, would blame the wrong party.
+ */
+export function writersOf(metadata: Metadata): Pick<LiveObject, 'changedBy' | 'createdBy'> {
+  const writes = writesOf(metadata);
+  const [last] = writes;
+  // An entry's time moves with each write, so the maker is known only while it is alone or has not written again.
+  const first = writes.length === 1 ? last : writes.findLast(({ time }) => time === metadata.creationTimestamp);
+  return {
+    changedBy: last?.manager && !isTerraform(last) ? { user: last.manager, at: last.time || undefined } : undefined,
+    createdBy: first?.manager || undefined,
+  };
 }
 
 function setsComparedField(fields: unknown): boolean {
-  const paths = ['f:spec', 'f:metadata.f:labels', 'f:metadata.f:annotations'];
+  const paths = ['f:spec', 'f:specs', 'f:metadata.f:labels', 'f:metadata.f:annotations'];
   return !isRecord(fields) || paths.some((path) => pick(fields, path));
 }
 

@@ -68,3 +68,24 @@ describe('open-load-balancer', () => {
     ).toHaveLength(count);
   });
 });
+
+describe('a search that runs out of budget', () => {
+  // Nine pigeons in eight holes: every pod breaks one of these, but showing so takes a step for each way to seat them.
+  const [pigeons, holes] = [9, 8].map((length) => Array.from({ length }, (_, index) => index));
+  const label = (pigeon, hole, operator) => ({ key: `p${pigeon}h${hole}`, operator });
+  const unseated = pigeons.map((pigeon) => holes.map((hole) => label(pigeon, hole, 'DoesNotExist')));
+  const crowded = holes.flatMap((hole) =>
+    pigeons.flatMap((a) => pigeons.slice(0, a).map((b) => [label(a, hole, 'Exists'), label(b, hole, 'Exists')])),
+  );
+  const from = [...crowded, ...unseated].map((matchExpressions) => ({
+    namespaceSelector: {},
+    podSelector: { matchExpressions },
+  }));
+
+  it('is a problem, not a pass', async () => {
+    const objects = [shop, denyAll, ingress({ from })];
+    const { status, problems } = await compare(objects, objects);
+    expect(status).toBe('incomplete');
+    expect(problems).toMatchObject([{ message: expect.stringContaining('whether namespace shop denies ingress') }]);
+  });
+});

@@ -10,6 +10,11 @@ export const scenario: Scenario = {
   kind: 'kubernetes',
   credentials: { token: TOKEN },
   state: fixture('provider-3.1.0.tfstate'),
-  start: (drifted) => ({ simulator: apiServer(recorded(drifted ? 'drift' : 'live').filter(isOurs), { pageSize: 4 }) }),
+  start: (drifted) => ({
+    simulator: apiServer(recorded(drifted ? 'drift' : 'live').filter(isOurs), {
+      pageSize: 4,
+      installed: ['cilium.io/v2'],
+    }),
+  }),
   isReadOnly: ({ method }) => method === 'GET',
 };

@@ -18,7 +18,7 @@ const PACKAGES = ['kubernetes-server=1.34', 'etcd', 'terraform', 'terraform-prov
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
-/** A real kube-apiserver and etcd on loopback, with the shipped role in place. No controller or network plug-in runs. */
+/** A real kube-apiserver and etcd on loopback, with the shipped role in place. Of the controllers, only the one that issues tokens runs, until it has. */
 export async function startCluster() {
   const bin = await condaTool('kubernetes', PACKAGES);
   const folder = await mkdtemp(join(tmpdir(), 'driftwall-cluster-'));
@@ -42,7 +42,13 @@ export async function startCluster() {
 
   try {
     const admin = await pRetry(() => connect(url, ca, adminToken), { retries: 480, minTimeout: 250, factor: 1 });
-    const token = await installReader(admin);
+    await installReader(admin);
+    await writeFile(join(folder, 'kubeconfig'), JSON.stringify(kubeconfig(url, ca, adminToken)));
+    const controller = spawn(join(bin, 'kube-controller-manager'), TOKEN_CONTROLLER, { cwd: folder, stdio: 'ignore' });
+    servers.push(controller);
+    exits.push(once(controller, 'exit'));
+    const token = await pRetry(() => issuedToken(admin), { retries: 480, minTimeout: 250, factor: 1 });
+    controller.kill('SIGKILL');
     return {
       url,
       /** The path of the server's certificate. */
@@ -122,16 +128,42 @@ async function connect(url, ca, token) {
   return admin;
 }
 
+const SYSTEM = '/api/v1/namespaces/kube-system';
+
 async function installReader(admin) {
-  const accounts = '/api/v1/namespaces/kube-system/serviceaccounts';
   for (const document of parseAllDocuments(await readFile(join(PROJECT, 'examples/kubernetes-rbac.yaml'), 'utf8'))) {
     const object = document.toJS();
-    const path =
-      object.kind === 'ServiceAccount' ? accounts : `/apis/${object.apiVersion}/${object.kind.toLowerCase()}s`;
-    await admin.post(path, object);
+    await admin.post(
+      `${object.apiVersion === 'v1' ? SYSTEM : `/apis/${object.apiVersion}`}/${object.kind.toLowerCase()}s`,
+      object,
+    );
   }
-  const { data } = await admin.post(`${accounts}/driftwall/token`, { spec: { expirationSeconds: 6 * 3600 } });
-  return data.status.token as string;
+}
+
+const TOKEN_CONTROLLER = [
+  '--kubeconfig=kubeconfig',
+  '--controllers=serviceaccount-token-controller',
+  '--service-account-private-key-file=sa.key',
+  '--leader-elect=false',
+  '--secure-port=0',
+];
+
+function kubeconfig(server, ca, token) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'test', cluster: { server, 'certificate-authority': ca } }],
+    users: [{ name: 'test', user: { token } }],
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+    'current-context': 'test',
+  };
+}
+
+/** Throws until the controller has filled the shipped Secret. */
+async function issuedToken(admin) {
+  const { data } = (await admin.get(`${SYSTEM}/secrets/driftwall-token`)).data;
+  if (!data?.token) throw new Error('The Secret has no token yet.');
+  return atob(data.token);
 }
 
 async function terraformIn(cwd, bin, { url, ca, token }) {

@@ -8,6 +8,7 @@ import { listSome } from '../../../text.ts';
 import { isSystemNamespace } from '../origin.ts';
 import { labelled } from '../traffic/dimensions.ts';
 import { packetAt } from '../traffic/flows.ts';
+import { caveatFor } from '../traffic/plugin-effects.ts';
 import { allowed, allTraffic, type Gap, gapAmong } from '../traffic/policies.ts';
 import { findPoint } from '../traffic/search.ts';
 import { DIRECTIONS, type Direction, governs, POLICY_TYPES, type View, viewOf } from '../traffic/view.ts';
@@ -31,21 +32,35 @@ export const denyByDefault: Check = {
         const gap = gapAmong(view.policiesNear([]), view, direction);
         if (gap?.isUndecided)
           yield outOfBudget(`whether namespace ${subject.key} denies ${direction} by default`, subject);
-        else if (gap) yield violation(subject, direction, gap, exampleOf(gap, view, direction, estate));
+        else if (gap)
+          yield violation(
+            subject,
+            direction,
+            gap,
+            exampleOf(gap, view, direction, estate),
+            caveatFor(estate, [subject.key]),
+          );
       }
     }
   },
 };
 
-function violation(subject: LiveObject, direction: Direction, { allowAll }: Gap, flows: Flow[]): Violation {
+function violation(
+  subject: LiveObject,
+  direction: Direction,
+  { allowAll }: Gap,
+  flows: Flow[],
+  caveat?: string,
+): Violation {
+  const doubt = caveat ? ` ${caveat}` : '';
   const common = { subject, key: direction, severity: direction === 'ingress' ? 'high' : 'medium', flows } as const;
   const names = allowAll.map(({ name }) => name).sort();
   if (names.length === 0) {
     return {
       ...common,
       changedBy: null,
-      title: `Namespace ${subject.key} has no default deny for ${direction}`,
-      detail: `A pod that no policy selects ${direction === 'ingress' ? 'accepts traffic from' : 'may send to'} anywhere.`,
+      title: `Namespace ${subject.key} ${caveat ? 'may have' : 'has'} no default deny for ${direction}`,
+      detail: `A pod that no policy selects ${direction === 'ingress' ? 'accepts traffic from' : 'may send to'} anywhere.${doubt}`,
       fix: `First allow what its pods need${direction === 'egress' ? ', DNS included' : ''}. Then add:\n\n${denyPolicy(subject.key, direction)}`,
     };
   }
@@ -54,8 +69,8 @@ function violation(subject: LiveObject, direction: Direction, { allowAll }: Gap,
     involves: allowAll,
     evidence: names,
     changedBy: allowAll[0]?.changedBy ?? null,
-    title: `Namespace ${subject.key} is open to all ${direction} through ${listSome(names)}`,
-    detail: 'Policies only add to each other, so one that allows everything undoes any default deny beside it.',
+    title: `Namespace ${subject.key} ${caveat ? 'may be' : 'is'} open to all ${direction} through ${listSome(names)}`,
+    detail: `Policies only add to each other, so one that allows everything undoes any default deny beside it.${doubt}`,
     fix: `Narrow or delete ${listSome(names)}. If no default deny is left after that, add:\n\n${denyPolicy(subject.key, direction)}`,
   };
 }

@@ -10,12 +10,13 @@ export const PORT = 'port';
 /** Whose labels a dimension stands for: the pod that a policy protects, the pod at the far end, or that pod's namespace. */
 type Labelled = 'pod' | 'peer-pod' | 'peer-namespace';
 
-const SOME_OTHER_VALUE = 'example';
+/** The second is no valid label, so it differs from every value that a selector can name. */
+const OTHER_VALUES = ['example', '<other>'];
 
 export function labelled(owner: Labelled, selector: Selector): Box {
   return selector.map(parseRequirement).map(({ key, values, accepts }) => ({
     dimension: `${owner} ${key}`,
-    samples: [null, ...values, SOME_OTHER_VALUE],
+    samples: [null, ...values, ...OTHER_VALUES],
     accepts,
   }));
 }
@@ -89,10 +90,11 @@ export function ports(spelled: readonly string[]): Constraint {
       range ? [range[0], range[1] + 1].filter((port) => port <= LAST_PORT).map((port) => `${protocol}/${port}`) : text,
     ),
     accepts(value) {
-      const [wanted, port] = String(value).split('/');
-      const [low, high] = Number(port) ? [Number(port), Number(port)] : [1, LAST_PORT];
+      const service = String(value);
+      const port = Number(service.slice(service.indexOf('/') + 1));
+      const [low, high] = port ? [port, port] : [1, LAST_PORT];
       return parsed.some(({ text, protocol, range }) =>
-        range ? protocol === wanted && range[0] <= low && high <= range[1] : text === value,
+        range ? range[0] <= low && high <= range[1] && service.startsWith(`${protocol}/`) : text === value,
       );
     },
   };

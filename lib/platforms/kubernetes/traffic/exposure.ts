@@ -15,6 +15,9 @@ export interface Entrance {
   mayBeInternal: boolean;
 }
 
+/** Where the server will choose a node port that a plan does not know yet. */
+const NODE_PORTS = '30000-32767';
+
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 
 /** How the large clouds are asked for a load balancer with no public address. */
@@ -23,33 +26,18 @@ const INTERNAL_ANNOTATION =
 
 export function entrancesOf(form: ServiceForm): Entrance[] {
   if (form.type === 'ExternalName') return [];
-  const open = { sources: everyAddressFor(form), mayBeInternal: false };
-  return Object.keys(form.port).flatMap((port): Entrance[] => {
-    const nodePort = form.type === 'ClusterIP' ? undefined : form.node_port[port];
-    return [
-      ...(form.type === 'LoadBalancer' ? [loadBalancer(form, port)] : []),
-      ...form.external_ips.map(
-        (ip): Entrance => ({
-          ...open,
-          via: 'an external IP',
-          port,
-          service: port,
-          ip,
-          sources: [isIPv6(ip) ? '::/0' : '0.0.0.0/0'],
-        }),
-      ),
-      ...(nodePort
-        ? [
-            {
-              ...open,
-              via: 'a node port',
-              port,
-              service: port.replace(/\d+$/, `${nodePort}`),
-              mayBeInternal: true,
-            } as const,
-          ]
-        : []),
-    ];
+  return Object.keys(form.port).flatMap((port) => {
+    const entrances = form.type === 'LoadBalancer' ? [loadBalancer(form, port)] : [];
+    for (const ip of form.external_ips) {
+      const sources = [isIPv6(ip) ? '::/0' : '0.0.0.0/0'];
+      entrances.push({ via: 'an external IP', port, service: port, ip, sources, mayBeInternal: false });
+    }
+    const nodePort = form.node_port[port] ?? (form.type === 'NodePort' ? NODE_PORTS : undefined);
+    if (nodePort && form.type !== 'ClusterIP') {
+      const service = port.replace(/\d+$/, `${nodePort}`);
+      entrances.push({ via: 'a node port', port, service, sources: everyAddressFor(form), mayBeInternal: true });
+    }
+    return entrances;
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Estate } from '../../../estate/estate.ts';
 import type { Flow } from '../../../findings/schema.ts';
-import { isGoverned, namespaceNamed } from '../lookups.ts';
+import { hasPluginPolicies, isGoverned, namespaceNamed } from '../lookups.ts';
 import { type Labels, NAME_LABEL } from '../types/metadata.ts';
 import { addressAt, labelsAt, PEER, PORT } from './dimensions.ts';
 import type { Point } from './search.ts';
@@ -14,7 +14,8 @@ export function packetAt(point: Point, namespace: string, direction: Direction, 
   const pod = { name: `${podWith(labelsAt(point, 'pod'))} in ${namespace}` };
   const { end, isCertain } = farEnd(point, direction, estate);
   const ends = direction === 'ingress' ? { from: end, to: pod } : { from: pod, to: end };
-  return { ...ends, service, ...(!(isCertain && /\/\d+$/.test(service)) && { certain: false }) };
+  const isDoubtful = !isCertain || !/\/\d+$/.test(service) || hasPluginPolicies(estate, namespace);
+  return { ...ends, service, ...(isDoubtful && { certain: false }) };
 }
 
 /** Between two pods, the far end's own policies have a say too. */
@@ -31,7 +32,8 @@ function farEnd(point: Point, direction: Direction, estate: Estate): { end: Flow
       name !== undefined &&
       Object.keys(labels).length <= 1 &&
       namespaceNamed(estate, name) !== undefined &&
-      !isGoverned(estate, name, opposite),
+      !isGoverned(estate, name, opposite) &&
+      !hasPluginPolicies(estate, name),
   };
 }
 

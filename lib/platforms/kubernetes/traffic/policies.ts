@@ -1,3 +1,4 @@
+import { cached } from '../../../collections.ts';
 import { matches } from '../selectors.ts';
 import { NAME_LABEL } from '../types/metadata.ts';
 import type { Peer, Policy } from '../types/network-policy.ts';
@@ -11,21 +12,31 @@ export function isolatesEveryPod(policy: Policy, direction: Direction): boolean 
 
 /** The pods that get only what some policy allows. */
 function isolated(policies: readonly Policy[], direction: Direction): Box[] {
+  if (policies.some((policy) => isolatesEveryPod(policy, direction))) return [[]];
   const selectors = policies.filter((policy) => governs(policy, direction)).map(({ form }) => form.pod_selector);
-  if (selectors.some(({ length }) => length === 0)) return [[]];
   return [...new Map(selectors.map((selector) => [selector.join(), labelled('pod', selector)])).values()];
 }
 
+/** A policy's boxes depend on nothing else but the labels of namespaces, and each neighbour's search needs them. */
+const knownBoxes = { ingress: new WeakMap<object, Map<Policy, Box[]>>(), egress: new WeakMap() };
+
 export function allowed(view: View, direction: Direction, policies: readonly Policy[]): Box[] {
-  return policies
-    .filter((policy) => governs(policy, direction))
-    .flatMap(({ form }) =>
-      form[direction].flatMap((rule) => {
-        const peers = rule.peers.length > 0 ? rule.peers.flatMap((peer) => boxesOf(peer, view)) : [[]];
-        const rest = [...labelled('pod', form.pod_selector), ...(rule.ports.length > 0 ? [ports(rule.ports)] : [])];
-        return peers.map((peer) => [...peer, ...rest]);
-      }),
-    );
+  const known: Map<Policy, Box[]> = cached(knownBoxes[direction], view.labels, () => new Map());
+  const boxes: Box[] = [];
+  for (const policy of policies) {
+    for (const box of known.get(policy) ?? cached(known, policy, () => allowedBy(policy, view, direction)))
+      boxes.push(box);
+  }
+  return boxes;
+}
+
+function allowedBy(policy: Policy, view: View, direction: Direction): Box[] {
+  const { form } = policy;
+  return (governs(policy, direction) ? form[direction] : []).flatMap((rule) => {
+    const peers = rule.peers.length > 0 ? rule.peers.flatMap((peer) => boxesOf(peer, view)) : [[]];
+    const rest = [...labelled('pod', form.pod_selector), ...(rule.ports.length > 0 ? [ports(rule.ports)] : [])];
+    return peers.map((peer) => [...peer, ...rest]);
+  });
 }
 
 function boxesOf({ cidr, except, namespace_selector, pod_selector = [] }: Peer, view: View): Box[] {
@@ -75,19 +86,21 @@ export function findOpening(
 ): Point | 'undecided' | undefined {
   const suspectsOf = ({ suspects }: Side): Policy[] => suspects.filter((policy) => governs(policy, direction));
   const [were, are] = [suspectsOf(before), suspectsOf(after)];
+  if (were.length + are.length === 0) return undefined;
   const [earlier = [], later = []] = [before, after].map(({ view }) => neighboursOf([...were, ...are], view));
   const search = (boxes: Box[], others: Box[]): ReturnType<typeof findPoint> => {
     if (boxes.length === 0 || others.some(({ length }) => length === 0)) return undefined;
     const everything = [...allTraffic(after.view), ...scope];
     return findPoint(
       boxes.map((box) => [...everything, ...box]),
-      [...others, ...allowed(before.view, direction, earlier)],
+      others.concat(allowed(before.view, direction, earlier)),
     );
   };
 
   const unguarded = search(isolated(were, direction), isolated(later, direction));
   if (typeof unguarded === 'object') return unguarded;
-  const wasIsolated = isolated(earlier, direction);
+  // A plug-in's policy, such as a baseline deny, may have isolated pods that no policy here selects.
+  const wasIsolated = before.view.isPartial ? [[]] : isolated(earlier, direction);
   const allowances = allowed(after.view, direction, are).flatMap((box) => wasIsolated.map((pods) => [...box, ...pods]));
   return search(allowances, []) ?? unguarded;
 }

@@ -5,9 +5,10 @@ import type { Flow } from '../../../findings/schema.ts';
 import { namespaceNamed, namespaceOf, policiesTellingApart } from '../lookups.ts';
 import { hasChanged, type Labels, NAME_LABEL } from '../types/metadata.ts';
 import { namespace as namespaceType } from '../types/namespace.ts';
-import { networkPolicy, type Policy } from '../types/network-policy.ts';
+import type { Policy } from '../types/network-policy.ts';
 import { outside } from './dimensions.ts';
 import { packetAt } from './flows.ts';
+import { caveatFor } from './plugin-effects.ts';
 import { findOpening, gapAmong, isolatesEveryPod, type Side } from './policies.ts';
 import type { Box } from './search.ts';
 import { DIRECTIONS, type Direction, viewOf, withLabels, withPolicy } from './view.ts';
@@ -20,14 +21,7 @@ interface Shift {
   isFromOutside?: boolean;
 }
 
-/** What one namespace lets through now, beside what it would without a difference. */
-interface Contrast {
-  now: Side;
-  undone: Side;
-  /** With the other differences undone too, since two changes can each open the same flow. */
-  allUndone?: Side;
-}
-
+/** With `together`, the comparison is with all of those undone, since two changes can each open the same flow. */
 export function effectOfPolicy(
   difference: Difference,
   context: TrafficContext,
@@ -42,14 +36,10 @@ export function effectOfPolicy(
   if (!after && !namespaceNamed(estate, namespace) && estate.all(namespaceType).length > 0) return undefined;
 
   const view = viewOf(estate, namespace);
-  const suspects = before ? [before] : [];
-  const earlier = together && viewOf(without(together, estate), namespace);
-  const contrast = {
-    now: { view, suspects: after ? [after] : [] },
-    undone: { view: withPolicy(view, policy.key, before), suspects },
-    allUndone: earlier && { view: { ...earlier, labels: view.labels }, suspects },
-  };
-  return effectOfShifts(shiftsIn(contrast, context), lostDenials(difference, estate));
+  const earlier = together ? viewOf(without(together, estate), namespace) : withPolicy(view, policy.key, before);
+  const undone = { view: earlier, suspects: before ? [before] : [] };
+  const shifts = shiftsBetween(undone, { view, suspects: after ? [after] : [] }, context);
+  return effectOfShifts(shifts, lostDenials(difference, estate), caveatFor(estate, [namespace]));
 }
 
 /** A namespace's labels decide which policies, anywhere in the cluster, take its pods as peers. */
@@ -60,20 +50,18 @@ export function effectOfNamespace(
 ): SearchedEffect | undefined {
   const { estate } = context;
   const { name, before, now } = labelsAround(difference);
-  const policies = policiesTellingApart(estate, before, now);
+  const earlier = together ? without(together, estate) : estate;
+  // A policy that has changed too answers for its own traffic.
+  const policies = policiesTellingApart(estate, before, now).filter((policy) => earlier.at(policy) === policy);
   if (policies.length === 0) return undefined;
-  const earlier = together && without(together, estate);
   const shifts = [...groupBy(policies, namespaceOf)].flatMap(([namespace, suspects]) => {
     const side = (within: Estate, labels: Labels): Side => ({
       view: withLabels(viewOf(within, namespace), name, labels),
       suspects,
     });
-    // A policy that has changed too answers for its own traffic.
-    const isStable = earlier && suspects.every((suspect) => earlier.get(networkPolicy, suspect.key) === suspect);
-    const allUndone = isStable ? side(earlier, before) : undefined;
-    return shiftsIn({ now: side(estate, now), undone: side(estate, before), allUndone }, context);
+    return shiftsBetween(side(earlier, before), side(estate, now), context);
   });
-  return effectOfShifts(shifts, []);
+  return effectOfShifts(shifts, [], caveatFor(estate, [name, ...policies.map(namespaceOf)]));
 }
 
 /**
@@ -97,7 +85,7 @@ function without(differences: readonly Difference[], estate: Estate): Estate {
   return cached(byLater, estate, () => estate.edited(differences.flatMap(({ undo }) => undo)));
 }
 
-function shiftsIn({ now, undone, allUndone }: Contrast, { estate, internal }: TrafficContext): Shift[] {
+function shiftsBetween(undone: Side, now: Side, { estate, internal }: TrafficContext): Shift[] {
   const [suspect, ...others] = now.suspects.length > 0 ? now.suspects : undone.suspects;
   const rule = others.length === 0 ? { rule: suspect?.key, ruleName: suspect?.name } : {};
 
@@ -110,11 +98,8 @@ function shiftsIn({ now, undone, allUndone }: Contrast, { estate, internal }: Tr
       const flow = { effect, ...packetAt(point, now.view.namespace, direction, estate), ...rule };
       return { direction, flow, isFromOutside: scope.length > 0 };
     };
-    const opened = (scope?: Box): Shift | undefined =>
-      find('opened', undone, now, scope) ?? (allUndone && find('opened', allUndone, now, scope));
-
-    const anyOpening = opened();
-    const fromOutside = anyOpening && direction === 'ingress' ? opened([outside(internal)]) : undefined;
+    const anyOpening = find('opened', undone, now);
+    const fromOutside = anyOpening && direction === 'ingress' ? find('opened', undone, now, [outside(internal)]) : undefined;
     const found = [fromOutside ?? anyOpening ?? [], find('closed', now, undone) ?? []].flat();
     return isUndecided ? [...found, { direction }] : found;
   });
@@ -136,18 +121,20 @@ export function lostDenials(difference: Difference, estate: Estate): Direction[]
 
 const MOST_FLOWS = 6;
 
-function effectOfShifts(shifts: readonly Shift[], lost: readonly Direction[]): SearchedEffect {
+function effectOfShifts(shifts: readonly Shift[], lost: readonly Direction[], caveat?: string): SearchedEffect {
   const [opened = [], closed = []] = ['opened', 'closed'].map((effect) =>
     shifts.filter(({ flow }) => flow?.effect === effect),
   );
   const opens = [...opened.map(({ direction }) => direction), ...lost];
   const directions = unique(opens.length > 0 ? opens : closed.map(({ direction }) => direction));
   const spelled = DIRECTIONS.filter((direction) => directions.includes(direction)).join(' and ');
+  const verb = opens.length > 0 ? 'open' : 'close';
   return {
     flows: [...opened, ...closed].flatMap(({ flow }) => flow ?? []).slice(0, MOST_FLOWS),
     opensFromOutside: opened.some(({ isFromOutside }) => isFromOutside),
     undecided: shifts.some(({ flow }) => !flow),
     takesFirewallAway: lost.includes('ingress'),
-    phrase: spelled ? `${opens.length > 0 ? 'opens' : 'closes'} ${spelled}` : undefined,
+    phrase: spelled ? `${caveat ? `may ${verb}` : `${verb}s`} ${spelled}` : undefined,
+    caveat,
   };
 }

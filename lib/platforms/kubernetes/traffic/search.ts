@@ -15,48 +15,55 @@ export interface Constraint {
 /** The points that meet every constraint. */
 export type Box = readonly Constraint[];
 
+/** A dimension that it leaves out is `null`: a label that is absent. */
 export type Point = ReadonlyMap<string, Coordinate>;
 
-/** The samples that remain in each dimension that has been narrowed. */
-type Region = ReadonlyMap<string, readonly Coordinate[]>;
+/** For each dimension that has been narrowed: the constraints so far, and those of their samples that meet them all. */
+type Region = ReadonlyMap<string, { constraints: Box; values: readonly Coordinate[] }>;
 
 /** The question is NP-hard in theory. Real policies take about one step for each box. */
-const MOST_STEPS = 200_000;
+const MOST_STEPS = 50_000;
 
-/** A point that lies in one of `boxes` and in none of `others`. */
+/**
+ * A point that lies in one of `boxes` and in none of `others`. It tries a box's first point. If one of the others holds
+ * that, it cuts that other out of the box and tries what is left, so others that are never hit cost one test each.
+ */
 export function findPoint(boxes: readonly Box[], others: readonly Box[]): Point | 'undecided' | undefined {
-  const samples = new Map<string, Set<Coordinate>>();
-  for (const { dimension, samples: values } of [...boxes, ...others].flat()) {
-    const known = samples.get(dimension) ?? new Set();
-    for (const value of values) known.add(value);
-    samples.set(dimension, known);
+  let steps = -boxes.length;
+  for (const box of boxes) {
+    const pending = [within(new Map(), box)];
+    while (pending.length > 0) {
+      const region = pending.pop();
+      if (!region) continue;
+      if (++steps > MOST_STEPS) return 'undecided';
+      const point = new Map([...region].map(([dimension, { values }]) => [dimension, values[0] ?? null]));
+      const other = others.find((each) => holds(each, point));
+      if (!other) return point;
+      // What is left of the region: one piece for each constraint that a point can break first.
+      const pieces = other.map((broken, index) => within(region, [...other.slice(0, index), opposite(broken)]));
+      pending.push(...pieces.reverse());
+    }
   }
+  return undefined;
+}
 
-  const narrow = (
-    region: Region | undefined,
-    { dimension, accepts }: Constraint,
-    wanted = true,
-  ): Region | undefined => {
-    const values = region && (region.get(dimension) ?? [...(samples.get(dimension) ?? [])]);
-    const kept = values?.filter((value) => accepts(value) === wanted);
-    return kept?.length ? new Map(region).set(dimension, kept) : undefined;
-  };
-  const within = (region: Region, box: Box): Region | undefined =>
-    box.reduce<Region | undefined>((rest, constraint) => narrow(rest, constraint), region);
+function holds(box: Box, point: Point): boolean {
+  return box.every(({ dimension, accepts }) => accepts(point.get(dimension) ?? null));
+}
 
-  const pending = boxes.toReversed().map((box) => ({ region: within(new Map(), box), next: 0 }));
-  for (let steps = 0; steps < MOST_STEPS; steps++) {
-    const task = pending.pop();
-    if (!task) return undefined;
-    const { region, next } = task;
-    if (!region) continue;
-    const other = others[next];
-    if (!other) return new Map([...region].map(([dimension, [first = null]]) => [dimension, first]));
-    // What is left of the region outside `other`: one piece for each constraint that a point can break first.
-    const pieces = within(region, other)
-      ? other.map((broken, index) => narrow(within(region, other.slice(0, index)), broken, false))
-      : [region];
-    pending.push(...pieces.reverse().map((piece) => ({ region: piece, next: next + 1 })));
+function opposite(constraint: Constraint): Constraint {
+  return { ...constraint, accepts: (value) => !constraint.accepts(value) };
+}
+
+/** The part of the region that lies in the box, if there is any. */
+function within(region: Region, box: Box): Region | undefined {
+  const narrowed = new Map(region);
+  for (const constraint of box) {
+    const { constraints = [], values = [] } = narrowed.get(constraint.dimension) ?? {};
+    const added = constraint.samples.filter((value) => constraints.every(({ accepts }) => accepts(value)));
+    const kept = [...new Set([...values, ...added])].filter(constraint.accepts);
+    narrowed.set(constraint.dimension, { constraints: [...constraints, constraint], values: kept });
   }
-  return 'undecided';
+  // A later constraint may bring the only sample that fits, so a dimension is empty only at the end.
+  return box.every(({ dimension }) => narrowed.get(dimension)?.values.length) ? narrowed : undefined;
 }

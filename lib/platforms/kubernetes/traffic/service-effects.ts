@@ -6,6 +6,7 @@ import { isGoverned, namespaceOf } from '../lookups.ts';
 import type { ServiceForm } from '../types/service.ts';
 import { addressAt, addresses, outside, PEER } from './dimensions.ts';
 import { type Entrance, entrancesOf } from './exposure.ts';
+import { caveatFor } from './plugin-effects.ts';
 import { type Box, type Constraint, findPoint } from './search.ts';
 
 interface Opening {
@@ -33,13 +34,15 @@ export function effectOfService(
   const opened = newWay && (newWay.isFromOutside || !anyWay?.isFromOutside) ? newWay : anyWay;
   const closed = firstOpening(later, earlier, internal);
 
-  const isFiltered = isGoverned(estate, namespaceOf(subject), 'Ingress');
+  const caveat = isGoverned(estate, namespaceOf(subject), 'Ingress')
+    ? "The namespace's network policies may still keep this traffic from the pods."
+    : caveatFor(estate, [namespaceOf(subject)]);
   const flowOf = (effect: Flow['effect'], { entrance, from }: Opening): Flow => ({
     effect,
     from: { ip: from },
     to: { name: entrance.via === 'a node port' ? `any node, for ${subject.key}` : subject.key, ip: entrance.ip },
     service: entrance.service,
-    ...((isFiltered || entrance.via === 'a node port') && { certain: false }),
+    ...((caveat || entrance.via === 'a node port') && { certain: false }),
   });
   const way = newWay && `open${newWay.isFromOutside ? ' to outside' : ''} through ${newWay.entrance.via}`;
   return {
@@ -47,6 +50,7 @@ export function effectOfService(
     opensFromOutside: opened?.isFromOutside ?? false,
     undecided: false,
     phrase: opened && (opened === newWay ? `is ${before ? 'newly ' : ''}${way}` : LEADS_ELSEWHERE),
+    caveat: opened && caveat,
   };
 }
 
@@ -72,7 +76,7 @@ function firstOpening(
   const earlier = groupBy(before, identityOf);
   const openingWithin = (scope: Box): Opening | undefined => {
     for (const entrance of after) {
-      // One box against one other is always decided.
+      // An entrance has one earlier version at most, so this is always decided.
       const point = findPoint(
         [[...scope, ...clientsOf(entrance)]],
         earlier.get(identityOf(entrance))?.map(clientsOf) ?? [],

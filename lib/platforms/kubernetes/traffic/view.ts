@@ -1,6 +1,6 @@
 import { append, cached, groupBy, unique } from '../../../collections.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import { namespaceNamed, policiesIn } from '../lookups.ts';
+import { hasPluginPolicies, namespaceNamed, policiesIn } from '../lookups.ts';
 import { equalitiesOf, plainlyDisjoint, type Selector } from '../selectors.ts';
 import type { Labels } from '../types/metadata.ts';
 import type { Policy } from '../types/network-policy.ts';
@@ -15,6 +15,8 @@ export interface View {
   namespace: string;
   /** The labels of this namespace, and of any other that matters by name. The rest may have any labels. */
   labels: ReadonlyMap<string, Labels>;
+  /** A network plug-in's own policies have a say too. */
+  isPartial?: boolean;
   /** The policies that may select some of the same pods. The empty selector gives them all. */
   policiesNear(selector: Selector): readonly Policy[];
 }
@@ -29,7 +31,10 @@ export function viewOf(estate: Estate, namespace: string): View {
   return cached(
     cached(views, estate, () => new Map()),
     namespace,
-    () => viewWith(namespace, namespaceNamed(estate, namespace)?.form.labels ?? {}, policiesIn(estate, namespace)),
+    () => ({
+      ...viewWith(namespace, namespaceNamed(estate, namespace)?.form.labels ?? {}, policiesIn(estate, namespace)),
+      isPartial: hasPluginPolicies(estate, namespace),
+    }),
   );
 }
 
@@ -56,9 +61,10 @@ export function viewWith(namespace: string, labels: Labels, policies: readonly P
 }
 
 /** The policies of the view that may select some of the pods that these do. */
-export function neighboursOf(policies: readonly Policy[], view: View): Policy[] {
+export function neighboursOf(policies: readonly Policy[], view: View): readonly Policy[] {
   const selectors = new Map(policies.map(({ form }) => [form.pod_selector.join(), form.pod_selector]));
-  return unique([...selectors.values()].flatMap(view.policiesNear));
+  const [first = [], ...others] = [...selectors.values()].map(view.policiesNear);
+  return others.length > 0 ? unique(first.concat(...others)) : first;
 }
 
 /** The view with another policy, or none, in the place of the one with this key. */

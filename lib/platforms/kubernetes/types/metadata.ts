@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Difference } from '../../../difference/types.ts';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { type Codec, flag, mapOf, text } from '../../../estate/codecs.ts';
-import { type FieldTable, nounOf, pick } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import { type FieldTable, nounOf } from '../../../estate/object-type.ts';
+import { isRecord, pick } from '../../../json.ts';
 import { capitalize } from '../../../text.ts';
 
 export type Labels = Readonly<Record<string, string>>;

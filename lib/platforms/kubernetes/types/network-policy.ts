@@ -1,17 +1,8 @@
 import * as z from 'zod';
-import {
-  address,
-  addressSet,
-  asList,
-  block,
-  type Codec,
-  lowerCase,
-  number,
-  setOf,
-  text,
-} from '../../../estate/codecs.ts';
+import { address, addressSet, block, type Codec, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
 import type { LiveObject, Value } from '../../../estate/form.ts';
-import { defineObjectType, type FieldTable, type FormOfTable, pick } from '../../../estate/object-type.ts';
+import { defineObjectType, type FieldTable, type FormOfTable } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { type Selector, selector } from '../selectors.ts';
 import { metadataFields } from './metadata.ts';
 

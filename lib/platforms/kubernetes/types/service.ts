@@ -1,15 +1,4 @@
-import {
-  address,
-  addressSet,
-  asList,
-  block,
-  flag,
-  lowerCase,
-  mapOf,
-  number,
-  text,
-  textSet,
-} from '../../../estate/codecs.ts';
+import { address, addressSet, block, flag, lowerCase, mapOf, number, text, textSet } from '../../../estate/codecs.ts';
 import type { Form, Value } from '../../../estate/form.ts';
 import {
   type Attributes,
@@ -17,10 +6,9 @@ import {
   type Field,
   type FieldTable,
   type FormOfTable,
-  pick,
   type Source,
 } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import { asList, isRecord, pick } from '../../../json.ts';
 import { labelMap, metadataFields } from './metadata.ts';
 
 function inSpec(state: string, api: string): { state: string; api: string } {
