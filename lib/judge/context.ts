@@ -21,6 +21,8 @@ export interface JudgeContext {
   /** In its place when single rules were odd. It shows what a drift may have opened, and proves nothing. */
   partialFirewall?: LiveFirewall;
   removedBy: ReadonlyMap<string, ChangedBy>;
+  /** What decides traffic and is not modelled, on a platform without a firewall model. */
+  unmodelled: readonly string[];
 }
 
 export interface JudgeProblem {
@@ -47,5 +49,14 @@ export function contextOf(
   const { translation, isWhole } = translateFirewall(live) ?? {};
   const firewall = translation && { translation, engine: new FirewallEngine(translation.model, { internal }) };
   const firewalls = isWhole ? { firewall } : { partialFirewall: firewall };
-  return { ...live, ...firewalls, target, comparison, hasAllStates, internal, removedBy: live.snapshot.removedBy };
+  return {
+    ...live,
+    ...firewalls,
+    target,
+    comparison,
+    hasAllStates,
+    internal,
+    removedBy: live.snapshot.removedBy,
+    unmodelled: live.snapshot.unmodelled,
+  };
 }

@@ -99,7 +99,8 @@ function shiftsBetween(undone: Side, now: Side, { estate, internal }: TrafficCon
       return { direction, flow, isFromOutside: scope.length > 0 };
     };
     const anyOpening = find('opened', undone, now);
-    const fromOutside = anyOpening && direction === 'ingress' ? find('opened', undone, now, [outside(internal)]) : undefined;
+    const fromOutside =
+      anyOpening && direction === 'ingress' ? find('opened', undone, now, [outside(internal)]) : undefined;
     const found = [fromOutside ?? anyOpening ?? [], find('closed', now, undone) ?? []].flat();
     return isUndecided ? [...found, { direction }] : found;
   });
