@@ -1,5 +1,5 @@
 import { listSome, plural } from '../text.ts';
-import type { Finding, Flow, Problem, Report } from './schema.ts';
+import type { Finding, Flow, Hop, Problem, Report, WayIn } from './schema.ts';
 import { SEVERITIES } from './severity.ts';
 
 /** "web-01 (10.0.1.11)" */
@@ -29,6 +29,37 @@ export function flowNotes(flow: Flow): string[] {
     stopper && `but rule ${stopper} still stops it`,
     certain === false && 'not certain',
   ].flatMap((note) => note || []);
+}
+
+/** "opened 203.0.113.7 → db-01 on tcp/22", for where the rule is already named. */
+export function briefFlowText(flow: Flow): string {
+  const { effect, service, certain, stoppedBy } = flow;
+  const route = routeText(flow, ({ name, ip }) => name ?? ip ?? 'any');
+  return `${certain === false ? 'possibly ' : ''}${effect} ${route} on ${service}${stoppedBy ? ', but stopped on the way' : ''}`;
+}
+
+/** "edge: allow by rule https; publish-db: 198.51.100.25 tcp/22 → 10.0.1.11 tcp/22" */
+export function pathText({ path = [] }: Flow): string {
+  return path.map((hop) => `${hop.hop}: ${hopText(hop)}`).join('; ');
+}
+
+/** What happens to a packet at one step of its path. */
+export function hopText({ verdict, rule, ruleName = rule, translation, note }: Hop): string {
+  const outcome = translation && verdict === 'allow' ? translation : [verdict, translation].filter(Boolean).join(', ');
+  return `${outcome}${ruleName && !translation ? ` by rule ${ruleName}` : ''}${note ? ` (${note})` : ''}`;
+}
+
+/** "outside → 198.51.100.25 → db-01 on tcp/22, by publish-db and ssh" */
+export function wayInText({ from, address, services, workloads, rules, certain }: WayIn): string {
+  const route = [listSome(from), address, listSome(workloads)].filter(Boolean).join(' → ');
+  const names = rules.map(({ name }) => name);
+  return [
+    `${route} on ${listSome(services, 6)}`,
+    names.length > 0 && `by ${listSome(names, 4)}`,
+    certain === false && 'not certain',
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** "1 critical, 2 high" */

@@ -5,6 +5,8 @@ import type { Finding } from '../findings/schema.ts';
 /** What could tell findings apart, from the easiest to read to the one that always does. */
 const MARKS: readonly ((finding: Finding) => string | undefined)[] = [
   ({ place }) => place && `in ${place.name}`,
+  ({ place, title }) =>
+    place?.position && title.includes(place.name) ? `${place.position} of ${place.of}` : undefined,
   ({ place }) => place && placeText(place),
   ({ address }) => address,
   ({ object }) => object?.id,

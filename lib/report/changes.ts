@@ -9,7 +9,7 @@ const MOST_HARMLESS = 5;
 export interface SortedChanges {
   /** Worst first, and of equals, those that touch traffic. */
   shown: EstateChange[];
-  /** The rest, as a line for each kind: "prod-nsx: create 40 × group (a, b, c and 37 more)". */
+  /** The rest, as a line for each kind: "prod-nsx: create 40 of type group (a, b, c and 37 more)". */
   folded: string[];
 }
 
@@ -30,10 +30,10 @@ function isHarmless({ severity, flows }: EstateChange): boolean {
 function kindText(alike: readonly EstateChange[]): string {
   const { target, action, object } = alike[0] as EstateChange;
   const names = alike.map((change) => change.object.name);
-  return `${target}: ${action} ${alike.length} × ${object.type} (${listSome(names)})`;
+  return `${target}: ${action} ${alike.length} of type ${object.type} (${listSome(names)})`;
 }
 
-/** "3 changes between A and B. 1 opened traffic, and 2 closed some." */
+/** "3 changes between A and B; 1 opened traffic; 2 closed traffic." */
 export function changesText(changes: readonly EstateChange[], period: string): string {
   if (changes.length === 0) return `Nothing changed ${period}.`;
   const having = (effect: string): number =>

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, it } from 'vitest';
 import { renderMarkdown } from '../../lib/report/formats/markdown/index.ts';
-import { busyReport, finding, largeReport, reportNamed, reportWith } from './samples.ts';
+import { busyReport, change, finding, largeReport, reportNamed, reportWith } from './samples.ts';
 
 const OWN_TOKENS = new Set('heading paragraph list list_item text strong code codespan escape space'.split(' '));
 const AWKWARD = [
@@ -12,6 +12,7 @@ const AWKWARD = [
   '@org/team',
   '#12',
   'GH-12',
+  'gh-12',
   'www.example.com',
   'a@example.com',
   ':tada:',
@@ -46,10 +47,11 @@ function textsOf(markdown, type) {
   );
 }
 
-it('leads with the verdict and what could not be read, then the worst finding', () => {
-  expect(textsOf(renderMarkdown(busyReport()), 'heading').slice(0, 4)).toEqual([
+it('leads with the verdict, what could not be read and the causes, then the worst finding', () => {
+  expect(textsOf(renderMarkdown(busyReport()), 'heading').slice(0, 5)).toEqual([
     expect.stringContaining('Incomplete: 1 problem'),
     'Could not check (1)',
+    'By cause (6)',
     'CRITICAL (new): Rule api-to-db now allows any source',
     'HIGH (altered): Policy billing is missing',
   ]);
@@ -86,6 +88,10 @@ it('makes no markup, link or mention of any name', () => {
 
 it.each([
   ['10,000 findings', () => largeReport(10_000)],
+  [
+    'a long plan that breaks much',
+    () => ({ ...largeReport(500), planned: Array.from({ length: 2000 }, () => change({ severity: 'high' })) }),
+  ],
   ['very long names', () => reportNamed('界\u001b`'.repeat(30_000))],
   [
     'every list long',
@@ -95,14 +101,26 @@ it.each([
     },
   ],
 ])('fits a comment on GitHub with %s, and counts what it leaves out', (_, report) => {
-  const markdown = renderMarkdown(report());
+  const markdown = renderMarkdown(report(), { all: true });
   expect(Buffer.byteLength(markdown)).toBeLessThan(65_536);
   expect(markdown).toMatch(/and \d+ more in the JSON report/);
 });
 
 it('accounts for every finding of a large run', () => {
-  const headings = textsOf(renderMarkdown(largeReport(10_000)), 'heading');
+  const counts = [...renderMarkdown(largeReport(2000)).matchAll(/^- [A-Z]+, (\d+):/gm)].map(([, count]) =>
+    Number(count),
+  );
+  expect(counts).toEqual([200, 200, 600, 600, 200, 200]);
+
+  const headings = textsOf(renderMarkdown(largeReport(2000), { all: true }), 'heading');
   const detailed = headings.filter((heading) => heading.startsWith('CRITICAL')).length;
   expect(detailed).toBeGreaterThan(20);
-  expect(headings.slice(-2)).toEqual([`More findings (${8000 - detailed})`, 'For information (2000)']);
+  expect(headings.slice(-2)).toEqual([`More findings (${1600 - detailed})`, 'For information (400)']);
+});
+
+it.each([
+  ['db-01 tcp/5432 10.0.0.0/8', 'db-01 tcp/5432 10.0.0.0/8'],
+  ['gh-12 NET-12 vm-deadbe1 a/b', '`gh-12` `NET-12` `vm-deadbe1` `a/b`'],
+])('sets only what a host could link as code: %s', (title, shown) => {
+  expect(renderMarkdown(reportWith({ findings: [finding({ title })] }))).toContain(`MEDIUM: ${shown}\n`);
 });

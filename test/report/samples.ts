@@ -32,6 +32,30 @@ export function unmanagedRule(name, policy, position, fields = {}) {
   });
 }
 
+export function change(fields = {}) {
+  const object = { type: 'firewall-rule', id: '/policies/shop/rules/api-to-db', name: 'api-to-db' };
+  const harmless = { severity: 'info', changes: [], flows: [] };
+  return { target: 'prod-nsx', action: 'update', object, title: 'Rule api-to-db changes', ...harmless, ...fields };
+}
+
+export const PUBLISHED = flow('outside', 'db', 'tcp/22', {
+  via: '198.51.100.25',
+  path: [
+    { hop: 'publish-db', id: 'n', kind: 'nat', verdict: 'allow', translation: '198.51.100.25 → 10.0.3.11' },
+    { hop: 'edge', id: 't0', kind: 'gateway', verdict: 'allow', note: 'the NAT rule bypasses it' },
+    { hop: 'distributed firewall', id: 'd', kind: 'distributed', verdict: 'allow', rule: 'r', ruleName: 'temp' },
+  ],
+});
+
+export const WAY_IN = {
+  target: 'prod-nsx',
+  address: '198.51.100.25',
+  services: ['tcp/22'],
+  from: ['outside'],
+  workloads: ['db-01'],
+  rules: [{ id: '/policies/shop/rules/api-to-db', name: 'api-to-db' }],
+};
+
 export function reportWith({ findings = [], problems = [], run, ...fields } = {}) {
   const isPressing = findings.some(({ severity, waived }) => severity !== 'info' && !waived);
   return reportSchema.parse({
@@ -140,6 +164,7 @@ export function largeReport(size) {
 
 /** A report with `name` wherever a platform's or a user's text can stand. */
 export function reportNamed(name) {
+  const path = [{ hop: name, id: name, kind: 'nat', verdict: 'may', rule: name, translation: name, note: name }];
   const named = (fields) =>
     finding({
       kind: 'unmanaged',
@@ -147,8 +172,9 @@ export function reportNamed(name) {
       object: { type: name, id: name, name },
       place: { id: name, name },
       changes: [{ attribute: name, expected: name, actual: [name, { [name]: name }] }],
-      flows: [flow(name, name, name, { ruleName: name, gateway: name })],
+      flows: [flow(name, name, name, { ruleName: name, gateway: name, via: name, stoppedBy: name, path })],
       workloads: [name],
+      teams: [name],
       controls: [name],
       changedBy: { user: name, at: name },
       fix: `${name.replaceAll('\n', ' ')}\n\n    ${name.replaceAll('\n', ' ')}`,
@@ -160,6 +186,9 @@ export function reportNamed(name) {
     findings: [named(), named({ severity: 'info' }), named({ waived: { reason: name, expires: '2027-03-01' } })],
     problems: [{ target: name, message: name }],
     warnings: [{ message: name }],
+    exposure: [
+      { target: name, address: name, services: [name], from: [name], workloads: [name], rules: [{ id: name, name }] },
+    ],
     resolved: [{ id: 'a', title: name, target: name }],
     unchecked: [{ target: name, type: name, count: 1 }],
     waivers: [{ status: 'unused', selects: name, reason: name, expires: '2027-03-01' }],

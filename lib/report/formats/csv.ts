@@ -5,6 +5,7 @@ import type { Finding, Report, RuleRow, RunResult } from '../../findings/schema.
 import { worstOf } from '../../findings/severity.ts';
 import { valueText } from '../../findings/value-words.ts';
 import { printable } from '../../text.ts';
+import { openingText } from '../verdict.ts';
 
 /** A list is one line for each item. */
 type Cell = string | number | boolean | string[] | undefined;
@@ -12,7 +13,10 @@ type Cell = string | number | boolean | string[] | undefined;
 /** For each heading, how to fill its cell. */
 type Columns<Item> = Record<string, (item: Item) => Cell>;
 
-const FINDING_COLUMNS: Columns<Finding> = {
+/** A finding, or a change that a preview's plan makes. */
+type FindingRow = Omit<Partial<Finding>, 'kind'> & { kind: string };
+
+const FINDING_COLUMNS: Columns<FindingRow> = {
   kind: ({ kind }) => kind,
   severity: ({ severity }) => severity,
   target: ({ target }) => target,
@@ -38,10 +42,11 @@ const FINDING_COLUMNS: Columns<Finding> = {
   first_seen: ({ firstSeen }) => firstSeen,
   waiver_reason: ({ waived }) => waived?.reason,
   waiver_expires: ({ waived }) => waived?.expires,
-  fix: ({ fix }) => fix.split('\n'),
+  fix: ({ fix }) => fix?.split('\n'),
   id: ({ id }) => id,
   digest: ({ digest }) => digest,
   cause: ({ cause }) => cause,
+  teams: ({ teams }) => teams,
 };
 
 const RULE_COLUMNS: Columns<{ rule: RuleRow; findings: Finding[] }> = {
@@ -70,19 +75,30 @@ const RULE_COLUMNS: Columns<{ rule: RuleRow; findings: Finding[] }> = {
   waiver: ({ findings }) =>
     findings.flatMap(({ id, waived }) => (waived ? `${id}: ${waived.reason} (until ${waived.expires})` : [])),
   id: ({ rule }) => rule.id,
+  number: ({ rule }) => rule.number,
+  description: ({ rule }) => rule.description?.split(/\r?\n/),
+  notes: ({ rule }) => rule.notes?.split(/\r?\n/),
+  tags: ({ rule }) => rule.tags,
+  teams: ({ rule }) => rule.teams,
+  source_addresses: ({ rule }) => rule.sourceAddresses,
+  destination_addresses: ({ rule }) => rule.destinationAddresses,
+  ports: ({ rule }) => rule.ports,
+  hits: ({ rule }) => rule.hits,
+  last_hit_by: ({ rule }) => rule.lastHitBy,
 };
 
 /** What was not read or not compared comes first, in rows of its own kinds, so that it never looks clean. */
 export function renderFindingsCsv(report: Report): string {
-  const { problems, findings } = report;
-  const unchecked = uncheckedText(report);
+  const { problems, findings, planned } = report;
   const unread = problems.map(({ target, state, message }) => ({
     kind: 'problem',
     target,
     state,
     title: message.split('\n'),
   }));
-  return sheet(FINDING_COLUMNS, unchecked ? [...unread, { kind: 'unchecked', title: unchecked }] : unread, findings);
+  const [kind, title] = planned ? ['preview', openingText(report)] : ['unchecked', uncheckedText(report)];
+  const changes = planned?.map((change) => ({ ...change, kind: `planned ${change.action}` })) ?? [];
+  return sheet(FINDING_COLUMNS, title ? [...unread, { kind, title }] : unread, [...findings, ...changes]);
 }
 
 /** Problems come first here too, because the rules that could not be read are absent. */

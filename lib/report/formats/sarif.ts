@@ -1,9 +1,10 @@
 import { unique } from '../../collections.ts';
-import { editorText, flowText, problemText, verdictText } from '../../findings/phrases.ts';
+import { editorText, flowText, problemText } from '../../findings/phrases.ts';
 import type { Finding, Problem, Report } from '../../findings/schema.ts';
 import type { Severity } from '../../findings/severity.ts';
 import { valueWords } from '../../findings/value-words.ts';
 import { plural, printable } from '../../text.ts';
+import { openingText } from '../verdict.ts';
 
 /** GitHub refuses a run with more. */
 const MOST_RESULTS = 25_000;
@@ -25,7 +26,7 @@ const DRIFT_RULES = new Map([
 ]);
 
 export function renderSarif(report: Report): string {
-  const { status, run, findings, problems, warnings, unchecked } = report;
+  const { status, run, findings, problems, warnings, unchecked, planned } = report;
   const kept = [...findings].sort((a, b) => Number(!!a.waived) - Number(!!b.waived)).slice(0, MOST_RESULTS);
   const leftOut = findings.length - kept.length;
   const cut =
@@ -37,8 +38,9 @@ export function renderSarif(report: Report): string {
     toolExecutionNotifications: [
       ...problems.map((problem) => notification('error', problem)),
       ...[...warnings, ...cut].map((warning) => notification('warning', warning)),
+      ...(planned ? [notification('note', { message: openingText(report) })] : []),
     ],
-    properties: { verdict: verdictText(report), unchecked },
+    properties: { verdict: openingText(report), unchecked, planned },
   };
   const driver = {
     name: 'driftwall',
@@ -72,7 +74,7 @@ function notification(level: string, problem: Problem): object {
 }
 
 function result(finding: Finding): object {
-  const { id, digest, severity, kind, target, state, history, waived, controls, fix } = finding;
+  const { id, digest, severity, kind, target, state, teams, history, waived, controls, fix } = finding;
   return {
     ruleId: ruleId(finding),
     level: LEVELS[severity],
@@ -84,11 +86,11 @@ function result(finding: Finding): object {
     suppressions: waived
       ? [{ kind: 'external', justification: `${printable(waived.reason)} (until ${waived.expires})` }]
       : [],
-    properties: { id, digest, severity, kind, target, state, controls, fix },
+    properties: { id, digest, severity, kind, target, state, teams, controls, fix },
   };
 }
 
-function messageLines({ severity, title, detail, flows = [], changes = [], changedBy, fix }: Finding): string[] {
+function messageLines({ severity, title, detail, flows = [], changes = [], changedBy, teams, fix }: Finding): string[] {
   return [
     `${title} (${severity})`,
     ...(detail ? [detail] : []),
@@ -98,6 +100,7 @@ function messageLines({ severity, title, detail, flows = [], changes = [], chang
         `${attribute}: expected ${valueWords(expected)}, found ${valueWords(actual)}`,
     ),
     ...(changedBy ? [`Last changed by ${editorText(changedBy)}`] : []),
+    ...(teams ? [`Teams: ${teams.join(', ')}`] : []),
     '',
     ...fix.split('\n'),
   ];

@@ -2,12 +2,19 @@ import { printable } from '../../../text.ts';
 
 const LONGEST_TEXT = 600;
 
-/** A word that no host reads as markup, a link, a mention, an emoji, a ticket or a commit. */
-const PLAIN_WORD = /^\(?(?:\p{L}+(?:['-]\p{L}+)*|\d{1,6})\)?[.,:;]?$|^→$/u;
+/** Words that no host reads as markup, a link, a mention, an emoji, a ticket or a commit. */
+const PLAIN_WORDS = [
+  /\p{L}+(?:['-]\p{L}+)*|\d{1,6}|→/u,
+  // "db-01", but not the ticket "gh-12", nor a name that holds what could be a commit.
+  /(?!gh-|.*[\da-f]{7})[a-z][a-z\d]*(?:-[a-z\d]+)*/,
+  /(?:tcp|udp|icmp|icmpv6|ip)\/\d{1,5}(?:[,-]\d{1,5})*/,
+  /\d{1,3}(?:\.\d{1,3}){3}(?:\/\d{1,2})?/,
+];
+const PLAIN_WORD = new RegExp(`^\\(?(?:${PLAIN_WORDS.map(({ source }) => source).join('|')})\\)?[.,:;]?$`, 'u');
 
 export function list(heading: string, lines: readonly string[], bytes: number): string[] {
   if (lines.length === 0) return [];
-  const shown = fitting(lines.map(listItem), bytes);
+  const shown = fitting(lines, listItem, bytes);
   const rest = lines.length > shown.length ? [`- and ${lines.length - shown.length} more in the JSON report`] : [];
   return [`### ${heading} (${lines.length})`, [...shown, ...rest].join('\n')];
 }
@@ -17,12 +24,17 @@ export function listItem(text: string): string {
   return `- ${inline(text).replace(/^(\d+)([.)])/, '$1\\$2')}`;
 }
 
-export function fitting(blocks: readonly string[], bytes: number): string[] {
+/** The blocks of as many of the first items as fit. */
+export function fitting<Item>(items: readonly Item[], blockOf: (item: Item) => string, bytes: number): string[] {
+  const blocks: string[] = [];
   let used = 0;
-  return blocks.filter((block) => {
+  for (const item of items) {
+    const block = blockOf(item);
     used += Buffer.byteLength(block) + 2;
-    return used <= bytes;
-  });
+    if (used > bytes) break;
+    blocks.push(block);
+  }
+  return blocks;
 }
 
 /** A backslash stops markup but not a mention or a bare link, so every word that is not plain is set as code. */

@@ -1,9 +1,10 @@
-import { editorText, flowText } from '../../../findings/phrases.ts';
+import { editorText } from '../../../findings/phrases.ts';
 import type { EstateChange } from '../../../findings/schema.ts';
 import { valueWords } from '../../../findings/value-words.ts';
 import { printable } from '../../../text.ts';
 import { changesText, sortChanges } from '../../changes.ts';
 import type { RenderOptions } from '../options.ts';
+import { flowRows } from './findings.ts';
 import { layoutFor, type Row } from './layout.ts';
 
 export function renderChanges(changes: readonly EstateChange[], period: string, options: RenderOptions): string {
@@ -22,7 +23,7 @@ export function changeSections(changes: readonly EstateChange[], options: Render
 
 function changeRows({ action, object, target, state, address, flows, changes, changedBy }: EstateChange): Row[] {
   return [
-    ...flows.map((flow): Row => [flow.effect, flowText(flow)]),
+    ...flowRows(flows),
     ...changes.flatMap(({ attribute, expected, actual }): Row[] => [
       ['attribute', attribute],
       ['before', valueWords(expected)],

@@ -1,0 +1,66 @@
+import type { Finding } from '../findings/schema.ts';
+import { byWeight, type Cause, causesOf, isNews, isStructural } from './causes.ts';
+
+/** Up to this many findings are each given in full. */
+const MOST_IN_FULL = 10;
+/** The lines that folded entries share, and those that each takes beside its examples. */
+const FOLDED_LINES = 44;
+const LINES_OF_AN_ENTRY = 4;
+const MOST_EXAMPLES = 5;
+const MOST_CRITICAL_EXAMPLES = 10;
+const MOST_FOLDED_ENTRIES = 12;
+
+/** One finding in full, or a whole cause with a few of its findings named. */
+export type Entry = { finding: Finding; cause?: never } | { cause: Cause; examples: Finding[]; finding?: never };
+
+/** What a report that is read from the top shows of the unwaived findings, and in which order. */
+export interface Outline {
+  /** Empty when there is too little to sum up. */
+  causes: Cause[];
+  entries: Entry[];
+  /** The `info` findings, unless they are so many that only their causes are shown. */
+  remarks: Finding[];
+  isFolded: boolean;
+  /** As on a first run. Saying so of each cause would tell the reader nothing. */
+  isAllNews: boolean;
+}
+
+export function outlineOf(findings: readonly Finding[], all = false): Outline {
+  const open = findings.filter(({ waived }) => !waived);
+  const pressing = open.filter(({ severity }) => severity !== 'info');
+  const remarks = open.filter(({ severity }) => severity === 'info');
+  const causes = causesOf(open);
+  const [foldsPressing, foldsRemarks] = [pressing, remarks].map(({ length }) => !all && length > MOST_IN_FULL);
+  const gap = pressing.find(isStructural);
+  // Only the worst gap stands above a critical finding, so that many gaps do not push it off the screen.
+  const rankOf = ({ finding, cause }: Entry): number => {
+    const first = finding ?? cause.findings[0];
+    if (finding && finding === gap) return 0;
+    return first.severity === 'critical' ? 1 : isStructural(first) ? 2 : 3;
+  };
+  const entries = foldsPressing ? foldedEntries(pressing, causes, gap) : pressing.map((finding) => ({ finding }));
+  return {
+    causes: open.length > 1 ? causes : [],
+    entries: entries.sort((a, b) => rankOf(a) - rankOf(b)),
+    remarks: foldsRemarks ? [] : remarks,
+    isFolded: !!(foldsPressing || foldsRemarks),
+    isAllNews: open.every(isNews),
+  };
+}
+
+/** The worst gap and the two weightiest other findings stay in full. */
+function foldedEntries(pressing: readonly Finding[], causes: readonly Cause[], gap: Finding | undefined): Entry[] {
+  const others = pressing.filter((finding) => finding !== gap).sort(byWeight);
+  const inFull = [...(gap ? [gap] : []), ...others.slice(0, 2)];
+  const folded = causes
+    .filter(({ severity, findings }) => severity !== 'info' && findings.some((one) => !inFull.includes(one)))
+    .filter(({ severity }, index) => index < MOST_FOLDED_ENTRIES || severity === 'critical');
+  const share = Math.floor(FOLDED_LINES / folded.length) - LINES_OF_AN_ENTRY;
+  return [
+    ...inFull.map((finding) => ({ finding })),
+    ...folded.map((cause) => {
+      const most = cause.severity === 'critical' ? MOST_CRITICAL_EXAMPLES : Math.max(1, Math.min(share, MOST_EXAMPLES));
+      return { cause, examples: cause.findings.filter((one) => !inFull.includes(one)).slice(0, most) };
+    }),
+  ];
+}
