@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import type { ReadContext } from '../../contract/platform.ts';
-import { readPages } from '../../http/paging.ts';
+import { readByOffset } from '../../http/paging.ts';
 import { jsonOf } from '../../http/replies.ts';
 import { openSession } from '../../http/session.ts';
-import type { HttpRequest, Sender } from '../../http/types.ts';
+import type { HttpReply, HttpRequest, Sender } from '../../http/types.ts';
 import { xmlOf } from '../../http/xml.ts';
 import { asList } from '../../json.ts';
 import { isSystemOrg, uuidIn } from './ids.ts';
-import { chooseVersion, hasCloudApi, loginWith, type Session } from './login.ts';
+import { loginWith, refusalOf, type Session } from './login.ts';
+import { isAtLeast, offeredVersions, versionFor } from './versions.ts';
 
 /** The most that either API gives. */
 const PAGE_SIZE = 128;
@@ -37,70 +38,77 @@ function queryPageSchema(kind: string): z.ZodType<{ total: number; records: Quer
 export const entitySchema = z.looseObject({ id: z.string().min(1), name: z.string().catch('') });
 export type Entity = z.output<typeof entitySchema>;
 
-export interface ListOptions {
+export interface ReadOptions {
+  /** The API version that the reply needs, from `SINCE`. An older server is asked for its newest. */
+  since?: number;
+  /** The step after `/cloudapi`. */
+  root?: '1.0.0' | '2.0.0';
+}
+
+export interface ListOptions extends ReadOptions {
   filter?: string;
+  pageSize?: number;
   /** For a list whose items hold an entity without being one. */
   item?: z.ZodType<Entity>;
 }
 
 const ADMIN_QUERIES: Record<string, string> = { vApp: 'adminVApp', vm: 'adminVM' };
 
-/** Reads both of Cloud Director's APIs: the XML one under `/api`, and the JSON one under `/cloudapi/1.0.0`. */
+/** Reads both of Cloud Director's APIs: the XML one under `/api`, and the JSON one under `/cloudapi`. */
 export interface VcdClient {
-  hasCloudApi: boolean;
+  /** Whether a request can ask for this API version, or a later one. */
+  offers(version: number): boolean;
+  /** The server does not say which versions it has, so it may be newer than `offers` tells. */
+  hidesVersions: boolean;
   query(type: 'vApp' | 'vm' | 'orgVdcNetwork' | 'edgeGateway'): Promise<QueryRecord[]>;
-  xml<T>(path: string, root: string, schema: z.ZodType<T>): Promise<T>;
+  xml<T>(path: string, root: string, schema: z.ZodType<T>, options?: ReadOptions): Promise<T>;
   list(path: string, options?: ListOptions): Promise<Entity[]>;
-  json<T>(path: string, schema: z.ZodType<T>): Promise<T>;
+  json<T>(path: string, schema: z.ZodType<T>, options?: ReadOptions): Promise<T>;
   logOut(): Promise<void>;
 }
 
 export async function connect({ target, credentials, http: direct }: ReadContext, org: string): Promise<VcdClient> {
   const logIn = loginWith(credentials, org);
   const http = /\/api\/*$/.test(target.url) ? oneStepUp(direct) : direct;
-  const version = await chooseVersion(http);
+  let offered = await offeredVersions(http);
   let current: Session | undefined;
   const session = await openSession(http, {
     async logIn() {
-      current = await logIn(http, version);
+      current = await logIn(http, versionFor(offered));
       return current.headers;
     },
+    refusal: refusalOf(credentials, org),
   });
-  const xmlHeaders = { Accept: `application/*+xml;version=${version}` };
-  const jsonHeaders = { Accept: `application/json;version=${version}` };
-  const getXml = (path: string, query?: HttpRequest['query']): ReturnType<Sender['send']> =>
-    session.send({ path: `/api/${path}`, query, headers: xmlHeaders });
-  const getJson = (path: string, query?: HttpRequest['query']): ReturnType<Sender['send']> =>
-    session.send({ path: `/cloudapi/1.0.0/${path}`, query, headers: jsonHeaders });
+  offered ??= await offeredVersions({
+    send: (request) => http.send({ ...request, headers: { ...current?.headers, ...request.headers } }),
+  });
+
+  type Get = (path: string, options?: ReadOptions, query?: HttpRequest['query']) => Promise<HttpReply>;
+  const accept = (media: string, since?: number): Record<string, string> => ({
+    Accept: `application/${media};version=${versionFor(offered, since)}`,
+  });
+  const getXml: Get = (path, { since } = {}, query) =>
+    session.send({ path: `/api/${path}`, query, headers: accept('*+xml', since) });
+  const getJson: Get = (path, { since, root = '1.0.0' } = {}, query) =>
+    session.send({ path: `/cloudapi/${root}/${path}`, query, headers: accept('json', since) });
 
   return {
-    hasCloudApi: hasCloudApi(version),
-    xml: async (path, root, schema) => xmlOf(await getXml(path), root, schema),
-    json: async (path, schema) => jsonOf(await getJson(path), schema),
+    offers: (version) => isAtLeast(versionFor(offered, version), version),
+    hidesVersions: !offered,
+    xml: async (path, root, schema, options) => xmlOf(await getXml(path, options), root, schema),
+    json: async (path, schema, options) => jsonOf(await getJson(path, options), schema),
     query(kind) {
       const type = (isSystemOrg(org) && ADMIN_QUERIES[kind]) || kind;
-      return numberedPages(recordId, async (page) => {
-        const reply = await getXml('query', { type, format: 'records', page, pageSize: PAGE_SIZE });
+      return readByOffset(async ({ page }) => {
+        const reply = await getXml('query', {}, { type, format: 'records', page, pageSize: PAGE_SIZE });
         const { records, total } = xmlOf(reply, 'QueryResultRecords', queryPageSchema(kind));
         return { items: records, total };
-      });
+      }, recordId);
     },
-    list: (path, { filter, item = entitySchema } = {}) =>
-      numberedPages(
-        ({ id }: Entity) => id,
-        async (page) => {
-          const reply = await getJson(path, { page, pageSize: PAGE_SIZE, filter });
-          const { values, resultTotal } = jsonOf(
-            reply,
-            z.object({ values: z.array(item).nullable(), resultTotal: z.number().nullish() }),
-          );
-          const linksOn = /rel="?[^";,]*nextPage/.test(reply.headers.link ?? '');
-          return { items: values ?? [], total: resultTotal ?? undefined, linksOn };
-        },
-      ),
+    list: (path, options = {}) => readList((query) => getJson(path, options, query), options),
     async logOut() {
       if (!current?.logOut) return;
-      const headers = { ...current.headers, Accept: `application/*;version=${version}` };
+      const headers = { ...current.headers, ...accept('*') };
       // A session that cannot be ended lapses by itself.
       await http.send({ method: 'DELETE', path: current.logOut, headers, once: true }).catch(() => undefined);
     },
@@ -117,15 +125,21 @@ function recordId(record: QueryRecord): string {
   return `${record['@href']} ${record['@vdc']}`;
 }
 
-function numberedPages<T>(
-  idOf: (item: T) => string,
-  readPage: (page: number) => Promise<{ items: T[]; total?: number; linksOn?: boolean }>,
-): Promise<T[]> {
-  let seen = 0;
-  return readPages<T, number>(async (page = 1) => {
-    const { items, total, linksOn } = await readPage(page);
-    seen += items.length;
-    const hasMore = linksOn || (items.length > 0 && seen < (total ?? 0));
-    return { items, total, next: hasMore ? page + 1 : undefined };
-  }, idOf);
+/** Most lists number their pages. Those that come from NSX, such as NAT rules, put a cursor in the link to the next. */
+function readList(
+  get: (query: HttpRequest['query']) => Promise<HttpReply>,
+  { filter, pageSize = PAGE_SIZE, item = entitySchema }: ListOptions,
+): Promise<Entity[]> {
+  const pageSchema = z.object({ values: z.array(item).nullable(), resultTotal: z.number().nullish() });
+  let cursor: string | undefined;
+  return readByOffset(
+    async ({ page }) => {
+      const reply = await get(cursor ? { cursor, pageSize, filter } : { page, pageSize, filter });
+      const { values, resultTotal } = jsonOf(reply, pageSchema);
+      const next = /<([^<>]*)>[^<]*rel="?[^";,]*nextPage/.exec(reply.headers.link ?? '')?.[1];
+      cursor = new URLSearchParams(next?.split('?')[1]).get('cursor') ?? undefined;
+      return { items: values ?? [], total: resultTotal ?? undefined, hasMore: next !== undefined };
+    },
+    ({ id }) => id,
+  );
 }

@@ -25,3 +25,7 @@ export function sameName(a: string, b: string): boolean {
 export function isSystemOrg(org: string): boolean {
   return sameName(org, 'System');
 }
+
+export function isVdcGroup(urn: unknown): boolean {
+  return String(urn).includes(':vdcGroup:');
+}

@@ -5,7 +5,10 @@ import { withinOrg } from './locate.ts';
 import { ENVIRONMENT } from './login.ts';
 import { mentionedBy } from './mentions.ts';
 import { read } from './read/index.ts';
+import { adapter } from './types/adapter.ts';
+import { firewallGroup, groupResources } from './types/firewall-group.ts';
 import { legacyFirewall, legacyFirewallResource } from './types/legacy-firewall.ts';
+import { natRule, natRuleResource } from './types/nat-rule.ts';
 import { network, networkResource, networkV2Resource } from './types/network.ts';
 import {
   distributedFirewall,
@@ -15,12 +18,15 @@ import {
   edgeFirewallResource,
 } from './types/nsxt-firewall.ts';
 import { organization } from './types/organization.ts';
+import { portProfile, portProfileResource } from './types/port-profile.ts';
 import { rule } from './types/rule.ts';
-import { firewallGroup, portProfile } from './types/rule-targets.ts';
+import { standaloneVmResource } from './types/standalone-vm.ts';
 import { unfiltered } from './types/unfiltered.ts';
+import { unmodelled } from './types/unmodelled.ts';
 import { vapp, vappResource } from './types/vapp.ts';
 import { vappVmResource } from './types/vapp-vm.ts';
-import { adapter, vm } from './types/vm.ts';
+import { virtualService } from './types/virtual-service.ts';
+import { vm } from './types/vm.ts';
 
 export const platform: Platform = {
   kind: 'vcd',
@@ -38,7 +44,10 @@ export const platform: Platform = {
     rule,
     firewallGroup,
     portProfile,
+    natRule,
+    virtualService,
     unfiltered,
+    unmodelled,
   ],
   // An import block names the first type that can import the object.
   resourceTypes: [
@@ -46,10 +55,14 @@ export const platform: Platform = {
     networkResource,
     vappResource,
     vappVmResource,
+    standaloneVmResource,
     legacyFirewallResource,
     edgeFirewallResource,
     distributedFirewallResource,
     distributedRuleResource,
+    ...groupResources,
+    portProfileResource,
+    natRuleResource,
   ].map(withinOrg),
   read,
   mentionedBy,

@@ -4,7 +4,7 @@ import { type Estate, indexOn } from '../../estate/estate.ts';
 import type { LiveObject } from '../../estate/form.ts';
 import { type Attributes, nounOf, type ObjectType } from '../../estate/object-type.ts';
 import { textAt } from '../../json.ts';
-import { isSystemOrg, sameName, type UrnType, urnIn } from './ids.ts';
+import { isSystemOrg, isVdcGroup, sameName, type UrnType, urnIn } from './ids.ts';
 import { organizationOf } from './types/organization.ts';
 
 /** What state knows of an object. Old providers made its name its id. */
@@ -59,7 +59,7 @@ export function inPlannedVdc(type: ObjectType): (place: Record<string, string>, 
 
 function mayBeIn(vdc: string, { form }: LiveObject): boolean {
   // The networks of a VDC group serve each of its VDCs.
-  const isShared = String(form.owner_id).includes(':vdcGroup:');
+  const isShared = isVdcGroup(form.owner_id);
   return !vdc || !form.vdc || isShared || sameName(String(form.vdc), vdc);
 }
 

@@ -3,57 +3,16 @@ import { type Credentials, type EnvironmentNames, missingCredentials } from '../
 import { DriftwallError } from '../../errors.ts';
 import { hasStatus } from '../../http/failure.ts';
 import { jsonOf } from '../../http/replies.ts';
-import { basicAuthorization } from '../../http/session.ts';
+import { basicAuthorization, type Refusal } from '../../http/session.ts';
 import type { Headers, Sender } from '../../http/types.ts';
-import { xmlOf } from '../../http/xml.ts';
-import { asList } from '../../json.ts';
 import { isSystemOrg } from './ids.ts';
+import { isAtLeast, SINCE } from './versions.ts';
 
 export const ENVIRONMENT: EnvironmentNames = {
   token: ['VCD_API_TOKEN'],
   username: ['VCD_USER'],
   password: ['VCD_PASSWORD'],
 };
-
-/** Later versions can spell a firewall rule in other ways. */
-const PREFERRED_VERSION = '37.0';
-const FIRST_VERSION_WITH_CLOUDAPI = 33;
-
-const versionsSchema = z.object({
-  VersionInfo: z.preprocess(
-    asList,
-    z
-      .array(
-        z.object({
-          Version: z
-            .string()
-            .trim()
-            .regex(/^\d+\.\d+/),
-        }),
-      )
-      .min(1),
-  ),
-});
-
-/** The oldest API version from the preferred one on or, on an older server, the newest that it has. */
-export async function chooseVersion(http: Sender): Promise<string> {
-  try {
-    const reply = await http.send({ path: '/api/versions', headers: { Accept: 'application/*+xml' } });
-    const offered = xmlOf(reply, 'SupportedVersions', versionsSchema)
-      .VersionInfo.map(({ Version }) => Version)
-      .sort((a, b) => Number.parseFloat(a) - Number.parseFloat(b));
-    const recent = offered.find((version) => Number.parseFloat(version) >= Number(PREFERRED_VERSION));
-    return recent ?? offered.at(-1) ?? PREFERRED_VERSION;
-  } catch (error) {
-    // A provider's proxy may keep the list from those who have not logged in.
-    if (hasStatus(error, 401, 403, 404)) return PREFERRED_VERSION;
-    throw error;
-  }
-}
-
-export function hasCloudApi(version: string): boolean {
-  return Number.parseFloat(version) >= FIRST_VERSION_WITH_CLOUDAPI;
-}
 
 export interface Session {
   headers: Headers;
@@ -71,26 +30,28 @@ export function loginWith(
   return (http, version) => logInWithPassword(http, version, org, basicAuthorization(user, password));
 }
 
+export function refusalOf({ token }: Credentials, org: string): Refusal {
+  if (!token) return { by: 'Cloud Director' };
+  return {
+    by: 'Cloud Director',
+    when: (error) => hasStatus(error, 400, 401, 403),
+    cure: `Check that the token is an API token of organization ${org}, and has not been revoked.`,
+  };
+}
+
 async function logInWithToken(http: Sender, version: string, org: string, token: string): Promise<Session> {
-  try {
-    const reply = await http.send({
-      method: 'POST',
-      path: isSystemOrg(org) ? '/oauth/provider/token' : `/oauth/tenant/${encodeURIComponent(org)}/token`,
-      headers: { Accept: `application/*;version=${version}`, 'Content-Type': 'application/x-www-form-urlencoded' },
-      body: new URLSearchParams({ grant_type: 'refresh_token', refresh_token: token }).toString(),
-    });
-    const { access_token } = jsonOf(reply, z.object({ access_token: z.string().min(1) }));
-    return { headers: { Authorization: `Bearer ${access_token}` } };
-  } catch (error) {
-    if (!hasStatus(error, 400, 401, 403)) throw error;
-    throw new DriftwallError(
-      `Cloud Director refused the login (${error.reply.label} answered ${error.reply.status}). Check that the token is an API token of organization ${org}, and has not been revoked.`,
-    );
-  }
+  const reply = await http.send({
+    method: 'POST',
+    path: isSystemOrg(org) ? '/oauth/provider/token' : `/oauth/tenant/${encodeURIComponent(org)}/token`,
+    headers: { Accept: `application/*;version=${version}`, 'Content-Type': 'application/x-www-form-urlencoded' },
+    body: new URLSearchParams({ grant_type: 'refresh_token', refresh_token: token }).toString(),
+  });
+  const { access_token } = jsonOf(reply, z.object({ access_token: z.string().min(1) }));
+  return { headers: { Authorization: `Bearer ${access_token}` } };
 }
 
 async function logInWithPassword(http: Sender, version: string, org: string, Authorization: string): Promise<Session> {
-  const modern = hasCloudApi(version);
+  const modern = isAtLeast(version, SINCE.cloudApi);
   const { label, headers } = await http.send({
     method: 'POST',
     path: modern ? `/cloudapi/1.0.0/sessions${isSystemOrg(org) ? '/provider' : ''}` : '/api/sessions',

@@ -14,9 +14,9 @@ export function uuid(name) {
 }
 
 export const urn = (type, name) => `urn:vcloud:${type}:${uuid(name)}`;
-const ref = (type, name) => ({ name, id: urn(type, name) });
-const EDGE = urn('gateway', 'edge');
-const VDC_GROUP = urn('vdcGroup', 'site');
+export const ref = (type, name) => ({ name, id: urn(type, name) });
+export const EDGE = urn('gateway', 'edge');
+export const VDC_GROUP = urn('vdcGroup', 'site');
 
 export function nic(index, network, ip, mode = 'POOL') {
   return {
@@ -74,7 +74,7 @@ export function nsxtRule(name, actionValue, { from, to, ports, ...fields } = {})
   };
 }
 
-function recordedRule({ id, name, actionValue, enabled, direction, ipProtocol, logging, ...rule }) {
+export function recordedRule({ id, name, actionValue, enabled, direction, ipProtocol, logging, ...rule }) {
   const ids = (refs) => refs?.map((one) => one.id) ?? [];
   return {
     ...{ id, name, enabled, direction, logging, action: actionValue, ip_protocol: ipProtocol },
@@ -104,9 +104,38 @@ function legacyNetwork(name, Gateway) {
   return { '@name': name, Configuration: { IpScopes: { IpScope }, FenceMode: 'natRouted' }, IsShared: false };
 }
 
-const profile = (name, port) => ({
+export const profile = (name, port, scope = 'SYSTEM') => ({
   ...ref('applicationPortProfile', name),
+  scope,
   applicationPorts: [{ protocol: 'TCP', destinationPorts: [port] }],
+});
+
+export const group = (name, typeValue, fields) => ({
+  ...ref('firewallGroup', name),
+  typeValue,
+  ownerRef: ref('vdcGroup', 'site'),
+  ...fields,
+});
+
+export const criterion = (attributeType, operator, attributeValue) => ({
+  rules: [{ attributeType, operator, attributeValue }],
+});
+
+export function natRule(name, externalAddresses, internalAddresses, { ports, ...fields } = {}) {
+  return {
+    ...{ id: uuid(name), name, type: 'DNAT', enabled: true, logging: false, priority: 0 },
+    ...{ externalAddresses, internalAddresses, firewallMatch: 'MATCH_INTERNAL_ADDRESS' },
+    applicationPortProfile: ports ? ref('applicationPortProfile', ports) : null,
+    ...fields,
+  };
+}
+
+export const recordedNatRule = (rule) => ({
+  ...{ id: rule.id, name: rule.name, description: '', edge_gateway_id: EDGE, rule_type: rule.type },
+  ...{ external_address: rule.externalAddresses, internal_address: rule.internalAddresses },
+  ...{ app_port_profile_id: rule.applicationPortProfile?.id ?? null, dnat_external_port: rule.dnatExternalPort ?? '' },
+  ...{ snat_destination_address: '', enabled: true, logging: false },
+  ...{ firewall_match: rule.firewallMatch, priority: rule.priority },
 });
 
 /** An organization with an NSX-V side, whose state has names as ids, and an NSX-T side with URNs. */
@@ -149,10 +178,15 @@ export function freshEstate() {
       nsxtRule('deny-rest', 'DROP'),
     ],
     groups: [
-      { ...ref('firewallGroup', 'web'), typeValue: 'SECURITY_GROUP', members: [ref('network', 'front')] },
-      { ...ref('firewallGroup', 'db'), typeValue: 'VM_CRITERIA', vms: ['db-01'] },
-      { ...ref('firewallGroup', 'partners'), typeValue: 'IP_SET', ipAddresses: ['198.51.100.0/24'] },
+      group('web', 'SECURITY_GROUP', { members: [ref('network', 'front')] }),
+      group('db', 'VM_CRITERIA', { vmCriteria: [criterion('VM_TAG', 'EQUALS', 'db')], vms: ['db-01'] }),
+      group('partners', 'IP_SET', { ipAddresses: ['198.51.100.0/24'] }),
     ],
+    profiles: [profile('HTTPS', '443'), profile('SSH', '22'), profile('PostgreSQL', '5432', 'TENANT')],
+    natRules: [natRule('out', '192.0.2.1', '10.10.0.0/24', { type: 'SNAT' })],
+    tags: { db: ['db-01'] },
+    virtualServices: [],
+    pools: [],
   };
   const recordedNic = (name, ip, ip_allocation_mode = 'POOL') => ({ name, ip, ip_allocation_mode, connected: true });
   const recordedVm = (name, network) => ({ ...ref('vm', name), vapp_name: 'shop', cpus: 2, memory: 2048, network });
@@ -204,6 +238,23 @@ export function freshEstate() {
     'vcd_nsxt_firewall.edge': { id: EDGE, edge_gateway_id: EDGE, rule: live.edge.userDefinedRules.map(recordedRule) },
     'vcd_nsxt_distributed_firewall.site': { id: VDC_GROUP, vdc_group_id: VDC_GROUP, rule: dfwRest },
     'vcd_nsxt_distributed_firewall_rule.https': { ...https, vdc_group_id: VDC_GROUP, above_rule_id: uuid('deny-rest') },
+    'vcd_nsxt_security_group.web': {
+      ...{ ...ref('firewallGroup', 'web'), description: '', edge_gateway_id: EDGE },
+      member_org_network_ids: [urn('network', 'front')],
+    },
+    'vcd_nsxt_dynamic_security_group.db': {
+      ...{ ...ref('firewallGroup', 'db'), description: '', vdc_group_id: VDC_GROUP },
+      criteria: [{ rule: [{ type: 'VM_TAG', operator: 'EQUALS', value: 'db' }] }],
+    },
+    'vcd_nsxt_ip_set.partners': {
+      ...{ ...ref('firewallGroup', 'partners'), description: '', edge_gateway_id: EDGE },
+      ip_addresses: ['198.51.100.0/24'],
+    },
+    'vcd_nsxt_app_port_profile.postgres': {
+      ...{ ...ref('applicationPortProfile', 'PostgreSQL'), description: '', scope: 'TENANT' },
+      app_port: [{ protocol: 'TCP', port: ['5432'] }],
+    },
+    'vcd_nsxt_nat_rule.out': recordedNatRule(live.natRules[0]),
   };
   return { live, resources };
 }
@@ -224,13 +275,20 @@ export function served(live): VcdEstate {
     '@vdc': inVdc('prod')['@vdc'],
   });
   const records = {
-    vApp: vapps.map((one) => ({
-      ...{ '@name': one['@name'], '@href': `${API}/vApp/vapp-${uuid(one.seed)}`, ...inVdc(one.vdc) },
-      ...{ '@status': STATUS_WORDS[one['@status']], '@taskStatus': one.Tasks?.Task['@status'] },
-    })),
-    vm: vapps.flatMap(({ seed, Children }) =>
+    vApp: vapps
+      .filter(({ autoNature }) => !autoNature)
+      .map((one) => ({
+        ...{ '@name': one['@name'], '@href': `${API}/vApp/vapp-${uuid(one.seed)}`, ...inVdc(one.vdc) },
+        ...{
+          '@status': STATUS_WORDS[one['@status']],
+          '@taskStatus': one.Tasks?.Task['@status'],
+          '@ownerName': one.owner,
+        },
+      })),
+    vm: vapps.flatMap(({ seed, vdc, autoNature, Children }) =>
       Children.Vm.map((one) => ({
         ...{ '@name': one['@name'], '@href': one['@href'], '@container': `${API}/vApp/vapp-${uuid(seed)}` },
+        ...{ '@isAutoNature': autoNature, ...inVdc(vdc) },
         ...{ '@status': 'POWERED_ON', '@networkName': one.NetworkConnectionSection.NetworkConnection[0]?.['@network'] },
       })),
     ),
@@ -250,16 +308,22 @@ export function served(live): VcdEstate {
   }));
   GatewayInterface.push({ InterfaceType: 'uplink', SubnetParticipation: { IpAddress: '198.18.0.5' } });
   const services = {
+    ...live.legacyServices,
     FirewallService: live.legacyFirewall,
     GatewayDhcpService: { Pool: live.dhcpPools },
     GatewayIpsecVpnService: { Tunnel: { SharedSecret: 'marker-shared-secret' } },
   };
-  const Configuration = { GatewayInterfaces: { GatewayInterface }, EdgeGatewayServiceConfiguration: services };
+  const Configuration = {
+    GatewayInterfaces: { GatewayInterface },
+    EdgeGatewayServiceConfiguration: services,
+    AdvancedNetworkingEnabled: live.isAdvanced,
+  };
   const xml = Object.fromEntries([
     ...vapps.map(({ seed, vdc: _, ...VApp }) => [`vApp/vapp-${uuid(seed)}`, { VApp }]),
     ...legacyNetworks.map((OrgVdcNetwork) => [`network/${uuid(OrgVdcNetwork['@name'])}`, { OrgVdcNetwork }]),
     [`admin/edgeGateway/${uuid('old-edge')}`, { EdgeGateway: { Configuration } }],
   ]);
+  const summaries = groups.map(({ id, name, typeValue, ownerRef }) => ({ id, name, typeValue, ownerRef }));
   const json = {
     orgVdcNetworks: networks,
     edgeGateways: edge
@@ -267,6 +331,7 @@ export function served(live): VcdEstate {
           {
             ...ref('gateway', 'edge'),
             ownerRef: ref('vdcGroup', 'site'),
+            deploymentMode: live.deploymentMode,
             gatewayBacking: { gatewayType: 'NSXT_BACKED' },
           },
         ]
@@ -275,8 +340,21 @@ export function served(live): VcdEstate {
     vdcGroups: dfwPolicies ? [ref('vdcGroup', 'site')] : [],
     [`vdcGroups/${VDC_GROUP}/dfwPolicies`]: dfwPolicies,
     [`vdcGroups/${VDC_GROUP}/dfwPolicies/default/rules`]: dfwPolicies?.enabled && { values: live.dfwRules },
-    'firewallGroups/summaries': groups.map(({ id, name }) => ({ id, name })),
-    applicationPortProfiles: [profile('HTTPS', '443'), profile('PostgreSQL', '5432')],
+    [`edgeGateways/${EDGE}/nat/rules`]: edge && live.natRules,
+    [`edgeGateways/${EDGE}/loadBalancer`]: edge && { enabled: true },
+    [`edgeGateways/${EDGE}/loadBalancer/virtualServiceSummaries`]: edge && live.virtualServices,
+    [`firewallGroups/summaries?_context==${EDGE}`]: edge && summaries,
+    [`firewallGroups/summaries?ownerRef.id==${VDC_GROUP}`]: summaries,
+    applicationPortProfiles: live.profiles,
+    'securityTags/values': Object.keys(live.tags).map((tag) => ({ tag })),
+    ...Object.fromEntries([
+      ...live.profiles.map((one) => [`applicationPortProfiles/${one.id}`, one]),
+      ...live.pools.map((pool) => [`loadBalancer/pools/${pool.id}`, pool]),
+      ...Object.entries(live.tags).map(([tag, vms]) => [
+        `securityTags/entities?tag==${tag}`,
+        vms.map((name) => ref('vm', name)),
+      ]),
+    ]),
     ...Object.fromEntries(
       groups.flatMap(({ vms, ...group }) => [
         [`firewallGroups/${group.id}`, group],

@@ -95,6 +95,9 @@ describe('rules', () => {
       'opened',
       ({ live }) => set(live.dfwRules[1], { sourceGroupsExcluded: true }),
     ],
+    [`${DFW} rule[0].direction`, 'medium', 'closed', ({ live }) => set(live.dfwRules[1], { direction: 'OUT' })],
+    [`${EDGE} rule[0].ip_protocol`, 'medium', 'closed', ({ edgeRules }) => set(edgeRules[0], { ipProtocol: 'IPV6' })],
+    [`${EDGE} rule[0].action`, 'medium', 'closed', ({ edgeRules }) => set(edgeRules[0], { actionValue: 'REJECT' })],
     [`${DFW} rule[1]`, 'critical', 'opened', ({ live }) => live.dfwRules.pop()],
     [`changed ${SINGLE} enabled`, 'medium', 'closed', ({ live }) => set(live.dfwRules[0], { enabled: false })],
     [`missing ${SINGLE}`, 'medium', 'closed', ({ live }) => live.dfwRules.shift()],
@@ -191,7 +194,8 @@ describe('group members', () => {
   it.each([`${urn('firewallGroup', 'web')}$`, 'associatedVMs'])(
     'make a flow "may" when %s is refused',
     async (path) => {
-      const report = await checkVcd(widen, { around: answering(new RegExp(path), { status: 403 }) });
+      const edit = (estate) => widen(estate) && delete estate.resources['vcd_nsxt_security_group.web'];
+      const report = await checkVcd(edit, { around: answering(new RegExp(path), { status: 403 }) });
       expect(report).toMatchObject({
         problems: [],
         warnings: [{ message: expect.stringContaining('members of group') }],
@@ -208,4 +212,22 @@ it.each([
   const report = await checkVcd(({ live }) => set(live.edge, { systemRules: [nsxtRule('system', 'ALLOW', match)] }));
   expect(driftIn(report)).toEqual([]);
   expect(report.findings.some(({ check }) => check === 'deny-by-default')).toBe(fails);
+});
+
+it('does not take a rule for the default one by its name alone', async () => {
+  const report = await checkVcd(({ live, resources }) => {
+    delete resources['vcd_nsxt_distributed_firewall.site'];
+    live.dfwRules.unshift(nsxtRule('Default_VdcGroup_site', 'ALLOW', { ports: 'SSH' }));
+  });
+  const finding = report.findings.find(({ kind, object }) => kind === 'unmanaged' && /^Default/.test(object.name));
+  expect(finding.flows).toContainEqual(expect.objectContaining({ effect: 'opened', service: 'tcp/22' }));
+});
+
+it('reports a distributed firewall that only vcd_vdc_group wants on', async () => {
+  const { findings } = await checkVcd(({ live, resources }) => {
+    for (const address of Object.keys(resources)) if (/distributed/.test(address)) delete resources[address];
+    resources['vcd_vdc_group.site'] = { id: urn('vdcGroup', 'site'), dfw_enabled: true };
+    live.dfwPolicies = { enabled: false };
+  });
+  expect(findings.map(({ check }) => check)).toContain('firewall-bypass');
 });

@@ -5,7 +5,7 @@ import { checkVcd, freshEstate, nic, nsxtNetwork, recordedNsxtNetwork, served, v
 import { API_TOKEN, LOGIN, simulateVcd } from './simulator.ts';
 
 function withoutNsxt({ live, resources }) {
-  Object.assign(live, { edge: undefined, dfwPolicies: undefined, networks: [] });
+  Object.assign(live, { edge: undefined, dfwPolicies: undefined, networks: [], groups: [] });
   for (const address of Object.keys(resources)) if (/nsxt|_v2/.test(address)) delete resources[address];
 }
 
@@ -47,10 +47,11 @@ describe('logging in', () => {
     [['36.0', '37.0', '39.1'], '37.0'],
     [['39.1', '38.0', '40.0.0-alpha'], '38.0'],
     [['35.0', '36.3'], '36.3'],
+    [['9.0.0', '40.0'], '40.0'],
   ])('asks a server with %j for version %s', async (versions, version) => {
     const requests = [];
     await checkVcd(({ live }) => Object.assign(live, { versions }), { around: recording(requests) });
-    expect(requests.at(-1).headers.accept).toContain(`version=${version}`);
+    expect(requests[1].headers.accept).toContain(`version=${version}`);
   });
 
   it("takes the provider's url, which ends in /api", async () => {
@@ -78,6 +79,8 @@ describe('absence', () => {
     /firewall\/rules/,
     /dfwPolicies$/,
     /default\/rules/,
+    /nat\/rules/,
+    /firewallGroups\/urn[^/]*$/,
   ];
   const FAULTS = [
     { status: 403 },
@@ -97,11 +100,11 @@ describe('absence', () => {
   );
 
   it.each([
-    ['missing vcd_nsxt_firewall.edge', { edge: undefined }],
-    ['missing vcd_firewall_rules.old', { legacyFirewall: undefined }],
-  ])('is proved by a list: %s', async (line, gone) => {
+    [['missing vcd_nsxt_firewall.edge', 'missing vcd_nsxt_nat_rule.out'], { edge: undefined }],
+    [['missing vcd_firewall_rules.old'], { legacyFirewall: undefined }],
+  ])('is proved by a list: %s', async (lines, gone) => {
     const report = await checkVcd(({ live }) => Object.assign(live, gone));
-    expect([linesOf(driftIn(report)), report.problems]).toEqual([[line], []]);
+    expect([linesOf(driftIn(report)), report.problems]).toEqual([lines, []]);
   });
 
   it('is not proved by a 403 when the list is refused too', async () => {
@@ -111,18 +114,11 @@ describe('absence', () => {
     expect(report).toMatchObject({ status: 'incomplete', findings: [] });
   });
 
-  it.each([403, 404])('of the lists that have another way round (%i) changes nothing', async (status) => {
+  it.each([403, 404])('of the lists that have another way round (%i) changes no finding', async (status) => {
     const edit = ({ resources }) => delete resources['vcd_nsxt_firewall.edge'];
     const around = answering(/(?:edgeGateways|vdcGroups|summaries|applicationPortProfiles)\?/, { status });
-    const withProfiles = (simulator) => {
-      const profiles = served(freshEstate().live).json.applicationPortProfiles as { id: string }[];
-      return (request) => {
-        const profile = profiles.find(({ id }) => request.url.pathname.endsWith(id));
-        return profile ? { body: JSON.stringify(profile) } : around(simulator)(request);
-      };
-    };
-    const report = await checkVcd(edit, { around: withProfiles });
-    expect(report).toMatchObject({ problems: [], warnings: [] });
+    const report = await checkVcd(edit, { around });
+    expect(report.problems).toEqual([]);
     expect(linesOf(driftIn(report))).toContain('unmanaged https-in');
     expect(linesOf(report.findings)).toEqual(linesOf((await checkVcd(edit)).findings));
   });
@@ -154,7 +150,8 @@ describe('requests', () => {
         resources[`vcd_network_routed_v2.n${n}`] = recordedNsxtNetwork(`n${n}`, `10.99.${n}.1`);
       }
     });
-    expect(many - (await countRequests())).toBe(2);
+    // The query has 128 to a page, and the JSON list 32.
+    expect(many - (await countRequests())).toBe(1 + 7);
   });
 
   it('grow with the pages of sound vApps that no state names', async () => {
@@ -162,6 +159,6 @@ describe('requests', () => {
       withoutNsxt(estate);
       for (let n = 0; n < 250; n++) estate.live.vapps.push(vapp(`a${n}`, [vm(`v${n}`, [nic(0, 'lab')])]));
     });
-    expect(many - (await countRequests(withoutNsxt))).toBe(3);
+    expect(many - (await countRequests(withoutNsxt))).toBe(2);
   });
 });

@@ -1,6 +1,6 @@
 import { stateOf } from '../../support/resources.ts';
 import type { Scenario } from '../../support/scenario.ts';
-import { freshEstate, nsxtRule, served, vapp } from './estate.ts';
+import { freshEstate, natRule, nsxtRule, served, vapp } from './estate.ts';
 import { LOGIN, simulateVcd } from './simulator.ts';
 
 const SESSIONS = /^\/(?:cloudapi\/1\.0\.0\/sessions(?:\/provider|\/current)?|api\/sessions?|oauth\/.+\/token)$/;
@@ -14,6 +14,7 @@ export const scenario: Scenario = {
     const { live } = freshEstate();
     if (drifted) {
       live.vapps[1] = vapp('by-hand', []);
+      live.natRules.push(natRule('ssh', '192.0.2.25', '10.20.0.11', { ports: 'SSH' }));
       live.edge.userDefinedRules.unshift(nsxtRule('temp', 'ALLOW'));
     }
     return simulateVcd(served({ ...live, pageSize: 3 }));

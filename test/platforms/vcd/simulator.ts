@@ -8,13 +8,13 @@ export const LOGIN = { username: 'auditor', password: 'marker-vcd-password' };
 export interface VcdEstate {
   org: string;
   versions?: string[];
-  /** The cap on `pageSize`. */
+  /** Sends fewer items to a page than were asked for. */
   pageSize?: number;
   /** Query records, by type. */
   records: Record<string, object[] | string>;
   /** By path under /api. */
   xml: Record<string, object | string>;
-  /** By path under /cloudapi/1.0.0. An array is a paged list. */
+  /** By path under /cloudapi/1.0.0, then `?` and the filter if it needs one. An array is a paged list. */
   json: Record<string, object>;
 }
 
@@ -26,6 +26,7 @@ const RECORDS = {
   edgeGateway: 'EdgeGatewayRecord',
 };
 const ADMIN_QUERIES = { adminVApp: 'vApp', adminVM: 'vm' };
+const TYPED_IN = ['sourceFirewallIpAddresses', 'destinationFirewallIpAddresses', 'rawPortProtocols'];
 const FORBIDDEN = 'ACCESS_TO_RESOURCE_IS_FORBIDDEN';
 
 function xml(document, status = 200): SimulatedReply {
@@ -84,10 +85,38 @@ export function simulateVcd(estate: VcdEstate): { simulator: Simulator; endSessi
     });
   }
 
-  function readJson(path, query) {
-    const found = estate.json[path];
+  /** NSX's own lists have no page numbers and no total. */
+  function cursorPage(items, query) {
+    const start = Number(atob(query.get('cursor') ?? btoa('0')));
+    const end = start + pageOf(items, query).pageSize;
+    const reply = json({ values: items.slice(start, end) });
+    const next = `https://vcd.invalid/next?cursor=${encodeURIComponent(btoa(`${end}`))}`;
+    if (end < items.length) reply.headers.link = `<${next}>;rel="nextPage";type="application/json"`;
+    return reply;
+  }
+
+  /** Only the 2.0.0 path tells what was typed into a rule, and it says `active` for `enabled`. */
+  function edgeRules(lists, root) {
+    const spelled = ({ enabled, ...rule }) =>
+      root === '2.0.0'
+        ? { ...Object.fromEntries(TYPED_IN.map((key) => [key, null])), active: enabled, ...rule }
+        : { enabled, ...Object.fromEntries(Object.entries(rule).filter(([key]) => !TYPED_IN.includes(key))) };
+    return Object.fromEntries(Object.entries(lists).map(([name, rules]) => [name, rules?.map(spelled) ?? null]));
+  }
+
+  function readJson(root, path, query, version) {
+    const isEdgeRules = /^edgeGateways\/.+\/firewall\/rules$/.test(path);
+    if (root === '2.0.0' && !(isEdgeRules && version >= 38.1)) return json({ minorErrorCode: 'NOT_FOUND' }, 404);
+    if (Number(query.get('pageSize')) > (path === 'orgVdcNetworks' ? 32 : 128)) {
+      return json({ minorErrorCode: 'BAD_REQUEST', message: 'pageSize is too large' }, 400);
+    }
+    const found = estate.json[query.has('filter') ? `${path}?${query.get('filter')}` : path];
     if (!found) return json({ minorErrorCode: FORBIDDEN, message: 'No right, or no such entity.' }, 403);
-    return json(Array.isArray(found) ? { resultTotal: found.length, ...pageOf(found, query) } : found);
+    if (isEdgeRules) return json(edgeRules(found, root));
+    if (!Array.isArray(found)) return json(found);
+    if (path.endsWith('/nat/rules')) return cursorPage(found, query);
+    const items = version < 39 ? found.map(({ deploymentMode: _, ...item }) => item) : found;
+    return json({ resultTotal: found.length, ...pageOf(items, query) });
   }
 
   const simulator: Simulator = (request) => {
@@ -101,10 +130,10 @@ export function simulateVcd(estate: VcdEstate): { simulator: Simulator; endSessi
     const token = headers['x-vcloud-authorization'] ?? headers.authorization?.replace('Bearer ', '');
     if (!sessions.has(token)) return { status: 401 };
     if (method === 'DELETE') return { status: sessions.delete(token) && 204 };
-    const [, api, path] = /^\/(api|cloudapi\/1\.0\.0)\/(.*)$/.exec(decodeURIComponent(url.pathname)) ?? [];
+    const [, api, root, path] = /^\/(api|cloudapi\/([12]\.0\.0))\/(.*)$/.exec(decodeURIComponent(url.pathname)) ?? [];
     if (!api) return { status: 404 };
     if (media !== (api === 'api' ? '*+xml' : 'json')) return { status: 406 };
-    if (api !== 'api') return readJson(path, url.searchParams);
+    if (api !== 'api') return readJson(root, path, url.searchParams, Number.parseFloat(version));
     if (path === 'query') return runQuery(url.searchParams);
     return estate.xml[path] ? xml(estate.xml[path]) : xml({ Error: { '@minorErrorCode': FORBIDDEN } }, 403);
   };

@@ -1,5 +1,6 @@
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
+import { icmpTypeNamed } from '../../../firewall/icmp.ts';
 import type { Service, Traffic } from '../../../firewall/model.ts';
 import { type PortRange, parsePortRange } from '../../../firewall/ports.ts';
 import type { service } from '../types/service.ts';
@@ -13,44 +14,6 @@ const PROTOCOLS = new Map<string, number>([
   ),
   ...Object.entries({ ICMP: 1, IGMP: 2, GRE: 47, ESP: 50, AH: 51, IPV6ICMP: 58, SCTP: 132 }),
 ]);
-
-const ICMP_TYPES: Record<number, Map<string, number>> = {
-  1: new Map(
-    Object.entries({
-      'echo-reply': 0,
-      'destination-unreachable': 3,
-      'source-quench': 4,
-      redirect: 5,
-      'echo-request': 8,
-      'router-advertisement': 9,
-      'router-solicitation': 10,
-      'time-exceeded': 11,
-      'parameter-problem': 12,
-      'timestamp-request': 13,
-      'timestamp-reply': 14,
-      'address-mask-request': 17,
-      'address-mask-reply': 18,
-    }),
-  ),
-  58: new Map(
-    Object.entries({
-      'destination-unreachable': 1,
-      'packet-too-big': 2,
-      'time-exceeded': 3,
-      'parameter-problem': 4,
-      'echo-request': 128,
-      'echo-reply': 129,
-      'multicast-listener-query': 130,
-      'multicast-listener-report': 131,
-      'multicast-listener-done': 132,
-      'router-solicitation': 133,
-      'router-advertisement': 134,
-      'neighbor-solicitation': 135,
-      'neighbor-advertisement': 136,
-      redirect: 137,
-    }),
-  ),
-};
 
 export function translateService({ key, name, form }: LiveObject<ServiceForm>): Service {
   const traffic = [form, ...form.other_elements].flatMap(trafficOf);
@@ -74,10 +37,9 @@ function trafficOf({
   const protocol = PROTOCOLS.get(protocolName);
   if (protocol === undefined) return [undefined];
   const words = ports.filter((port) => port !== 'any');
-  const icmpTypes = ICMP_TYPES[protocol];
-  if (icmpTypes && words.length > 0) {
+  if ((protocol === 1 || protocol === 58) && words.length > 0) {
     return words.map((word) => {
-      const icmpType = /^\d+$/.test(word) ? Number(word) : icmpTypes.get(word);
+      const icmpType = icmpTypeNamed(protocol, word);
       return icmpType === undefined ? undefined : { protocol, icmpType };
     });
   }

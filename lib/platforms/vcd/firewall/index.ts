@@ -6,16 +6,22 @@ import { rule } from '../types/rule.ts';
 import { unfiltered } from '../types/unfiltered.ts';
 import { denyByDefaultFix } from './deny-by-default.ts';
 import { legacyFirewallTranslator, legacyRule } from './legacy.ts';
-import { groupTranslator, profileTranslator, workloadTranslator } from './members.ts';
+import { groupTranslator, workloadTranslator } from './members.ts';
 import { nsxtRule } from './nsxt.ts';
-import { firewallParts, gatewayParts } from './parts.ts';
+import { firewallParts } from './parts.ts';
+import { edgeTranslator, networkTranslator } from './paths.ts';
+import { balancerTranslator, natTranslator } from './publishing.ts';
+import { profileTranslator } from './services.ts';
+import { unmodelledTranslator } from './unmodelled.ts';
 
 export const firewall: FirewallTranslation = {
   translators: [
     legacyFirewallTranslator,
-    translator(edgeFirewall, (live) =>
-      gatewayParts(live, true, [...live.form.routed_subnets, ...live.form.uplink_addresses]),
-    ),
+    edgeTranslator,
+    networkTranslator,
+    natTranslator,
+    balancerTranslator,
+    unmodelledTranslator,
     translator(distributedFirewall, (live) =>
       firewallParts(live, { kind: 'distributed', enabled: live.form.enabled, unlistedWorkloads: true }),
     ),

@@ -2,27 +2,11 @@ import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
-import type { Endpoints, Rule, Traffic } from '../../../firewall/model.ts';
-import { type PortRange, parsePortRange } from '../../../firewall/ports.ts';
+import type { Endpoints, Rule } from '../../../firewall/model.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { type RuleForm, rule } from '../types/rule.ts';
-import { gatewayParts, PROTOCOLS, ruleBasics, UNKNOWN } from './parts.ts';
-
-const ICMP_TYPES = new Map([
-  ['echo-reply', 0],
-  ['destination-unreachable', 3],
-  ['source-quench', 4],
-  ['redirect', 5],
-  ['echo-request', 8],
-  ['router-advertisement', 9],
-  ['router-solicitation', 10],
-  ['time-exceeded', 11],
-  ['parameter-problem', 12],
-  ['timestamp-request', 13],
-  ['timestamp-reply', 14],
-  ['address-mask-request', 17],
-  ['address-mask-reply', 18],
-]);
+import { gatewayParts, ruleBasics, UNKNOWN } from './parts.ts';
+import { servicesOf } from './services.ts';
 
 export const legacyFirewallTranslator = translator(legacyFirewall, (firewall, estate) => {
   const {
@@ -41,14 +25,21 @@ export const legacyFirewallTranslator = translator(legacyFirewall, (firewall, es
 });
 
 export function legacyRule(live: LiveObject<RuleForm>, estate: Estate): Rule {
-  const { form, parent } = live;
+  const { id, form, parent } = live;
   const internal = (): string[] => estate.get(legacyFirewall, parent?.key ?? '')?.form.internal_subnets ?? [];
+  const ports = (text: string): string[] => text.split(',').filter((port) => port !== 'any');
   return {
     ...ruleBasics(live),
     action: form.policy === 'drop' ? 'deny' : 'allow',
     sources: endpoints(form.source_ip, internal),
     destinations: endpoints(form.destination_ip, internal),
-    services: services(form),
+    services: legacyServices(
+      form.protocol,
+      ports(form.destination_port),
+      ports(form.source_port),
+      ports(form.icmp_sub_type),
+    ),
+    number: Number(id) || undefined,
   };
 }
 
@@ -61,22 +52,14 @@ function endpoints(text: string, internal: () => string[]): Endpoints {
   return addresses.length === named.length ? { addresses } : { addresses, groups: [UNKNOWN] };
 }
 
-function services(form: RuleForm): Rule['services'] {
-  if (form.protocol === 'any') return 'any';
-  const traffic = form.protocol.split('+').map((name): Traffic | undefined => {
-    const protocol = PROTOCOLS.get(name);
-    if (protocol === undefined) return undefined;
-    if (name === 'icmp') return { protocol, icmpType: ICMP_TYPES.get(form.icmp_sub_type) };
-    return { protocol, ports: ports(form.destination_port), sourcePorts: ports(form.source_port) };
-  });
-  return {
-    traffic: traffic.filter((entry) => entry !== undefined),
-    services: traffic.includes(undefined) ? [UNKNOWN] : [],
-  };
-}
-
-/** `undefined` for every port. */
-function ports(text: string): PortRange[] | undefined {
-  const ranges = text.split(',').map(parsePortRange);
-  return ranges.every((range) => range !== undefined) ? ranges : undefined;
+export function legacyServices(
+  protocols: string,
+  port: string[],
+  source_port: string[] = [],
+  icmpTypes: string[] = [],
+): Rule['services'] {
+  if (protocols === 'any') return 'any';
+  return servicesOf(
+    protocols.split('+').map((protocol) => ({ protocol, port: protocol === 'icmp' ? icmpTypes : port, source_port })),
+  );
 }

@@ -7,14 +7,6 @@ import type { RuleForm } from '../types/rule.ts';
 /** No part has this id, so it may match anything. */
 export const UNKNOWN = 'unknown';
 
-export const PROTOCOLS = new Map([
-  ['icmp', 1],
-  ['icmpv4', 1],
-  ['tcp', 6],
-  ['udp', 17],
-  ['icmpv6', 58],
-]);
-
 /** Each of Cloud Director's firewalls is one list of rules, so it is its own only policy. */
 export function firewallParts(
   { key: id, name }: LiveObject,

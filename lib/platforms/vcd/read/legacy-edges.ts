@@ -7,6 +7,7 @@ import { urnIn, uuidIn } from '../ids.ts';
 import { legacyFirewall, legacyRuleName } from '../types/legacy-firewall.ts';
 import { prefixLengthOf } from '../types/network.ts';
 import { rule, ruleKey } from '../types/rule.ts';
+import { noticeLegacyServices } from './legacy-services.ts';
 import type { Lists } from './lists.ts';
 import { addListed, type Reader } from './reader.ts';
 
@@ -44,6 +45,7 @@ async function readEdge(reader: Reader, key: string, record: QueryRecord, lists:
     const identity = { key: ruleKey(key, id), id, name: legacyRuleName(textAt(item, 'Description'), id) };
     addListed(reader, rule, { Policy: 'allow', ...item }, { ...identity, parent, position });
   }
+  noticeLegacyServices(reader, { key, name }, edge?.Configuration);
   return edge?.Configuration;
 }
 

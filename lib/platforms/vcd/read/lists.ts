@@ -1,14 +1,19 @@
 import * as z from 'zod';
 import { nounOf, type ObjectType } from '../../../estate/object-type.ts';
+import { ifThere } from '../../../http/failure.ts';
 import { textAt } from '../../../json.ts';
-import type { Entity, QueryRecord, VcdClient } from '../client.ts';
+import type { Entity, ListOptions, QueryRecord, VcdClient } from '../client.ts';
 import { inPath, type UrnType, urnIn, uuidIn } from '../ids.ts';
 import { edgeNameIn, legacyFirewall } from '../types/legacy-firewall.ts';
 import { network } from '../types/network.ts';
 import { distributedFirewall, edgeFirewall, edgeKeyIn } from '../types/nsxt-firewall.ts';
 import { vapp } from '../types/vapp.ts';
 import { vm } from '../types/vm.ts';
+import { SINCE } from '../versions.ts';
 import { byUrn, type Reader, readIfAllowed, unlessRefused } from './reader.ts';
+
+/** Cloud Director refuses to list more at once. */
+const NETWORKS_PER_PAGE = 32;
 
 /** What exists, by URN. Only a list proves absence. A JSON list that could not be read is `undefined`. */
 export interface Lists {
@@ -38,7 +43,7 @@ export async function readLists(reader: Reader): Promise<Lists> {
     query('networks', 'orgVdcNetwork', network),
     query('edge gateways', 'edgeGateway', legacyFirewall),
     listNetworks(reader),
-    listOwners(reader, 'edgeGateways', 'gateway', edgeFirewall),
+    listOwners(reader, 'edgeGateways', 'gateway', edgeFirewall, { since: SINCE.gatewaysWithoutFirewall }),
     listOwners(reader, 'vdcGroups', 'vdcGroup', distributedFirewall),
   ]);
   const vdcs = vdcNames([vapps, networks, edges].flatMap((records) => records ?? []));
@@ -56,18 +61,23 @@ export async function readLists(reader: Reader): Promise<Lists> {
   };
 }
 
-async function jsonList({ client }: Reader, path: string, urnType: UrnType): Promise<Map<string, Entity>> {
-  return new Map((await client.list(path)).map((entity) => [urnIn(urnType, entity.id) ?? entity.id, entity]));
+async function jsonList(
+  { client }: Reader,
+  path: string,
+  urnType: UrnType,
+  options?: ListOptions,
+): Promise<Map<string, Entity>> {
+  return new Map((await client.list(path, options)).map((entity) => [urnIn(urnType, entity.id) ?? entity.id, entity]));
 }
 
 async function listNetworks(reader: Reader): Promise<Map<string, Entity> | undefined> {
   const read = [
     'the list of networks',
     { types: [network] },
-    () => jsonList(reader, 'orgVdcNetworks', 'network'),
+    () => jsonList(reader, 'orgVdcNetworks', 'network', { pageSize: NETWORKS_PER_PAGE }),
   ] as const;
   if (reader.managed('vcd_network_routed_v2').length > 0) return reader.snapshot.attempt(...read);
-  return reader.client.hasCloudApi ? readIfAllowed(reader, ...read) : undefined;
+  return reader.client.offers(SINCE.cloudApi) ? readIfAllowed(reader, ...read) : undefined;
 }
 
 /** Lists what can have a firewall. A refusal costs nothing: networks lead to every firewall that protects anything. */
@@ -76,10 +86,11 @@ async function listOwners(
   path: string,
   urnType: UrnType,
   type: ObjectType,
+  options?: ListOptions,
 ): Promise<Map<string, Entity> | undefined> {
-  if (!reader.client.hasCloudApi) return undefined;
+  if (!reader.client.offers(SINCE.cloudApi)) return undefined;
   return reader.snapshot.attempt(`the list of ${nounOf(type)}s`, { types: [type] }, () =>
-    unlessRefused(jsonList(reader, path, urnType)),
+    unlessRefused(jsonList(reader, path, urnType, options)),
   );
 }
 
@@ -94,7 +105,7 @@ function vdcNames(records: readonly QueryRecord[]): Map<string | undefined, stri
 }
 
 async function legacyAmong(
-  { client, managed }: Reader,
+  { client, snapshot, managed }: Reader,
   edges: ReadonlyMap<string, QueryRecord>,
   jsonEdges?: ReadonlyMap<string, Entity>,
 ): Promise<Set<string>> {
@@ -104,12 +115,13 @@ async function legacyAmong(
     const backing = textAt(jsonEdges?.get(key), 'gatewayBacking.gatewayType') || textAt(record, '@gatewayType');
     if (backing) return !backing.startsWith('NSXT');
     if (nsxtKeys.has(key)) return false;
-    if (!client.hasCloudApi || legacyNames.has(record['@name'])) return true;
+    if (!client.offers(SINCE.cloudApi) || legacyNames.has(record['@name'])) return true;
     // Nothing says which kind it is, but only NSX-T's has its rules here.
-    return client.json(edgeRulesPath(key), z.unknown()).then(
-      () => false,
-      () => true,
-    );
+    const scope = { types: [legacyFirewall, edgeFirewall], key };
+    const lacksRules = await snapshot.attempt(`edge gateway ${record['@name']}`, scope, async () => {
+      return !(await ifThere(client.json(edgeRulesPath(key), z.looseObject({})), [400, 403, 404]));
+    });
+    return lacksRules ?? false;
   }
   const keys = await Promise.all([...edges].map(async ([key, record]) => ((await isLegacy(key, record)) ? key : [])));
   return new Set(keys.flat());

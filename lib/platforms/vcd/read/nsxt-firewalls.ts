@@ -1,22 +1,25 @@
-import * as z from 'zod';
 import { append, unique } from '../../../collections.ts';
-import { describeError } from '../../../errors.ts';
+import { flag } from '../../../estate/codecs.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, nounOf, type ObjectType } from '../../../estate/object-type.ts';
-import { hasStatus } from '../../../http/failure.ts';
 import { pick, textAt } from '../../../json.ts';
-import { type Entity, entitySchema, type VcdClient } from '../client.ts';
-import { inPath } from '../ids.ts';
+import { type Entity, entitySchema } from '../client.ts';
+import { isVdcGroup } from '../ids.ts';
 import { subnetsOf } from '../types/network.ts';
-import { distributedFirewall, edgeFirewall, edgeKeyIn, vdcGroupKeyIn } from '../types/nsxt-firewall.ts';
-import { DEFAULT_RULE_PREFIX, rule, ruleKey } from '../types/rule.ts';
-import { edgeRulesPath, type Lists } from './lists.ts';
-import { addListed, isRefusal, type Reader } from './reader.ts';
+import {
+  distributedFirewall,
+  edgeFirewall,
+  edgeKeyIn,
+  isDistributedOnly,
+  vdcGroupKeyIn,
+} from '../types/nsxt-firewall.ts';
+import { isDefaultRule, rule, ruleKey } from '../types/rule.ts';
+import type { Lists } from './lists.ts';
+import { readNatRules } from './nat-rules.ts';
+import { type Contents, readDistributedRules, readEdgeRules } from './nsxt-rules.ts';
+import { addListed, type Reader, readById } from './reader.ts';
 import { readRuleTargets } from './rule-targets.ts';
-
-interface Contents {
-  enabled: boolean;
-  rules: Entity[];
-}
+import { readVirtualServices } from './virtual-services.ts';
 
 /** One kind of NSX-T firewall, and the three ways to learn that one exists. */
 interface Kind {
@@ -28,11 +31,11 @@ interface Kind {
   /** Those behind each firewall. */
   subnets?: Map<string, string[]>;
   /** `undefined` when it was never switched on. */
-  read(client: VcdClient, key: string, isInState: boolean): Promise<Contents | undefined>;
+  read(key: string, entity: Attributes | undefined): Promise<Contents | undefined>;
 }
 
-/** `dependsOnVms`: a verdict turns on the addresses of VMs. */
-export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<{ dependsOnVms: boolean }> {
+/** Reads the NSX-T firewalls and all that gives their rules meaning. Says whether there is any. */
+export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<boolean> {
   const isNsxt = (key: string): boolean => !lists.legacyEdges.has(key);
   const keysIn = (keyOf: (attributes: Attributes) => string | undefined, ...types: string[]): Set<string> =>
     new Set(
@@ -42,29 +45,51 @@ export async function readNsxtFirewalls(reader: Reader, lists: Lists): Promise<{
         .flatMap((attributes) => keyOf(attributes) ?? []),
     );
 
+  const switchedOn = reader.managed('vcd_vdc_group').filter((group) => flag.safeParse(group.dfw_enabled).data);
+  const wanted = new Set([
+    ...keysIn(vdcGroupKeyIn, 'vcd_nsxt_distributed_firewall', 'vcd_nsxt_distributed_firewall_rule'),
+    ...switchedOn.filter(reader.isInOrg).flatMap((group) => vdcGroupKeyIn(group) ?? []),
+  ]);
+
   const [edges, distributed] = await Promise.all([
     readKind(reader, {
       type: edgeFirewall,
       listed: lists.jsonEdges && new Map([...lists.jsonEdges].filter(([key]) => isNsxt(key))),
-      inState: keysIn(edgeKeyIn, 'vcd_nsxt_firewall'),
+      inState: keysIn(
+        edgeKeyIn,
+        'vcd_nsxt_firewall',
+        'vcd_nsxt_nat_rule',
+        'vcd_nsxt_ip_set',
+        'vcd_nsxt_security_group',
+      ),
       referenced: new Map([
         ...[...lists.edges].filter(([key]) => isNsxt(key)).map(([key, { '@name': name }]) => [key, { name }] as const),
         ...referencesOfNetworks(lists, 'connection.routerRef', isNsxt),
       ]),
       subnets: routedSubnets(lists),
-      read: readEdge,
+      read: async (key, edge) =>
+        isDistributedOnly(edge)
+          ? { enabled: false, rules: [] }
+          : readEdgeRules(reader, key, textAt(edge, 'name') || key),
     }),
     readKind(reader, {
       type: distributedFirewall,
       listed: lists.vdcGroups,
-      inState: keysIn(vdcGroupKeyIn, 'vcd_nsxt_distributed_firewall', 'vcd_nsxt_distributed_firewall_rule'),
-      referenced: referencesOfNetworks(lists, 'ownerRef', (key) => key.includes(':vdcGroup:')),
-      read: readDistributed,
+      inState: new Set([...wanted, ...keysIn(vdcGroupKeyIn, 'vcd_nsxt_dynamic_security_group')]),
+      referenced: referencesOfNetworks(lists, 'ownerRef', isVdcGroup),
+      read: (key) => readDistributedRules(reader.client, key, wanted.has(key)),
     }),
   ]);
-  const rules = [...edges.values(), ...distributed.values()].flat();
-  const { hasDynamicGroups } = await readRuleTargets(reader, [...edges.keys(), ...distributed.keys()], rules);
-  return { dependsOnVms: hasDynamicGroups || distributed.size > 0 };
+  const natEdges = keysIn(edgeKeyIn, 'vcd_nsxt_nat_rule');
+  const serving = edges.flatMap(({ live }) => (live && !live.form.distributed_only ? live : []));
+  const [natRules] = await Promise.all([
+    Promise.all(serving.map((edge) => readNatRules(reader, edge, natEdges.has(edge.key)))),
+    ...serving.map((edge) => readVirtualServices(reader, edge)),
+  ]);
+  const found = [...edges, ...distributed];
+  const owners = found.map(({ key }) => key);
+  await readRuleTargets(reader, owners, [...found.flatMap(({ rules }) => rules), ...natRules.flat()]);
+  return found.some(({ live }) => live);
 }
 
 function referencesOfNetworks(
@@ -86,72 +111,35 @@ function routedSubnets({ jsonNetworks }: Lists): Map<string, string[]> {
   return byEdge;
 }
 
-/** The rules of each firewall that was read. */
-async function readKind(reader: Reader, kind: Kind): Promise<Map<string, Entity[]>> {
-  const keys = unique([...(kind.listed ?? kind.referenced).keys(), ...kind.inState]);
-  const read = await Promise.all(keys.map(async (key) => [key, await readFirewall(reader, kind, key)] as const));
-  return new Map(read.flatMap(([key, rules]) => (rules ? [[key, rules]] : [])));
+/** An edge gateway or VDC group that is not known to be gone. */
+interface Owner {
+  key: string;
+  /** Its firewall, if it has one that could be read. */
+  live?: LiveObject;
+  rules: Entity[];
 }
 
-async function readFirewall(reader: Reader, kind: Kind, key: string): Promise<Entity[] | undefined> {
+async function readKind(reader: Reader, kind: Kind): Promise<Owner[]> {
+  const keys = unique([...(kind.listed ?? kind.referenced).keys(), ...kind.inState]);
+  return (await Promise.all(keys.map((key) => readFirewall(reader, kind, key)))).flat();
+}
+
+async function readFirewall(reader: Reader, kind: Kind, key: string): Promise<Owner | []> {
   const { type, listed, inState } = kind;
   const entity = listed?.get(key) ?? kind.referenced.get(key);
   const name = textAt(entity, 'name') || key;
-  let contents: Contents | undefined;
-  try {
-    contents = await kind.read(reader.client, key, inState.has(key));
-  } catch (error) {
-    const message = `Could not read ${nounOf(type)} ${name}: ${describeError(error)}`;
-    const isGone = isRefusal(error) && listed?.has(key) === false;
-    if (isRefusal(error) && !listed && !inState.has(key)) reader.snapshot.warnings.push(message);
-    else if (!isGone) reader.snapshot.couldNotRead({ types: [type], key }, message);
-  }
-  if (!contents) return undefined;
+  const isUnheardOf = listed?.has(key) === false;
+  const lead = { type, key, what: `${nounOf(type)} ${name}`, isNeeded: !!listed || inState.has(key), isUnheardOf };
+  const contents = await readById(reader, lead, () => kind.read(key, entity));
+  if (!contents) return isUnheardOf ? [] : { key, rules: [] };
 
   const parent = { type: type.name, key };
-  const isBuiltIn = ({ section, name }: Entity): boolean => section !== 'user' || name.startsWith(DEFAULT_RULE_PREFIX);
   for (const [position, item] of contents.rules.entries()) {
-    const identity = { key: ruleKey(key, item.id), id: item.id, name: item.name, builtIn: isBuiltIn(item) };
-    const action = item.actionValue || item.action || 'not given';
-    addListed(reader, rule, { ...item, action }, { ...identity, parent, position });
+    const identity = { key: ruleKey(key, item.id), id: item.id, name: item.name, parent, position };
+    const raw = { ...item, action: item.actionValue || item.action || 'not given' };
+    const live = addListed(reader, rule, raw, identity);
+    if (live) live.builtIn = live.form.section === 'system' || isDefaultRule(live.form);
   }
   const raw = { ...entity, routed_subnets: kind.subnets?.get(key), enabled: contents.enabled };
-  reader.snapshot.add(type, raw, { key, name });
-  return contents.rules;
-}
-
-const rulesSchema = z.array(entitySchema).nullish();
-const edgeRulesSchema = z
-  .object({ systemRules: rulesSchema, userDefinedRules: rulesSchema, defaultRules: rulesSchema })
-  .refine((lists) => Object.values(lists).some((list) => list !== undefined));
-
-function inSection(section: string, rules: Entity[] | null | undefined): Entity[] {
-  return (rules ?? []).map((item) => ({ ...item, section }));
-}
-
-async function readEdge(client: VcdClient, key: string): Promise<Contents> {
-  const { systemRules, userDefinedRules, defaultRules } = await client.json(edgeRulesPath(key), edgeRulesSchema);
-  const rules = [
-    inSection('system', systemRules),
-    inSection('user', userDefinedRules),
-    inSection('default', defaultRules),
-  ];
-  return { enabled: true, rules: rules.flat() };
-}
-
-const policiesSchema = z.object({
-  enabled: z.boolean(),
-  defaultPolicy: z.object({ enabled: z.boolean().nullish() }).nullish(),
-});
-
-async function readDistributed(client: VcdClient, key: string, isInState: boolean): Promise<Contents | undefined> {
-  const path = `vdcGroups/${inPath(key)}/dfwPolicies`;
-  const { enabled, defaultPolicy } = await client.json(path, policiesSchema);
-  if (!enabled && !isInState) return undefined;
-  const rules = await client.list(`${path}/default/rules`).catch((error: unknown) => {
-    // Switching the firewall off deletes its policy.
-    if (!enabled && hasStatus(error, 400, 403, 404)) return [];
-    throw error;
-  });
-  return { enabled: enabled && defaultPolicy?.enabled === true, rules: inSection('user', rules) };
+  return { key, live: reader.snapshot.add(type, raw, { key, name }), rules: contents.rules };
 }

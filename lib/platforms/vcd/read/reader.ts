@@ -1,29 +1,34 @@
 import { describeError } from '../../../errors.ts';
-import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
+import type { Form, LiveObject } from '../../../estate/form.ts';
+import type { Attributes, FormOf, ObjectType } from '../../../estate/object-type.ts';
 import type { Identity, Scope, Snapshot } from '../../../estate/snapshot.ts';
-import { hasStatus } from '../../../http/failure.ts';
+import { hasStatus, ifThere } from '../../../http/failure.ts';
 import type { QueryRecord, VcdClient } from '../client.ts';
 import { type UrnType, urnIn } from '../ids.ts';
+import { unmodelled } from '../types/unmodelled.ts';
 
 export interface Reader {
   client: VcdClient;
   snapshot: Snapshot;
   /** The attributes of the managed resources of these types. */
   managed(...types: string[]): Attributes[];
+  /** The ids of those that are in the target's organization. */
+  managedIds(...types: string[]): string[];
   isInOrg(attributes: Attributes): boolean;
+  /** The login is the provider's, to the `System` organization. */
+  isProvider: boolean;
 }
 
 /** A deleted object answers 403, just as one that the role may not see. */
+const REFUSALS = [403, 404];
+
 export function isRefusal(error: unknown): boolean {
-  return hasStatus(error, 403, 404);
+  return hasStatus(error, ...REFUSALS);
 }
 
 /** For a read that has another way to the same facts. */
 export function unlessRefused<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error: unknown) => {
-    if (isRefusal(error)) return undefined;
-    throw error;
-  });
+  return ifThere(reading, REFUSALS);
 }
 
 /**
@@ -47,8 +52,15 @@ export async function readIfAllowed<T>(
 }
 
 /** Adds an object even when its values cannot be read, so that a state that has only its name still finds it. */
-export function addListed({ snapshot }: Reader, type: ObjectType, raw: Attributes, identity: Identity): void {
-  if (!snapshot.add(type, raw, identity)) snapshot.add(type, { vdc: raw.vdc }, identity);
+export function addListed<F extends Form>(
+  { snapshot }: Reader,
+  type: ObjectType<F>,
+  raw: Attributes,
+  identity: Identity,
+): LiveObject<F> | undefined {
+  const live = snapshot.add(type, raw, identity);
+  if (!live) snapshot.add(type, { vdc: raw.vdc }, identity);
+  return live;
 }
 
 export function byUrn(type: UrnType, records: readonly QueryRecord[] = []): Map<string, QueryRecord> {
@@ -59,4 +71,47 @@ export function byUrn(type: UrnType, records: readonly QueryRecord[] = []): Map<
 export function namedBy(type: UrnType, resources: readonly Attributes[]): (key: string, name: string) => boolean {
   const known = new Set(resources.flatMap(({ id, href, name }) => urnIn(type, id) ?? [urnIn(type, href), name ?? id]));
   return (key, name) => known.has(key) || known.has(name);
+}
+
+/** The ids that rules name: live ones with the name that they give, and state's, to tell what an undo would do. */
+export interface Named {
+  live: Map<string, string>;
+  recorded: string[];
+}
+
+export interface Lead {
+  type: ObjectType;
+  key: string;
+  /** Completes "Could not read …". */
+  what: string;
+  /** A refusal is then a problem, and not a warning. */
+  isNeeded: boolean;
+  /** Every list was read, and nothing on the platform has or names it. A refusal then means that it is gone. */
+  isUnheardOf: boolean;
+}
+
+/** Reads one object that a list, a rule or a state leads to. */
+export async function readById<T>(
+  { snapshot }: Reader,
+  { type, key, what, isNeeded, isUnheardOf }: Lead,
+  read: () => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    const message = `Could not read ${what}: ${describeError(error)}`;
+    if (!isRefusal(error) || (isNeeded && !isUnheardOf)) snapshot.couldNotRead({ types: [type], key }, message);
+    else if (!isUnheardOf) snapshot.warnings.push(message);
+    return undefined;
+  }
+}
+
+/** Notes something that may change the verdicts of these firewalls. `name` reads as in "… may allow it". */
+export function notice(
+  { snapshot }: Reader,
+  key: string,
+  name: string,
+  reach: Partial<FormOf<typeof unmodelled>>,
+): void {
+  snapshot.add(unmodelled, reach, { key, name });
 }

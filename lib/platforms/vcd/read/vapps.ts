@@ -3,13 +3,18 @@ import { groupBy } from '../../../collections.ts';
 import { describeError } from '../../../errors.ts';
 import type { ObjectRef } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
+import type { Identity } from '../../../estate/snapshot.ts';
 import { asList, textAt } from '../../../json.ts';
 import type { QueryRecord } from '../client.ts';
 import { urnIn, uuidIn } from '../ids.ts';
+import { adapter, adapterIdentity, connectionsOf } from '../types/adapter.ts';
 import { vapp } from '../types/vapp.ts';
-import { adapter, adapterIdentity, connectionsOf, vm } from '../types/vm.ts';
+import { vm } from '../types/vm.ts';
+import { SINCE } from '../versions.ts';
 import type { Lists } from './lists.ts';
-import { addListed, namedBy, type Reader, unlessRefused } from './reader.ts';
+import { addListed, namedBy, type Reader } from './reader.ts';
+import { readSecurityTags } from './security-tags.ts';
+import { routersOf, type VappRouter } from './vapp-routers.ts';
 
 const vmSchema = z.looseObject({ '@name': z.string(), '@href': z.string().optional(), '@id': z.string().optional() });
 
@@ -25,45 +30,63 @@ const SETTLED_STATUSES = ['POWERED_ON', 'POWERED_OFF', 'SUSPENDED', 'MIXED'];
  * No list has leases, tasks or every adapter, so a vApp is read whole, with its VMs, when state names it, when it may be
  * half made, or when a firewall depends on its addresses. The others are known from their records.
  */
-export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter: boolean): Promise<void> {
-  const managedVms = reader.managed('vcd_vapp_vm');
+export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter: boolean): Promise<VappRouter[]> {
+  const [vmsByVapp, tagsOf] = await Promise.all([listVms(reader), readSecurityTags(reader)]);
+  const managedVms = reader.managed('vcd_vapp_vm', 'vcd_vm');
   const homes = managedVms.map(({ vapp_name }) => ({ name: vapp_name }));
   const isNamed = namedBy('vapp', [...reader.managed('vcd_vapp'), ...homes]);
   const isNamedVm = namedBy(
     'vm',
     managedVms.map(({ id, href }) => ({ id, href })),
   );
-  const vapps = [...lists.vapps];
-  const bystanders = new Set(
-    vapps
-      .filter(([key, record]) => !needsEveryAdapter && !isNamed(key, record['@name']) && isSettled(record))
-      .map(([key]) => key),
-  );
-  const vmRecords =
-    bystanders.size > 0
-      ? await reader.snapshot.optional('the list of VMs', () => unlessRefused(reader.client.query('vm')))
-      : [];
-  const vmsByVapp = groupBy(
-    (vmRecords ?? []).filter((record) => record['@isVAppTemplate'] !== 'true'),
-    (record) => urnIn('vapp', record['@container']),
-  );
+  const standalone = new Set(reader.managedIds('vcd_vm'));
+  const orgNetworks = new Set([...lists.networks.values()].map((record) => record['@name']));
   const tellsAll = (record: QueryRecord): boolean =>
-    isSettled(record) && !['', 'none'].includes(textAt(record, '@networkName')) && !isNamedVm(vmKey(record), '');
+    isSettled(record) && orgNetworks.has(textAt(record, '@networkName')) && !isNamedVm(vmKey(record), '');
 
-  await Promise.all(
-    vapps.map(async ([key, record]) => {
-      const parent = { type: vapp.name, key };
-      const vms = vmsByVapp.get(key);
-      const isKnown = bystanders.has(key) && vms?.every(tellsAll);
-      const xml = isKnown ? undefined : await readWhole(reader, parent, record['@name']);
-      // Cloud Director wraps each standalone VM in a vApp of its own.
-      const identity = { key, name: xml?.['@name'] ?? record['@name'], builtIn: record['@isAutoNature'] === 'true' };
-      addListed(reader, vapp, { record, xml, vdc: lists.vdcOf(record) }, identity);
-      for (const one of isKnown ? (vms ?? []) : [])
-        addVm(reader, parent, one, { record: one, xml: primaryAdapter(one) });
-      for (const one of typeof xml?.Children === 'object' ? xml.Children.Vm : [])
-        addVm(reader, parent, one, { xml: one });
-    }),
+  async function readVapp([key, record]: [string, QueryRecord]): Promise<VappRouter[]> {
+    const parent = { type: vapp.name, key };
+    const records = vmsByVapp.get(key);
+    const isKnown =
+      !needsEveryAdapter && !isNamed(key, record['@name']) && isSettled(record) && records?.every(tellsAll);
+    const xml = isKnown ? undefined : await readWhole(reader, parent, record['@name']);
+    const vms = typeof xml?.Children === 'object' ? xml.Children.Vm : [];
+    const isWrapper =
+      [record['@isAutoNature'], xml?.autoNature].includes('true') || vms.some((one) => standalone.has(vmKey(one)));
+    const name = xml?.['@name'] ?? record['@name'];
+    const createdBy = textAt(record, '@ownerName') || undefined;
+    addListed(reader, vapp, { record, xml, vdc: lists.vdcOf(record) }, { key, name, createdBy, builtIn: isWrapper });
+    const addOwn = (item: Attributes, raw: Attributes): void =>
+      addVm(
+        reader,
+        { ...raw, tags: tagsOf?.(vmKey(item)) },
+        { key: vmKey(item), name: textAt(item, '@name'), parent, createdBy },
+      );
+    for (const one of isKnown ? (records ?? []) : []) addOwn(one, { record: one, xml: primaryAdapter(one) });
+    for (const one of vms) addOwn(one, { xml: one });
+    return routersOf(key, name, xml);
+  }
+  return (await Promise.all([...new Map([...wrappersOf(vmsByVapp), ...lists.vapps])].map(readVapp))).flat();
+}
+
+/** By the key of their vApp. Nothing else may tell of a standalone VM, so a failure leaves those of state unread. */
+async function listVms({ client, snapshot, managedIds }: Reader): Promise<Map<string, QueryRecord[]>> {
+  const read = (): Promise<QueryRecord[]> => client.query('vm');
+  const records = await (managedIds('vcd_vm').length > 0
+    ? snapshot.attempt('the list of VMs', { types: [vm] }, read)
+    : snapshot.optional('the list of VMs', read));
+  return groupBy(
+    (records ?? []).filter((record) => record['@isVAppTemplate'] !== 'true'),
+    (record) => urnIn('vapp', record['@container']) ?? '',
+  );
+}
+
+/** Records for the hidden vApps around standalone VMs, in case the list of vApps leaves those out. */
+function wrappersOf(vmsByVapp: ReadonlyMap<string, QueryRecord[]>): [string, QueryRecord][] {
+  return [...vmsByVapp].flatMap(([key, [record]]): [string, QueryRecord][] =>
+    key && record?.['@isAutoNature'] === 'true'
+      ? [[key, { ...record, '@name': textAt(record, '@containerName') || record['@name'] }]]
+      : [],
   );
 }
 
@@ -81,7 +104,7 @@ async function readWhole(
   name: string,
 ): Promise<z.output<typeof vappSchema> | undefined> {
   try {
-    return await client.xml(`vApp/vapp-${uuidIn(parent.key)}`, 'VApp', vappSchema);
+    return await client.xml(`vApp/vapp-${uuidIn(parent.key)}`, 'VApp', vappSchema, { since: SINCE.vmFirmware });
   } catch (error) {
     const message = `Could not read vApp ${name}: ${describeError(error)}`;
     snapshot.couldNotRead({ types: [vapp], key: parent.key }, message);
@@ -100,9 +123,9 @@ function primaryAdapter(record: QueryRecord): Attributes {
   return { NetworkConnectionSection: { NetworkConnection: connection } };
 }
 
-function addVm(reader: Reader, parent: ObjectRef, item: Attributes, raw: Attributes): void {
-  const [key, name] = [vmKey(item), textAt(item, '@name')];
-  addListed(reader, vm, raw, { key, name, parent });
+function addVm(reader: Reader, raw: Attributes, own: Identity): void {
+  const { key, name } = own;
+  addListed(reader, vm, raw, own);
   for (const [position, connection] of connectionsOf(raw.xml).entries()) {
     const identity = { ...adapterIdentity(key, name, position), parent: { type: vm.name, key }, position };
     reader.snapshot.add(adapter, connection, identity);

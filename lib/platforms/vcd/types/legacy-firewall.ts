@@ -7,7 +7,8 @@ import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
 import { canonical, recordsAt, textAt } from '../../../json.ts';
 import { locatorOf } from '../locate.ts';
-import { LEGACY_FIREWALL, oneOf, type RuleForm, rule, ruleKey } from './rule.ts';
+import { oneOf } from './fields.ts';
+import { LEGACY_FIREWALL, type RuleForm, rule, ruleKey } from './rule.ts';
 
 /** The firewall of an NSX-V edge gateway. Every such gateway has one, and resources only append rules to it. */
 export const legacyFirewall = defineAssessedType({

@@ -11,6 +11,7 @@ import { assessLeftover, progressFields } from './progress.ts';
 
 // A network is read from `json` (the JSON list) or `xml` (its own reply, whose first IP scope is `scope`), beside its query `record`.
 const SUBNET = 'json.subnets.values.0';
+const SECOND_SUBNET = 'json.subnets.values.1';
 const SCOPE = 'scope';
 
 /** By the JSON list's `networkType`, or a query record's `linkType`. */
@@ -97,6 +98,12 @@ export const network = defineAssessedType({
     interface_type: { as: lowerCase, api: interfaceType, default: 'internal', compare: 'if-set' },
     route_advertisement_enabled: { as: flag, api: 'json.routeAdvertised' },
     guest_vlan_allowed: { as: flag, api: 'json.guestVlanTaggingAllowed' },
+    dual_stack_enabled: { as: flag, api: 'json.enableDualSubnetNetwork', addedLater: true },
+    secondary_gateway: { as: address, api: `${SECOND_SUBNET}.gateway`, addedLater: true },
+    secondary_prefix_length: { as: number, api: `${SECOND_SUBNET}.prefixLength`, addedLater: true },
+    secondary_static_ip_pool: { as: pools, api: `${SECOND_SUBNET}.ipRanges.values`, addedLater: true },
+    /** Old servers do not say whether a network is advertised. */
+    advertisement_known: { as: flag, api: (raw) => pick(raw, 'json.routeAdvertised') !== undefined, compare: 'never' },
     vdc: { as: text, api: firstOf('json.ownerRef.name', 'vdc'), compare: 'never' },
     subnets: { as: addressSet, api: subnetsOf, compare: 'never' },
     /** Its DHCP pools lie on an NSX-V edge gateway, and that was read. */

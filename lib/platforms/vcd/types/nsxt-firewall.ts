@@ -1,12 +1,13 @@
 import type { Assessment, Claim, Drift, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { addressSet, flag } from '../../../estate/codecs.ts';
+import { addressSet, flag, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import type { ObjectRef } from '../../../estate/form.ts';
+import type { LiveObject, ObjectRef } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type ObjectType } from '../../../estate/object-type.ts';
 import { recordsAt, textAt } from '../../../json.ts';
 import { urnIn } from '../ids.ts';
+import { firstOf } from './fields.ts';
 import { importPath } from './organization.ts';
 import { rule, ruleKey } from './rule.ts';
 
@@ -19,6 +20,10 @@ function uplinkAddresses(edge: Attributes): string[] {
   return ranges.map(({ startAddress, endAddress }) => `${startAddress}-${endAddress}`);
 }
 
+export function isDistributedOnly(edge: Attributes | undefined): boolean {
+  return edge?.deploymentMode === 'DISTRIBUTED_ONLY';
+}
+
 /** A firewall comes with its gateway or VDC group, so only its rules can be unmanaged. */
 export const edgeFirewall = defineAssessedType({
   name: 'edge-firewall',
@@ -26,6 +31,11 @@ export const edgeFirewall = defineAssessedType({
   fields: {
     routed_subnets: { as: addressSet, compare: 'never' },
     uplink_addresses: { as: addressSet, api: uplinkAddresses, compare: 'never' },
+    /** Its VDC or VDC group. */
+    owner_id: { as: text, api: firstOf('ownerRef.id', 'orgVdc.id'), compare: 'never' },
+    owner: { as: text, api: firstOf('ownerRef.name', 'orgVdc.name'), compare: 'never' },
+    /** A gateway in this mode only routes: it has no firewall, NAT or load balancer. */
+    distributed_only: { as: flag, api: isDistributedOnly, compare: 'never' },
   },
   assess,
 });
@@ -48,7 +58,12 @@ export function vdcGroupKeyIn({ id, vdc_group_id }: Attributes): string | undefi
   return urnIn('vdcGroup', vdc_group_id) ?? urnIn('vdcGroup', id);
 }
 
-function refTo(type: ObjectType, key: string | undefined): ObjectRef {
+/** The id with which the provider imports what lies on an edge gateway. */
+export function importPathBelow(edge: LiveObject | undefined, name: string, estate: Estate): string | undefined {
+  return edge && importPath(estate, String(edge.form.owner), edge.name, name);
+}
+
+export function refTo(type: ObjectType, key: string | undefined): ObjectRef {
   if (!key) throw new DriftwallError('its state names no edge gateway or VDC group. Import it again.');
   return { type: type.name, key };
 }

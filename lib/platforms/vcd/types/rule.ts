@@ -1,21 +1,25 @@
 import type * as z from 'zod';
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { addressSet, type Codec, flag, lowerCase, portSet, scalar, text, textSet } from '../../../estate/codecs.ts';
+import {
+  addressSet,
+  block,
+  type Codec,
+  flag,
+  lowerCase,
+  portSet,
+  setOf,
+  text,
+  textSet,
+  upperCase,
+} from '../../../estate/codecs.ts';
 import type { Attributes, FieldTable, FormOf } from '../../../estate/object-type.ts';
-import { asList, pick } from '../../../json.ts';
-import { firstOf } from './fields.ts';
+import { asList, pick, recordsAt } from '../../../json.ts';
+import { firstOf, oneOf, portsOrAny } from './fields.ts';
 
 export const LEGACY_FIREWALL = 'legacy-edge-firewall';
 /** Switching a distributed firewall on adds a rule of this name. */
-export const DEFAULT_RULE_PREFIX = 'Default_VdcGroup_';
-
-/** One of `words`, in any letter case. Any other is refused, since its effect on traffic is unknown. */
-export function oneOf(words: readonly string[], unset = ''): Codec<string> {
-  return scalar(words.join(' or '), unset, (input) =>
-    words.find((word) => word.toLowerCase() === input.trim().toLowerCase()),
-  );
-}
+const DEFAULT_RULE_PREFIX = 'Default_VdcGroup_';
 
 /** A list as the provider writes it: one string, where `any` is the default. */
 function joined(list: Codec<string[]>): Codec<string> {
@@ -26,11 +30,21 @@ const KNOWN_CRITERIA = /^(?:source|destination)(?:FirewallGroups|GroupsExcluded|
 
 /** Newer APIs add ways to match. Where one is in use, an empty list of groups no longer means "any". */
 function otherCriteria(raw: Attributes): string[] {
+  const isKnown = (key: string): boolean =>
+    key === 'rawPortProtocols' ? typedInPorts(raw).length === asList(raw[key]).length : KNOWN_CRITERIA.test(key);
   return Object.keys(raw).filter(
-    (key) =>
-      /^(?:source|destination|rawPort)/.test(key) && !KNOWN_CRITERIA.test(key) && asList(raw[key] || null).length > 0,
+    (key) => /^(?:source|destination|rawPort)/.test(key) && !isKnown(key) && asList(raw[key] || null).length > 0,
   );
 }
+
+function typedInPorts(raw: Attributes): Attributes[] {
+  return recordsAt(raw, 'rawPortProtocols.*.layer4Item');
+}
+
+const portEntry = block(
+  { protocol: upperCase, port: portsOrAny, source_port: portsOrAny },
+  { port: 'destinationPorts', source_port: 'sourcePorts' },
+);
 
 const nsxtFields = {
   name: { as: text, severity: 'low' },
@@ -50,7 +64,12 @@ const nsxtFields = {
   destination_groups_excluded: { as: flag, api: 'destinationGroupsExcluded', compare: 'always' },
   source_addresses: { as: addressSet, api: 'sourceFirewallIpAddresses', compare: 'always' },
   destination_addresses: { as: addressSet, api: 'destinationFirewallIpAddresses', compare: 'always' },
+  ports: { as: setOf(portEntry), api: typedInPorts, compare: 'always' },
+  applied_to: { as: text, api: firstOf('appliedTo.name', 'appliedTo.id'), compare: 'always' },
   other_criteria: { as: textSet, api: otherCriteria, compare: 'always' },
+  /** The server lets people type addresses and ports into a rule, and its reply does not show them. */
+  ends_hidden: { as: flag, compare: 'never' },
+  logging_id: { as: text, api: 'loggingId', compare: 'never' },
   section: { as: oneOf(['system', 'user', 'default'], 'user'), compare: 'never' },
 } satisfies FieldTable;
 
@@ -101,4 +120,17 @@ export type RuleForm = FormOf<typeof rule>;
 
 export function ruleKey(firewallKey: string, id: string): string {
   return `${firewallKey}/${id}`;
+}
+
+/** Whether a rule of an NSX-T firewall names no source, destination or service. */
+export function matchesAll(form: RuleForm): boolean {
+  const sources = [form.source_ids, form.source_addresses];
+  const destinations = [form.destination_ids, form.destination_addresses];
+  const services = [form.app_port_profile_ids, form.ports];
+  return [...sources, ...destinations, ...services, form.other_criteria].every(({ length }) => length === 0);
+}
+
+/** The name alone is not enough: anyone can give it to a rule that lets something in. */
+export function isDefaultRule(form: RuleForm): boolean {
+  return form.section === 'default' || (form.name.startsWith(DEFAULT_RULE_PREFIX) && matchesAll(form));
 }

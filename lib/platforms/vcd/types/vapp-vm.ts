@@ -33,7 +33,7 @@ export const vappVmResource: ResourceType = {
   names: ['vcd_vapp_vm'],
   object: vm,
   claim: (instance, context) =>
-    claimVm(instance.attributes, { type: vapp.name, key: locateParent(instance, context) }, context.estate),
+    claimVm(instance.attributes, { type: vapp.name, key: locateParent(instance, context) }, context),
   whereToFind: (place, estate) => ({
     type: vm,
     includes({ parent }) {
@@ -43,6 +43,6 @@ export const vappVmResource: ResourceType = {
   }),
   importId({ name, parent }, estate) {
     const home = estate.get(vapp, parent?.key ?? '');
-    return importPath(estate, home?.form.vdc, home?.name, name);
+    return home?.builtIn ? undefined : importPath(estate, home?.form.vdc, home?.name, name);
   },
 };

@@ -5,10 +5,11 @@ import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
 import { urnIn } from '../ids.ts';
 import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
+import { adapter } from './adapter.ts';
 import { firstOf } from './fields.ts';
 import { importPath } from './organization.ts';
 import { assessLeftover, progressFields } from './progress.ts';
-import { adapter, claimVm, vm } from './vm.ts';
+import { claimVm, vm } from './vm.ts';
 
 /** Provider 1.0's default, so spelled. */
 const DEFAULT_DESCRIPTION = 'terrafrom vapp';
@@ -56,7 +57,8 @@ export const locateVapp = locatorOf(vapp, 'vapp');
 export const vappResource: ResourceType = {
   names: ['vcd_vapp'],
   object: vapp,
-  claim({ attributes }, { estate }) {
+  claim({ attributes }, context) {
+    const { estate } = context;
     const reference = referenceIn(attributes);
     const { name } = reference;
     const own: Claim = { type: vapp, key: locateVapp(reference, estate), name, form: expectedForm(vapp, attributes) };
@@ -64,7 +66,7 @@ export const vappResource: ResourceType = {
     // Before provider 3.0, a vApp made from a template also owns one VM of the same name.
     const { cpus, memory, ip, network_name, storage_profile } = attributes;
     const machine = { name, cpus, memory, ip, network_name, storage_profile };
-    return [own, claimVm(machine, { type: vapp.name, key: own.key }, estate)];
+    return [own, claimVm(machine, { type: vapp.name, key: own.key }, context)];
   },
   whereToFind: inPlannedVdc(vapp),
   importId: ({ name, form }, estate) => importPath(estate, String(form.vdc), name),

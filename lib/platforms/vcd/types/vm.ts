@@ -1,44 +1,18 @@
 import { isIP } from 'node:net';
-import type { ChildClaims, Claim } from '../../../drift/types.ts';
+import { withoutFields } from '../../../contract/claims.ts';
+import type { ChildClaims, Claim, ClaimContext } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { address, flag, number, scalar, text, upperCase } from '../../../estate/codecs.ts';
+import { address, number, text, upperCase } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
-import type { ObjectRef } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, expectedForm, type Field } from '../../../estate/object-type.ts';
-import { pick, recordsAt } from '../../../json.ts';
+import type { LiveObject, ObjectRef } from '../../../estate/form.ts';
+import { type Attributes, expectedForm, type Field } from '../../../estate/object-type.ts';
+import { isUnset, pick, recordsAt } from '../../../json.ts';
 import { urnIn } from '../ids.ts';
 import { referenceIn } from '../locate.ts';
+import { adapter, adapterIdentity, connectionsOf, networkName } from './adapter.ts';
 import { firstOf, unlessZero } from './fields.ts';
 import { assessLeftover, progressFields } from './progress.ts';
-
-const networkName = scalar('text', '', (input) => (input === 'none' ? '' : input));
-
-export const adapter = defineObjectType({
-  name: 'network-adapter',
-  inventory: true,
-  fields: {
-    name: { as: networkName, api: '@network' },
-    ip_allocation_mode: { as: upperCase, api: 'IpAddressAllocationMode', compare: 'if-set' },
-    ip: {
-      as: address,
-      api: 'IpAddress',
-      state: ({ ip, ip_allocation_mode: mode }) => (/^dhcp$/i.test(String(mode)) ? undefined : ip),
-      compare: 'if-set',
-    },
-    connected: { as: flag, api: 'IsConnected', compare: 'if-set' },
-  },
-});
-
-export function adapterIdentity(vmKey: string, vmName: string, index: number): { key: string; name: string } {
-  return { key: `${vmKey}/${index}`, name: `${index} of ${vmName}` };
-}
-
-/** In the order of the provider's `network` list. */
-export function connectionsOf(xml: unknown): Attributes[] {
-  return recordsAt(xml, 'NetworkConnectionSection.NetworkConnection').sort(
-    (a, b) => Number(a.NetworkConnectionIndex) - Number(b.NetworkConnectionIndex),
-  );
-}
+import { expectedTags, NOT_ALWAYS_REPORTED, vmSettings } from './vm-settings.ts';
 
 function ofPrimary(path: string): (raw: Attributes) => unknown {
   return ({ xml }) => {
@@ -70,7 +44,13 @@ export const vm = defineAssessedType({
   noun: 'VM',
   fields: {
     name: { as: text, api: firstOf('xml.@name', 'record.@name'), severity: 'low' },
-    description: { as: text, api: 'xml.Description', compare: 'if-set', severity: 'low' },
+    description: {
+      as: text,
+      api: 'xml.Description',
+      // Providers that made the name the id never read it back, so there an empty one says nothing.
+      state: ({ id, description }) => (urnIn('vm', id) ? (description ?? undefined) : description || undefined),
+      severity: 'low',
+    },
     cpus: size('cpus', hardware('NumCpus', CPU, 'rasd:VirtualQuantity'), '@numberOfCpus'),
     cpu_cores: size('cpu_cores', hardware('NumCoresPerSocket', CPU, 'vmw:CoresPerSocket'), '@numberOfCores'),
     memory: size('memory', hardware('MemoryResourceMb.Configured', MEMORY, 'rasd:VirtualQuantity'), '@memoryMB'),
@@ -88,6 +68,7 @@ export const vm = defineAssessedType({
       compare: 'if-set',
     },
     ip_allocation_mode: { as: upperCase, api: ofPrimary('IpAddressAllocationMode'), compare: 'never' },
+    ...vmSettings,
     ...progressFields,
   },
   assess: (drift) => assessLeftover(drift),
@@ -103,25 +84,34 @@ function locateVm(attributes: Attributes, parent: ObjectRef, estate: Estate): st
   return urnIn('vm', id) ?? (linked && estate.get(vm, linked)?.key) ?? estate.find(byVappAndName, path)[0]?.key ?? path;
 }
 
-export function claimVm(attributes: Attributes, parent: ObjectRef, estate: Estate): Claim {
+export function claimVm(attributes: Attributes, parent: ObjectRef, context: ClaimContext): Claim {
+  const { estate } = context;
   const key = locateVm(attributes, parent, estate);
+  const live = estate.get(vm, key);
   const { name } = referenceIn(attributes);
-  const { ip, network_name, ...form } = expectedForm(vm, attributes);
+  const { ip, network_name, security_tags, ...form } = expectedForm(vm, attributes);
+  const tags = security_tags && live?.form.tags_known !== false && { security_tags: expectedTags(attributes, context) };
+  const own = { type: vm, key, name, parent, form: { ...form, ...tags } };
+  const claim = withoutUnreported(own, live, NOT_ALWAYS_REPORTED);
   const adapters = recordsAt(attributes, 'network');
   // Old providers leave `network` empty, and tell of the primary adapter alone.
   const listsAdapters =
     adapters.length > 0 || (Array.isArray(attributes.network) && urnIn('vm', attributes.id) && !network_name);
-  if (listsAdapters) return { type: vm, key, name, parent, form, children: [claimAdapters(key, name, adapters)] };
-  const isLeased = estate.get(vm, key)?.form.ip_allocation_mode === 'DHCP';
-  return { type: vm, key, name, parent, form: { ...form, network_name, ip: isLeased ? undefined : ip } };
+  if (listsAdapters) return { ...claim, children: [claimAdapters(claim, adapters, estate)] };
+  const isLeased = live?.form.ip_allocation_mode === 'DHCP';
+  return { ...claim, form: { ...claim.form, network_name, ip: isLeased ? undefined : ip } };
 }
 
-function claimAdapters(vmKey: string, vmName: string, adapters: readonly Attributes[]): ChildClaims {
-  const claims = adapters.map((attributes, position) => ({
-    ...adapterIdentity(vmKey, vmName, position),
-    type: adapter,
-    position,
-    form: expectedForm(adapter, attributes),
-  }));
+function claimAdapters({ key, name }: Claim, adapters: readonly Attributes[], estate: Estate): ChildClaims {
+  const claims = adapters.map((attributes, position) => {
+    const identity = adapterIdentity(key, name, position);
+    const claim = { ...identity, type: adapter, position, form: expectedForm(adapter, attributes) };
+    const optional = ['mac', 'adapter_type', 'secondary_ip_allocation_mode', 'secondary_ip'];
+    return withoutUnreported(claim, estate.get(adapter, identity.key), optional);
+  });
   return { attribute: 'network', type: adapter, claims, ordered: false, owns: () => true };
+}
+
+function withoutUnreported(claim: Claim, live: LiveObject | undefined, fields: readonly string[]): Claim {
+  return withoutFields(claim, ...fields.filter((name) => live && isUnset(live.form[name])));
 }

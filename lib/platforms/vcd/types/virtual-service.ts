@@ -1,0 +1,32 @@
+import { address, addressSet, block, flag, optionalNumber, portSet, setOf, text } from '../../../estate/codecs.ts';
+import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { recordsAt, textAt } from '../../../json.ts';
+
+function portsOf(protocol: 'TCP' | 'UDP'): (raw: Attributes) => string[] {
+  return (raw) =>
+    recordsAt(raw, 'servicePorts')
+      .filter((port) => textAt(port, 'tcpUdpProfile.type').startsWith('UDP') === (protocol === 'UDP'))
+      .map(({ portStart, portEnd }) => `${portStart}-${portEnd || portStart}`);
+}
+
+function enabledMembers({ pool }: Attributes): Attributes[] {
+  return recordsAt(pool, 'members').filter(({ enabled }) => enabled !== false);
+}
+
+/** A way in through an edge gateway's load balancer. It is read for the paths that it opens, and is not compared. */
+export const virtualService = defineObjectType({
+  name: 'virtual-service',
+  inventory: true,
+  fields: {
+    enabled: { as: flag, default: true },
+    addresses: { as: addressSet, api: (raw) => [raw.virtualIpAddress, raw.ipv6VirtualIpAddress].filter(Boolean) },
+    tcp_ports: { as: portSet, api: portsOf('TCP') },
+    udp_ports: { as: portSet, api: portsOf('UDP') },
+    members: { as: setOf(block({ ip: address, port: optionalNumber }, { ip: 'ipAddress' })), api: enabledMembers },
+    member_group_id: { as: text, api: 'pool.memberGroupRef.id', refersTo: ['firewall-group'] },
+    default_port: { as: optionalNumber, api: 'pool.defaultPort' },
+    pool_known: { as: flag, api: ({ pool }) => pool !== undefined },
+    /** Where members see the traffic come from. None where they see the client. */
+    service_networks: { as: addressSet },
+  },
+});
