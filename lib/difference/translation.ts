@@ -41,13 +41,25 @@ export class Translation {
   readonly model: FirewallModel;
   readonly #estate: Estate;
   readonly #translators: readonly Translator[];
-  readonly #parts = new Map<LiveObject | undefined, Part[]>();
-  readonly #readers: Readers = { ofObject: new Map(), ofIndex: new Map() };
+  readonly #parts: Map<LiveObject | undefined, Part[]>;
+  readonly #readers: Readers;
 
-  constructor(translators: readonly Translator[], estate: Estate) {
+  /** With `earlier`, only the objects at `affected` are translated, and the others keep the parts that it has. */
+  constructor(
+    translators: readonly Translator[],
+    estate: Estate,
+    earlier?: { translation: Translation; affected: readonly ObjectRef[] },
+  ) {
     this.#estate = estate;
     this.#translators = translators;
-    for (const object of new Set(translators.flatMap(({ type }) => estate.all(type)))) {
+    const affected = earlier?.affected;
+    this.#parts = new Map(earlier ? earlier.translation.#parts : []);
+    // The two share one record of who read what. A reader too many only costs a needless translation.
+    this.#readers = earlier ? earlier.translation.#readers : { ofObject: new Map(), ofIndex: new Map() };
+    if (earlier) for (const ref of earlier.affected) this.#parts.delete(earlier.translation.#estate.at(ref));
+    const objects =
+      affected?.flatMap((ref) => estate.at(ref) ?? []) ?? translators.flatMap(({ type }) => estate.all(type));
+    for (const object of new Set(objects)) {
       this.#parts.set(object, this.#translate(object, new RecordingEstate(estate, object, this.#readers)));
     }
     this.model = [...this.#parts.values()].flat();
@@ -55,6 +67,12 @@ export class Translation {
 
   partsOf(object: LiveObject | undefined): readonly Part[] {
     return this.#parts.get(object) ?? [];
+  }
+
+  /** The translation of `estate`, which is this one's after `edits`. It costs little more than the edits. */
+  edited(estate: Estate, edits: readonly Edit[]): Translation {
+    const affected = edits.flatMap((edit) => this.#affectedBy(edit));
+    return new Translation(this.#translators, estate, { translation: this, affected });
   }
 
   /** Translates again only the edited objects, and those whose translation looked at one. */

@@ -31,8 +31,22 @@ export interface LiveObject<F extends Form = Form> extends ObjectRef {
   createdBy?: string;
   /** Another system makes and edits it, so it is never unmanaged. It counts in every verdict. */
   isManagedElsewhere?: boolean;
+  /** In a preview: the fields that are not known until the apply. What `form` holds for them proves nothing. */
+  unknown?: readonly string[];
 }
 
 export function refId({ type, key }: ObjectRef): string {
   return `${type} ${key}`;
+}
+
+/** How a preview shows a value that the plan does not have. */
+export const UNKNOWN = '(known after apply)';
+
+/** Stands in a form for one such value. Two may turn out differently, so each says which it is. */
+export function unknownAt(place: string): string {
+  return UNKNOWN.replace(')', () => `: ${place})`);
+}
+
+export function isUnknown(text: string): boolean {
+  return text.includes(UNKNOWN.slice(0, -1));
 }

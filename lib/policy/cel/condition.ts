@@ -2,7 +2,7 @@ import { DriftwallError } from '../../errors.ts';
 import type { CheckEntry } from '../schema.ts';
 import type { Placement } from '../views/index.ts';
 import type { Scene, Subject, View } from '../views/view.ts';
-import { Evaluation } from './evaluation.ts';
+import { Evaluation, NotYetKnown } from './evaluation.ts';
 import { inspect } from './inspect.ts';
 import { type Program, programOf } from './program.ts';
 import { parseExpression, type Syntax } from './syntax.ts';
@@ -51,8 +51,10 @@ export class Condition {
   /** A subject passes only if it does however its unknowns turn out. */
   verdictOn(subject: Subject, view: View, scene: Scene, guesses: readonly boolean[] = []): Verdict {
     const evaluation = new Evaluation(subject, scene, guesses);
-    const passes = !this.#holds('where', evaluation, view) || this.#holds('require', evaluation, view);
-    if (evaluation.doubts.length <= guesses.length) return passes ? 'passes' : 'fails';
+    const applies = this.#holds('where', evaluation, view);
+    const passes = applies === false || this.#holds('require', evaluation, view);
+    const verdict = passes ? 'passes' : applies && passes === false ? 'fails' : 'may-fail';
+    if (evaluation.doubts.length <= guesses.length) return verdict;
     if (guesses.length >= MOST_DOUBTS) return 'may-fail';
     const ifSo = this.verdictOn(subject, view, scene, [...guesses, true]);
     return ifSo !== 'may-fail' && ifSo === this.verdictOn(subject, view, scene, [...guesses, false])
@@ -60,9 +62,15 @@ export class Condition {
       : 'may-fail';
   }
 
-  #holds(key: Key, evaluation: Evaluation, view: View): boolean {
+  /** Nothing when it rests on a value that a plan leaves unknown. */
+  #holds(key: Key, evaluation: Evaluation, view: View): boolean | undefined {
     this.#programs[key] ??= programOf(this.#syntax[key]);
     const program = this.#programs[key];
-    return within(key, () => program(evaluation, view));
+    try {
+      return within(key, () => program(evaluation, view));
+    } catch (error) {
+      if (evaluation.failure instanceof NotYetKnown) return undefined;
+      throw error;
+    }
   }
 }

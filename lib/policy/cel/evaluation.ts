@@ -3,13 +3,19 @@ import { DriftwallError } from '../../errors.ts';
 import type { Value } from '../../estate/form.ts';
 import { subjectOf } from '../views/object.ts';
 import { RULE_METHODS } from '../views/rule-fields.ts';
-import { MAYBE, type Scene, type Subject } from '../views/view.ts';
+import { MAYBE, NOT_YET, type Scene, type Subject } from '../views/view.ts';
 
 export const MOST_STEPS = 100_000;
 
 export class OverBudget extends DriftwallError {
   constructor() {
     super(`it takes more than the limit of ${MOST_STEPS} steps for one object. Use fewer nested loops.`);
+  }
+}
+
+export class NotYetKnown extends DriftwallError {
+  constructor() {
+    super('it reads a value that is not known until the apply.');
   }
 }
 
@@ -104,6 +110,7 @@ export class Evaluation {
   #read(subject: Subject, name: string, argument?: string): Value {
     const value = subject.read(name, argument);
     if (value === undefined) throw new DriftwallError(subject === this.#subject ? whyUnknown(name) : NOT_IN_LOOKUP);
+    if (value === NOT_YET) throw new NotYetKnown();
     if (value !== MAYBE) return value;
     const question = `${name} ${argument}`;
     if (!this.doubts.includes(question)) this.doubts.push(question);

@@ -2,7 +2,7 @@ import { unique } from '../../collections.ts';
 import { asList } from '../../estate/codecs.ts';
 import type { LiveObject, Value } from '../../estate/form.ts';
 import { nounOf, type ObjectType } from '../../estate/object-type.ts';
-import type { Scene, Subject, View, ViewField } from './view.ts';
+import { NOT_YET, type Scene, type Subject, type View, type ViewField } from './view.ts';
 
 interface CommonField extends ViewField {
   meaning: string;
@@ -48,7 +48,10 @@ export function subjectOf(object: LiveObject, type: ObjectType, scene: Scene): S
   return {
     name: form.host_name ? `${object.name} on ${form.host_name}` : object.name,
     about: { subject: { type: object.type, key: object.key } },
-    read: (name) => COMMON_FIELDS.get(name)?.read(object, scene) ?? (isReadable(name) ? form[name] : undefined),
+    read(name) {
+      if (object.unknown?.includes(name)) return NOT_YET;
+      return COMMON_FIELDS.get(name)?.read(object, scene) ?? (isReadable(name) ? form[name] : undefined);
+    },
   };
 }
 

@@ -15,13 +15,16 @@ export interface Scene {
 /** The answer to a question that depends on something unknown, such as a group's members. */
 export const MAYBE = Symbol('maybe');
 
+/** The value of a field that a plan leaves unknown until the apply. A check that rests on it may fail. */
+export const NOT_YET = Symbol('not yet known');
+
 /** One thing that a check judges. */
 export interface Subject {
   name: string;
   /** The object that a finding is about, and which of its parts. */
   about: { subject?: ObjectRef; key?: string };
   /** A field's value, or a method's answer. Nothing when it could not be read. */
-  read(name: string, argument?: string): Value | typeof MAYBE | undefined;
+  read(name: string, argument?: string): Value | typeof MAYBE | typeof NOT_YET | undefined;
 }
 
 export interface ViewField {
