@@ -5,7 +5,15 @@ import type { Target } from './schema.ts';
 import { readUserFile } from './yaml-file.ts';
 
 const credentialsSchema = z
-  .object({ username: z.string(), password: z.string(), token: z.string(), certificate: z.string(), key: z.string() })
+  .object({
+    username: z.string(),
+    password: z.string(),
+    token: z.string(),
+    certificate: z.string(),
+    key: z.string(),
+    clientId: z.string(),
+    clientSecret: z.string(),
+  })
   .partial();
 
 /** `certificate` and `key` are PEM text. Each platform says which fields it needs. */

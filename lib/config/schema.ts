@@ -25,6 +25,8 @@ const credentialsSchema = z
         token: variableName,
         certificate: variableName,
         key: variableName,
+        clientId: variableName,
+        clientSecret: variableName,
       })
       .partial()
       .optional()
@@ -68,14 +70,17 @@ const stateSourceSchema = z.strictObject({
 
 export type StateSource = z.output<typeof stateSourceSchema>;
 
+/** One to which credentials may be sent. */
+const safeUrl = filled.superRefine((url, context) => {
+  const message = urlFault(url);
+  if (message) context.addIssue(message);
+});
+
 const targetSchema = z
   .strictObject({
     name: filled.max(100),
     kind: word(PLATFORM_KINDS as [(typeof PLATFORM_KINDS)[number]]),
-    url: filled.superRefine((url, context) => {
-      const message = urlFault(url);
-      if (message) context.addIssue(message);
-    }),
+    url: safeUrl,
     credentials: credentialsSchema.optional().describe("Default: the Terraform provider's own environment variables"),
     tls: tlsSchema.optional(),
     states: oneOrMore(z.union([stateUri.transform((uri): StateSource => ({ uri })), stateSourceSchema])).refine(
@@ -88,6 +93,7 @@ const targetSchema = z
       .refine((url) => URL.canParse(url) && /^https?:\/\//i.test(url), 'expected a URL such as http://proxy:3128')
       .optional()
       .describe('Reach the manager through this proxy'),
+    authUrl: safeUrl.optional().describe("nsx-t: where a VMware Cloud token or OAuth app logs in. Default: VMware's"),
     hitCounts: z.boolean().optional().describe("nsx-t: read each rule's hits, at one request for each policy"),
     managedElsewhere: z
       .strictObject({
@@ -105,6 +111,7 @@ const targetSchema = z
   })
   .superRefine((target, context) => {
     for (const [key, kind] of [
+      ['authUrl', 'nsx-t'],
       ['hitCounts', 'nsx-t'],
       ['org', 'vcd'],
       ['vdc', 'vcd'],

@@ -1,4 +1,4 @@
-import type { Credentials, EnvironmentNames } from '../config/credentials.ts';
+import type { Credentials, Environment, EnvironmentNames } from '../config/credentials.ts';
 import type { PlatformKind } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import type { Translator } from '../difference/translator.ts';
@@ -17,6 +17,9 @@ export interface ReadContext {
   credentials: Credentials;
   /** Reaches the target's URL and nothing else. */
   http: Sender;
+  /** Reaches another host, for a login that the user or the vendor placed there. It is closed when the read ends. */
+  connect(url: string): Sender;
+  environment: Environment;
   /** The target's resources, for reads that depend on what state names. Usually empty for `reach`. */
   instances: readonly ResourceInstance[];
   /** The address ranges that are not "outside". */

@@ -52,6 +52,12 @@ export class Snapshot {
     this.#replacements++;
   }
 
+  /** Takes back an object that proved not to be there. */
+  remove(object: LiveObject): void {
+    this.objects.splice(this.objects.indexOf(object), 1);
+    this.#replacements += 2;
+  }
+
   /** Reduces one object of a reply to normal form. An odd object costs only itself. `id` defaults to the key. */
   add<F extends Form>(type: ObjectType<F>, raw: Attributes, identity: Identity): LiveObject<F> | undefined {
     try {

@@ -53,3 +53,11 @@ export function formatAddressRange({ family, first, last }: AddressRange): strin
   const isBlock = (hostMask & (hostMask + 1n)) === 0n && (first & hostMask) === 0n;
   return isBlock ? `${start}/${BITS[family] - hostMask.toString(2).length}` : `${start}-${formatAddress(family, last)}`;
 }
+
+/** Whether an address, or a whole range, lies in one of `ranges`. */
+export function isWithin(text: string, ranges: readonly string[]): boolean {
+  const inner = parseAddressRange(text);
+  return ranges
+    .map(parseAddressRange)
+    .some((outer) => inner && outer?.family === inner.family && outer.first <= inner.first && inner.last <= outer.last);
+}

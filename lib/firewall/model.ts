@@ -115,6 +115,8 @@ export interface Exclusion extends Named, EndpointList {
   builtIn?: boolean;
   /** What is listed may be filtered after all, so what the rules deny there is "may". Default: it surely is not. */
   bound?: 'at-most';
+  /** For one that is not on an exclusion list. `state` completes "web-01 is …". */
+  wording?: { state: string; fix: string };
 }
 
 /**

@@ -9,6 +9,7 @@ import type { ObjectRef } from '../estate/form.ts';
 import { Snapshot } from '../estate/snapshot.ts';
 import type { FirewallModel } from '../firewall/model.ts';
 import type { TlsSettings } from '../http/agent.ts';
+import type { Sender } from '../http/types.ts';
 import { type LiveTarget, liveTargetOf, translateFirewall } from '../judge/reading.ts';
 import { scrubber } from '../judge/sensitive.ts';
 import { loadPlatform } from '../platforms/index.ts';
@@ -27,17 +28,26 @@ export async function readTarget(
   const platform = await loadPlatform(target.kind);
   const credentials = await resolveCredentials(target, platform.environment, context.environment);
   // A manager's error text may quote what it was sent.
-  const scrub = scrubber([credentials.password, credentials.token].filter((secret) => secret !== undefined));
+  const scrub = scrubber(
+    [credentials.password, credentials.token, credentials.clientSecret].filter((secret) => secret !== undefined),
+  );
   let replies = 0;
-  const http = context.connect({
-    ...platform.limits,
-    url: target.url,
-    proxy: target.proxy,
-    tls: await tlsSettings(target, credentials, context.config.folder),
-    timeoutSeconds: target.timeout,
-    deadline: context.deadline,
-    onReply: () => context.onProgress?.(target.name, `reading ${platform.title}: ${plural(++replies, 'request')}`),
-  });
+  const tls = await tlsSettings(target, credentials, context.config.folder);
+  const clients: { close(): void }[] = [];
+  const connect = (url: string): Sender => {
+    const client = context.connect({
+      ...platform.limits,
+      url,
+      proxy: target.proxy,
+      // A pin, an authority and a client certificate are the manager's own.
+      tls: new URL(url).hostname === new URL(target.url).hostname ? tls : undefined,
+      timeoutSeconds: target.timeout,
+      deadline: context.deadline,
+      onReply: () => context.onProgress?.(target.name, `reading ${platform.title}: ${plural(++replies, 'request')}`),
+    });
+    clients.push(client);
+    return client;
+  };
   const snapshot = new Snapshot();
   let latest: { revision: number; live: LiveTarget } | undefined;
   const soFar = (): LiveTarget => {
@@ -52,7 +62,9 @@ export async function readTarget(
     await platform.read({
       target,
       credentials,
-      http,
+      http: connect(target.url),
+      connect,
+      environment: context.environment,
       instances,
       internal: context.config.internal,
       snapshot,
@@ -62,7 +74,7 @@ export async function readTarget(
   } catch (error) {
     throw new DriftwallError(scrub(describeError(error)));
   } finally {
-    http.close();
+    for (const client of clients) client.close();
   }
   return soFar();
 }

@@ -1,6 +1,8 @@
 import type { Platform } from '../../contract/platform.ts';
-import { environment } from './client.ts';
+import { policyNotEnforced } from './checks/policy-not-enforced.ts';
+import { widenedBuiltIn } from './checks/widened-built-in.ts';
 import { firewall } from './firewall/index.ts';
+import { environment } from './login.ts';
 import { read } from './read/index.ts';
 import { objectTypes, resourceTypes } from './types/index.ts';
 
@@ -17,4 +19,5 @@ export const platform: Platform = {
   mentionedBy: ({ mode, attributes: { path } }, estate) =>
     mode === 'managed' ? objectTypes.flatMap((type) => estate.get(type, String(path)) ?? []) : [],
   firewall,
+  checks: [policyNotEnforced, widenedBuiltIn],
 };

@@ -18,18 +18,22 @@ export interface Kind {
   ids?: readonly string[];
   /** Some managers or parents have no such list, and then hold none. */
   isOptional?: boolean;
+  /** A manager nearly always has one, so a tree with none may have left the kind out. Its lists are then asked too. */
+  isExpected?: boolean;
 }
 
+/** What holds the kinds at the top of a space. A VPC has no domains, and holds their kinds itself. */
 export const SPACE = 'Infra';
+export const VPC = 'Vpc';
 
 const GATEWAYS = ['Tier0', 'Tier1'];
 
 /** What the first tree is asked for. Every manager knows these. */
 export const MAIN_KINDS: readonly Kind[] = [
   { name: 'Domain', collection: 'domains' },
-  { name: 'Group', type: 'group', collection: 'groups', parents: ['Domain'] },
-  { name: 'SecurityPolicy', type: 'security-policy', collection: 'security-policies', parents: ['Domain'] },
-  { name: 'GatewayPolicy', type: 'gateway-policy', collection: 'gateway-policies', parents: ['Domain'] },
+  { name: 'Group', type: 'group', collection: 'groups', parents: ['Domain', VPC] },
+  { name: 'SecurityPolicy', type: 'security-policy', collection: 'security-policies', parents: ['Domain', VPC] },
+  { name: 'GatewayPolicy', type: 'gateway-policy', collection: 'gateway-policies', parents: ['Domain', VPC] },
   { name: 'Rule', type: 'firewall-rule', collection: 'rules', parents: ['SecurityPolicy', 'GatewayPolicy'] },
   { name: 'Service', type: 'service', collection: 'services' },
   { name: 'PolicyContextProfile', type: 'context-profile', collection: 'context-profiles' },
@@ -60,7 +64,7 @@ export const DETAIL_KINDS: readonly Kind[] = [
     parents: ['Segment'],
   },
   { name: 'SegmentQoSProfileBindingMap', collection: 'segment-qos-profile-binding-maps', parents: ['Segment'] },
-  { name: 'LocaleServices', collection: 'locale-services', parents: GATEWAYS },
+  { name: 'LocaleServices', collection: 'locale-services', parents: GATEWAYS, isExpected: true },
   { name: 'BgpRoutingConfig', collection: 'bgp', parents: ['LocaleServices'], isSingle: true },
   { name: 'BgpNeighborConfig', type: 'bgp-neighbor', collection: 'neighbors', parents: ['BgpRoutingConfig'] },
   {
@@ -90,9 +94,26 @@ export const DETAIL_KINDS: readonly Kind[] = [
     collection: 'flood-protection-profile-bindings',
     parents: [...GATEWAYS, 'LocaleServices'],
   },
+  { name: 'RedirectionPolicy', collection: 'redirection-policies', parents: ['Domain'], isExpected: true },
+  { name: 'RedirectionRule', type: 'redirection-rule', collection: 'rules', parents: ['RedirectionPolicy'] },
+  { name: 'SecurityPolicyContainerCluster', collection: 'container-cluster-span', parents: ['SecurityPolicy'] },
 ].map((kind) => ({ ...kind, isOptional: true }));
 
-export const KINDS = [...MAIN_KINDS, ...DETAIL_KINDS];
+/** What only a VPC holds. */
+export const VPC_KINDS: readonly Kind[] = [
+  { name: 'VpcSubnet', type: 'vpc-subnet', collection: 'subnets', parents: [VPC] },
+  { name: 'VpcSubnetPort', type: 'segment-port', collection: 'ports', parents: ['VpcSubnet'], isOptional: true },
+];
+
+/** It is in no tree. */
+export const CLUSTER_KIND: Kind = {
+  name: 'ClusterSecurityConfiguration',
+  type: 'cluster-firewall',
+  collection: 'settings/security/cluster-configs',
+  isOptional: true,
+};
+
+export const KINDS = [...MAIN_KINDS, ...DETAIL_KINDS, ...VPC_KINDS, CLUSTER_KIND];
 
 const byParent = groupBy(
   KINDS.flatMap((kind) => (kind.parents ?? [SPACE]).map((parent) => ({ parent, kind }))),
@@ -120,5 +141,5 @@ export function namesWithAncestors(kinds: readonly Kind[]): string[] {
   for (const name of names) {
     for (const parent of KINDS.flatMap((kind) => (kind.name === name && kind.parents) || [])) names.add(parent);
   }
-  return [...names];
+  return [...names].filter((name) => name !== VPC);
 }

@@ -1,17 +1,30 @@
 import type { ObjectRef } from '../../estate/form.ts';
-import { canBeAt, type Kind, kindsIn, SPACE } from './kinds.ts';
+import { canBeAt, type Kind, kindsIn, SPACE, VPC } from './kinds.ts';
 
-/** A space is one tree of configuration: the manager's own, a project's, or the copy of a Global Manager's. */
+/** A space is one tree of configuration: the manager's own, a project's, a VPC's, or the copy of a Global Manager's. */
 export const LOCAL = '/infra';
 export const GLOBAL = '/global-infra';
 export const PROJECTS = '/orgs/default/projects';
+export const ENFORCEMENT_POINT = `${LOCAL}/sites/default/enforcement-points/default`;
 
 export function spaceOf(path: string): string {
-  return /^(?:\/global-infra|\/orgs\/[^/]+\/projects\/[^/]+\/infra)(?=\/|$)/.exec(path)?.[0] ?? LOCAL;
+  if (path.startsWith(LOCAL)) return LOCAL;
+  return /^(?:\/global-infra|\/orgs\/[^/]+\/projects\/[^/]+\/(?:infra|vpcs\/[^/]+))(?=\/|$)/.exec(path)?.[0] ?? LOCAL;
 }
 
+/** A project's own space, or one of its VPCs. */
 export function isProject(space: string): boolean {
   return space !== LOCAL && space !== GLOBAL;
+}
+
+/** A VPC, or anything in one. */
+export function isVpc(path: string): boolean {
+  return /^\/orgs\/[^/]+\/projects\/[^/]+\/vpcs\//.test(path);
+}
+
+/** The path of the project that a space belongs to. */
+export function projectOf(space: string): string {
+  return space.split('/', 5).join('/');
 }
 
 export function idOf(path: string): string {
@@ -32,7 +45,8 @@ export interface Step {
 /** The objects on the way from a space down to a path, for as far as their kinds are known. */
 export function stepsOf(path: string): Step[] {
   const steps: Step[] = [];
-  let [holder, at] = [SPACE, spaceOf(path).length];
+  const space = spaceOf(path);
+  let [holder, at] = [isVpc(space) ? VPC : SPACE, space.length];
   while (at < path.length) {
     const kind = kindsIn(holder).find(
       (each) =>

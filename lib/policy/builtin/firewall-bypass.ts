@@ -101,12 +101,12 @@ function* excluded(
     ...about(exclusion),
     involves: objectsBehind(engine, guards),
     severity: (isDeclared && intruders.length === 0) || flows[0]?.certain === false ? 'high' : 'critical',
-    title: `${who} ${workloads.length > 1 ? 'are' : 'is'} excluded from the firewall`,
+    title: `${who} ${workloads.length > 1 ? 'are' : 'is'} ${exclusion.wording?.state ?? 'excluded from the firewall'}`,
     detail:
       guards.length > 0
         ? `No rule is enforced there, not even ${listSome(namesOf(guards))}.`
         : 'No rule is enforced there.',
-    fix: fixOf(exclusion, isDeclared, intruders),
+    fix: exclusion.wording?.fix ?? fixOf(exclusion, isDeclared, intruders),
     flows,
     ...(workloads.length > 0 && { workloads }),
     evidence: workloads,

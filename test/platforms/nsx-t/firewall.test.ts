@@ -35,7 +35,7 @@ async function membersOf(expression, prepare = (_) => {}) {
   const report = await shop.check();
   expect(report.problems).toEqual([]);
   const [gap] = named(report, 'deny-by-default').filter(({ object }) => object.name === 'open');
-  const asked = shop.requests.filter(({ url }) => url.pathname.includes('/members/')).length;
+  const asked = shop.requests.filter(({ url }) => url.pathname.includes(`${GROUP}/members/ip`)).length;
   return { members: gap?.workloads?.toSorted() ?? [], asked, gap, report };
 }
 
@@ -82,7 +82,7 @@ describe('group membership', () => {
       shop.manager.realized[`${GROUP}/members/virtual-machines`] = [{ id: shop.vm('db-01').external_id }];
       shop.manager.realized[`${GROUP}/members/ip-addresses`] = ['10.20.3.11'];
     };
-    expect(await membersOf(expression, answer)).toMatchObject({ members: ['db-01'], asked: 2 });
+    expect(await membersOf(expression, answer)).toMatchObject({ members: ['db-01'], asked: 1 });
   });
 
   test('that the manager does not list is uncertain, with a warning', async () => {

@@ -1,6 +1,7 @@
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import type { Scenario } from '../../support/scenario.ts';
 import { addEdge, both, CORE } from './edge.ts';
+import { withCluster, withVpc } from './extras.ts';
 import { credentials, DOMAIN, GATEWAY, SHARED_POLICY, Shop } from './shop.ts';
 
 export { CORE };
@@ -55,6 +56,8 @@ export function wholeShop() {
     default_rule: [{ nsx_id: 'default_rule', path, action: 'DROP', scope: CORE }],
   });
   addEdge(shop);
+  withVpc(shop);
+  withCluster(shop, true);
   return shop;
 }
 

@@ -22,7 +22,7 @@ export function endpointsOf(items: readonly string[], negated = false): Endpoint
 }
 
 /** The groups that `paths` name, and those nested in them. */
-function withNested(paths: readonly string[] = [], estate: Estate): Set<string> {
+export function withNested(paths: readonly string[] = [], estate: Estate): Set<string> {
   const reached = new Set(paths);
   for (const path of reached) {
     for (const member of estate.get(group, path)?.form.criteria.member_paths ?? []) reached.add(member);

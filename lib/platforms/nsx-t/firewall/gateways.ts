@@ -2,8 +2,9 @@ import { translator } from '../../../difference/translator.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { parseAddressRange } from '../../../firewall/addresses.ts';
+import { isWithin, parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Firewall } from '../../../firewall/model.ts';
+import { recordsAt } from '../../../json.ts';
 import { idOf, parentOf } from '../paths.ts';
 import { tier0Gateway, tier1Gateway } from '../types/gateway.ts';
 import { natRule } from '../types/nat-rule.ts';
@@ -19,7 +20,9 @@ function behind(gateway: LiveObject, estate: Estate): string[] {
   const subnets = estate.find(segmentsByGateway, gateway.key).flatMap(subnetsOf);
   const routed = estate
     .children(staticRoute, gateway)
-    .filter(({ form }) => !form.network.endsWith('/0') && form.next_hop.some((hop) => isIn(hop.ip_address, subnets)))
+    .filter(
+      ({ form }) => !form.network.endsWith('/0') && form.next_hop.some((hop) => isWithin(hop.ip_address, subnets)),
+    )
     .map(({ form }) => form.network);
   const published = estate
     .children(natRule, gateway)
@@ -30,14 +33,20 @@ function behind(gateway: LiveObject, estate: Estate): string[] {
   );
 }
 
-function isIn(address: string, subnets: readonly string[]): boolean {
-  const host = parseAddressRange(address);
-  return subnets
-    .map(parseAddressRange)
-    .some((net) => host && net?.family === host.family && net.first <= host.first && host.last <= net.last);
+/**
+ * A tier-1 gateway without an edge cluster hosts no firewall, though it still has a default rule and says that its
+ * firewall is on. NSX takes NAT rules only on one that has a cluster, so they settle it where no locale service shows.
+ */
+export function hostsFirewall(gateway: LiveObject, estate: Estate): boolean {
+  if (gateway.type !== tier1Gateway.name || gateway.form.edge_cluster_path) return true;
+  const locales = recordsAt(gateway.form, 'locale_service');
+  return locales.length > 0
+    ? locales.some((each) => each.edge_cluster_path)
+    : estate.children(natRule, gateway).length > 0;
 }
 
-function firewallOf(gateway: LiveObject, estate: Estate): Firewall {
+function firewallOf(gateway: LiveObject, estate: Estate): Firewall | [] {
+  if (!hostsFirewall(gateway, estate)) return [];
   const { key: id, name, form } = gateway;
   const inside = toSet(behind(gateway, estate));
   return {
@@ -52,7 +61,7 @@ function firewallOf(gateway: LiveObject, estate: Estate): Firewall {
 
 export const gatewayTranslators = [translator(tier0Gateway, firewallOf), translator(tier1Gateway, firewallOf)];
 
-/** The gateways that a rule's scope names. Each has a condition if the rule may cover only part of its traffic. */
+/** The gateway firewalls that a rule's scope names. Each has a condition if the rule may cover only part of its traffic. */
 export function gatewaysIn(scope: readonly string[], estate: Estate): Map<string, string | undefined> {
   const whole = new Map<string, undefined>();
   const partly = new Map<string, string>();
@@ -63,5 +72,9 @@ export function gatewaysIn(scope: readonly string[], estate: Estate): Map<string
     else if (/\/tier-[01]s\/[^/]+$/.test(path)) whole.set(path, undefined);
     else for (const gateway of holder ? [holder] : all()) partly.set(gateway, `interface ${idOf(path)}`);
   }
-  return new Map([...partly, ...whole]);
+  const hasNone = (key: string): boolean => {
+    const gateway = estate.get(tier1Gateway, key);
+    return gateway !== undefined && !hostsFirewall(gateway, estate);
+  };
+  return new Map([...partly, ...whole].filter(([key]) => !hasNone(key)));
 }

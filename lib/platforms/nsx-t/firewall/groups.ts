@@ -5,24 +5,27 @@ import { toSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
-import type { Group, Part } from '../../../firewall/model.ts';
-import { isProject } from '../paths.ts';
-import { exclusion, isSystemGroup } from '../types/exclusion.ts';
-import { type GroupForm, group, reportedMembers } from '../types/group.ts';
-import { DISTRIBUTED_FIREWALL, space } from '../types/settings.ts';
+import type { EndpointList, Group } from '../../../firewall/model.ts';
+import { canonical } from '../../../json.ts';
+import { isProject, isVpc } from '../paths.ts';
+import { tagText } from '../types/common.ts';
+import { type GroupForm, group } from '../types/group.ts';
+import { correctedMembers, reportedMembers } from '../types/members.ts';
+import { space } from '../types/settings.ts';
 import { virtualMachine } from '../types/virtual-machine.ts';
-import { atMostMeeting, membersOf } from './membership.ts';
+import { withNested } from './endpoints.ts';
+import { isMalicious, outsideAddresses } from './malicious.ts';
+import { atMostMeeting, membersOf, subnetsIn } from './membership.ts';
 
-/** NSX never filters its own appliances. */
-const SYSTEM_VMS = ['EDGE', 'MP', 'SERVICE', 'INTELLIGENCE', 'VC_SYSTEM'];
-
-const vmsByProject = indexOn(virtualMachine, ({ form }) => [form.project]);
+const vmsBySpace = indexOn(virtualMachine, ({ form }) => [form.project, form.vpc]);
 
 function keysOf(objects: readonly LiveObject[]): string[] {
   return objects.map(({ key }) => key).sort();
 }
 
-function groupParts({ key: id, name, form }: LiveObject<GroupForm>, estate: Estate): Group[] {
+/** A group, and beside it those of its members that are uncertain. */
+function groupParts(live: LiveObject<GroupForm>, estate: Estate): Group[] {
+  const { key: id, name, form } = live;
   const named = { part: 'group', id, name } as const;
   // Who is logged in where cannot be known here, so an identity group only bounds its members.
   const isIdentity = form.extended_criteria.length > 0;
@@ -34,13 +37,17 @@ function groupParts({ key: id, name, form }: LiveObject<GroupForm>, estate: Esta
   const reported = answer?.terms.every((term) => unknown.includes(term)) ? answer : undefined;
   const unanswered = unknown.filter((term) => !reported?.terms.includes(term));
   const candidates = atMostMeeting(form.criteria, unanswered, estate);
-  const unsure = unique([...partly, ...(candidates ?? [])]);
+  const confirmed = corrected(live, keysOf(vms), estate);
+  const unsure: EndpointList = {
+    workloads: keysOf(confirmed ? unique([...partly, ...(candidates ?? [])]) : estate.all(virtualMachine)),
+    ...(form.criteria.condition.some(isMalicious) && { addresses: outsideAddresses(estate) }),
+  };
   const partial: Group[] =
-    unsure.length > 0 ? [{ ...named, id: `${id}#partly`, workloads: keysOf(unsure), bound: 'at-most' }] : [];
+    unsure.workloads?.length || unsure.addresses ? [{ ...named, id: `${id}#partly`, ...unsure, bound: 'at-most' }] : [];
   return [
     {
       ...named,
-      workloads: [...keysOf(vms), ...(reported?.vms ?? [])],
+      workloads: [...(confirmed ?? []), ...(reported?.vms ?? [])],
       addresses: toSet([...addresses, ...(reported?.addresses ?? [])].filter(parseAddressRange)),
       groups: [...groups, ...partial.map((each) => each.id)],
       ...(!candidates && { bound: 'at-least' }),
@@ -50,27 +57,42 @@ function groupParts({ key: id, name, form }: LiveObject<GroupForm>, estate: Esta
   ];
 }
 
+/** The VMs that were worked out, with what the manager said otherwise. Nothing when they cannot be trusted. */
+function corrected({ key, form }: LiveObject<GroupForm>, vms: string[], estate: Estate): string[] | undefined {
+  const correction = form.criteria.condition.length > 0 ? estate.get(correctedMembers, key)?.form : undefined;
+  if (!correction?.terms.every((term) => form.criteria.condition.map(canonical).includes(term))) return vms;
+  const removed = new Set(correction.removed);
+  return correction.is_unconfirmed ? undefined : toSet([...vms.filter((id) => !removed.has(id)), ...correction.added]);
+}
+
+/** The ids of the VMs that are surely in a group, at any depth. */
+export function vmsIn(path: string, estate: Estate): string[] {
+  const nested = [...withNested([path], estate)].flatMap((each) => estate.get(group, each) ?? []);
+  return toSet(
+    nested
+      .flatMap((each) => groupParts(each, estate))
+      .flatMap(({ workloads = [], bound }) => (bound === 'at-most' ? [] : workloads)),
+  );
+}
+
 export const groupTranslators = [
   translator(group, groupParts),
 
-  // The workloads to which a project's rules apply.
+  // The workloads to which a project's or a VPC's rules apply.
   translator(space, ({ key: id, name, form }, estate) => {
     if (!isProject(id)) return [];
-    return form.vms_listed
-      ? { part: 'group', id, name, workloads: keysOf(estate.find(vmsByProject, id)) }
-      : { part: 'group', id, name, workloads: keysOf(estate.all(virtualMachine)), bound: 'at-most' };
+    if (form.vms_listed) return { part: 'group', id, name, workloads: keysOf(estate.find(vmsBySpace, id)) };
+    const possible = isVpc(id)
+      ? { addresses: subnetsIn(id, estate).flatMap((subnet) => subnet.form.ip_addresses) }
+      : { workloads: keysOf(estate.all(virtualMachine)) };
+    return { part: 'group', id, name, ...possible, bound: 'at-most' };
   }),
 
-  translator(virtualMachine, ({ key: id, name, form }): Part[] => {
-    const workload: Part = { part: 'workload', id, name, addresses: form.interfaces.flatMap((each) => each.addresses) };
-    if (!SYSTEM_VMS.includes(form.type)) return [workload];
-    return [workload, { part: 'exclusion', id, name, firewall: DISTRIBUTED_FIREWALL, workloads: [id], builtIn: true }];
-  }),
-
-  // A member that the manager does not show is one of its own, and holds only its appliances.
-  translator(exclusion, ({ key: id, name }, estate) => {
-    if (!estate.get(group, id)) return [];
-    const builtIn = isSystemGroup(id, estate);
-    return { part: 'exclusion', id, name, firewall: DISTRIBUTED_FIREWALL, groups: [id], builtIn };
-  }),
+  translator(virtualMachine, ({ key: id, name, form }) => ({
+    part: 'workload',
+    id,
+    name,
+    addresses: form.interfaces.flatMap((each) => each.addresses),
+    ...(form.tag.length > 0 && { tags: form.tag.map(tagText) }),
+  })),
 ];

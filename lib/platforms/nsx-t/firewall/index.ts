@@ -7,11 +7,14 @@ import { exclusion } from '../types/exclusion.ts';
 import { gatewayPolicy, securityPolicy } from '../types/policy.ts';
 import { firewallRule } from '../types/rule.ts';
 import { distributedFirewall } from '../types/settings.ts';
+import { bypassTranslators } from './bypasses.ts';
 import { gatewayTranslators } from './gateways.ts';
 import { groupTranslators } from './groups.ts';
 import { policyTranslators } from './policies.ts';
 import { ruleTranslator } from './rules.ts';
 import { serviceTranslator } from './services.ts';
+import { unmodelledTranslators } from './unmodelled.ts';
+import { vpcTranslator } from './vpcs.ts';
 
 export const firewall: FirewallTranslation = {
   translators: [
@@ -26,6 +29,9 @@ export const firewall: FirewallTranslation = {
     ...policyTranslators,
     ruleTranslator,
     ...groupTranslators,
+    ...bypassTranslators,
+    ...unmodelledTranslators,
+    vpcTranslator,
     serviceTranslator,
     translator(deleted, ({ key: id, name, form: { type } }, estate) =>
       estate.at({ type, key: id }) ? [] : { part: type === 'group' ? 'group' : 'service', id, name },

@@ -2,15 +2,18 @@ import { unique } from '../../../collections.ts';
 import { addressSet } from '../../../estate/codecs.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
+import type { FormOf } from '../../../estate/object-type.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import { canonical } from '../../../json.ts';
-import { isProject, LOCAL, spaceOf } from '../paths.ts';
+import { isProject, isVpc, LOCAL, spaceOf } from '../paths.ts';
 import type { Condition, Criteria } from '../types/criteria.ts';
 import { segment } from '../types/segment.ts';
 import { segmentPort } from '../types/segment-port.ts';
 import { space } from '../types/settings.ts';
 import { type Vm, virtualMachine } from '../types/virtual-machine.ts';
+import { vpcSubnet } from '../types/vpc.ts';
 import { isDecidable, meeting } from './conditions.ts';
+import { isMalicious } from './malicious.ts';
 
 export interface Members {
   vms: Vm[];
@@ -36,6 +39,7 @@ export function membersOf(criteria: Criteria, path: string, estate: Estate): Mem
   for (const member of criteria.member_paths.filter((each) => !isGroup(each) && isKnownPath(each, estate))) {
     const network = estate.get(segment, member);
     if (network) addSegments([network], members, estate);
+    else if (isVpc(member) && !estate.get(segmentPort, member)) addSubnets(member, members, estate);
     else addPorts([estate.get(segmentPort, member) ?? []].flat(), members, estate);
   }
   const own = spaceOf(path);
@@ -47,7 +51,9 @@ export function membersOf(criteria: Criteria, path: string, estate: Estate): Mem
 
 export function unknownTermsOf({ condition, member_paths }: Criteria, path: string, estate: Estate): string[] {
   return [
-    ...condition.filter((clause) => !isKnownClause(clause, spaceOf(path), estate)).map(canonical),
+    ...condition
+      .filter((clause) => !isMalicious(clause) && !isKnownClause(clause, spaceOf(path), estate))
+      .map(canonical),
     ...member_paths.filter((member) => !isGroup(member) && !isKnownPath(member, estate)),
   ];
 }
@@ -73,6 +79,7 @@ function isGroup(path: string): boolean {
 }
 
 function isKnownPath(path: string, estate: Estate): boolean {
+  if (isVpc(path)) return estate.get(space, spaceOf(path))?.form.vms_listed === true;
   return (
     /\/segments\/[^/]+(?:\/ports\/[^/]+)?$/.test(path) && estate.get(space, spaceOf(path))?.form.ports_listed === true
   );
@@ -98,7 +105,7 @@ function hasSegments(path: string, estate: Estate): boolean {
 function addClause(clause: readonly Condition[], own: string, members: Members, estate: Estate): void {
   const isOwn = (path: string): boolean => !isProject(own) || spaceOf(path) === own;
   const vms = (meeting('VirtualMachine', clause, estate) as Vm[] | undefined)?.filter(({ form }) =>
-    isOwn(form.project),
+    isOwn(isVpc(own) ? form.vpc : form.project),
   );
   const segments = meeting('Segment', clause, estate)?.filter(({ key }) => isOwn(key));
   const ports = meeting('SegmentPort', clause, estate)?.filter(({ key }) => isOwn(key));
@@ -124,6 +131,21 @@ export function subnetsOf({ form }: LiveObject): string[] {
 function addSegments(segments: readonly LiveObject[], members: Members, estate: Estate): void {
   members.addresses.push(...segments.flatMap(subnetsOf));
   addPorts(portsOn(segments, estate), members, estate);
+}
+
+const subnetsByVpc = indexOn(vpcSubnet, ({ key }) => [spaceOf(key), key]);
+const vmsByVpc = indexOn(virtualMachine, ({ form }) => [form.vpc]);
+
+/** The subnets of a VPC, or the one subnet at this path. */
+export function subnetsIn(path: string, estate: Estate): readonly LiveObject<FormOf<typeof vpcSubnet>>[] {
+  return estate.find(subnetsByVpc, path);
+}
+
+function addSubnets(path: string, members: Members, estate: Estate): void {
+  const subnets = subnetsIn(path, estate);
+  members.addresses.push(...subnets.flatMap(({ form }) => form.ip_addresses));
+  if (path === spaceOf(path)) members.vms.push(...estate.find(vmsByVpc, path));
+  else addPorts(portsOn(subnets, estate), members, estate);
 }
 
 function addPorts(ports: readonly LiveObject[], members: Members, estate: Estate, among?: ReadonlySet<Vm>): void {

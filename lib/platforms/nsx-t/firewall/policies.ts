@@ -5,7 +5,7 @@ import { gatewayPolicy, type SecurityPolicyForm, securityPolicy } from '../types
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
 import { appliedTo, endpointsOf } from './endpoints.ts';
 import { AFTER_ALL, isDefaultSection, orderOf } from './order.ts';
-import { scheduleOf } from './rules.ts';
+import { conditionsOf } from './rules.ts';
 
 /** In the order in which their rules follow the policy's own. */
 const STRATEGIES = ['ALLOW_INTRA', 'ALLOW_INGRESS', 'ALLOW_EGRESS', 'DROP_INGRESS', 'DROP_EGRESS'];
@@ -18,7 +18,7 @@ function policyPart({ key: id, name, builtIn }: LiveObject, appliesTo: Endpoints
 function impliedRules(policy: LiveObject<SecurityPolicyForm>, scope: Endpoints): Rule[] {
   const { key, name, form } = policy;
   if (isDefaultSection(policy) || form.category === 'Ethernet') return [];
-  const conditions = scheduleOf(policy);
+  const conditions = conditionsOf(policy);
   const rule = (place: number, word: string, logged: boolean): Rule => ({
     part: 'rule',
     id: key,
@@ -26,6 +26,7 @@ function impliedRules(policy: LiveObject<SecurityPolicyForm>, scope: Endpoints):
     firewall: DISTRIBUTED_FIREWALL,
     policy: key,
     order: orderOf(policy, AFTER_ALL + place),
+    ...(form.category && { category: form.category }),
     action: /^(?:ALLOWLIST|DROP)/.test(word) ? 'deny' : 'allow',
     enabled: true,
     logged,
@@ -52,6 +53,7 @@ function impliedRules(policy: LiveObject<SecurityPolicyForm>, scope: Endpoints):
 
 export const policyTranslators = [
   translator(securityPolicy, (policy, estate) => {
+    if (policy.form.is_antrea) return [];
     const named = endpointsOf(policy.form.scope);
     return [policyPart(policy, named), ...impliedRules(policy, appliedTo(policy, estate))];
   }),

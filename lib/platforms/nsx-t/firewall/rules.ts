@@ -2,22 +2,20 @@ import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Rule } from '../../../firewall/model.ts';
-import { idOf, LOCAL, spaceOf } from '../paths.ts';
-import { isAny } from '../types/common.ts';
+import { idOf, isProject, isVpc, LOCAL, spaceOf } from '../paths.ts';
+import { isAny, tagText } from '../types/common.ts';
 import { gatewayPolicy, type PolicyForm, securityPolicy } from '../types/policy.ts';
 import { firewallRule, type RuleForm } from '../types/rule.ts';
-import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
+import { DISTRIBUTED_FIREWALL, space } from '../types/settings.ts';
 import { appliedTo, endpointsOf, withMacAddresses } from './endpoints.ts';
 import { gatewaysIn } from './gateways.ts';
-import { isDefaultSection, orderOf } from './order.ts';
+import { categoryOf, isDefaultSection, orderOf } from './order.ts';
+import { isPlumbing, isPlumbingRule } from './plumbing.ts';
 import { trafficOf } from './services.ts';
 
 const ACTIONS = { ALLOW: 'allow', DROP: 'deny', REJECT: 'deny', JUMP_TO_APPLICATION: 'jump' } as const;
 const DIRECTIONS = { IN: 'in', OUT: 'out', IN_OUT: 'both' } as const;
 const FAMILIES = { IPV4: 4, IPV6: 6, IPV4_IPV6: undefined } as const;
-
-const PLUMBING_SERVICE =
-  /^\/(?:global-)?infra\/services\/(?:DHCP(?:v6)?[-_ ]|IPv6-ICMP_(?:Neighbor|Router|Multicast|Version))/;
 
 export const ruleTranslator = translator(firewallRule, (rule, estate) => {
   const path = rule.parent?.key ?? '';
@@ -26,9 +24,9 @@ export const ruleTranslator = translator(firewallRule, (rule, estate) => {
 
 function onWorkloads(rule: LiveObject<RuleForm>, path: string, estate: Estate): Rule[] {
   const policy = estate.get(securityPolicy, path);
-  if (!policy) return [];
+  if (!policy || policy.form.is_antrea || isInactive(policy, estate)) return [];
   const part = {
-    ...common(rule, policy),
+    ...common(rule, policy, estate),
     firewall: DISTRIBUTED_FIREWALL,
     appliesTo: appliedTo(policy, estate, rule.form.scope),
   };
@@ -37,10 +35,18 @@ function onWorkloads(rule: LiveObject<RuleForm>, path: string, estate: Estate): 
   return [{ ...part, sources, destinations, ethernet: true }];
 }
 
+/** A project can switch off the default policy that NSX gave it. */
+function isInactive({ key, form }: LiveObject<PolicyForm>, estate: Estate): boolean {
+  return (
+    form.is_default && isProject(spaceOf(key)) && estate.get(space, spaceOf(key))?.form.default_rules_active === false
+  );
+}
+
 function onGateways(rule: LiveObject<RuleForm>, path: string, estate: Estate): Rule[] {
   const policy = estate.get(gatewayPolicy, path);
   if (!policy) return [];
-  const part = common(rule, policy);
+  const part = common(rule, policy, estate);
+  if (isVpc(path)) return [{ ...part, firewall: spaceOf(path), appliesTo: 'any' }];
   return [...gatewaysIn(rule.form.scope, estate)].map(([firewall, condition]) => ({
     ...part,
     firewall,
@@ -49,16 +55,24 @@ function onGateways(rule: LiveObject<RuleForm>, path: string, estate: Estate): R
   }));
 }
 
-export function scheduleOf({ form }: LiveObject<PolicyForm>): string[] {
-  return form.scheduler_path ? [`schedule ${idOf(form.scheduler_path)}`] : [];
+/** What must hold for any of a policy's rules to count. */
+export function conditionsOf({ name, form }: LiveObject<PolicyForm>): string[] {
+  return [
+    ...(form.scheduler_path ? [`schedule ${idOf(form.scheduler_path)}`] : []),
+    ...(form.realization_error ? [`the failed realization of policy ${name}`] : []),
+  ];
 }
 
-function common(rule: LiveObject<RuleForm>, policy: LiveObject<PolicyForm>): Omit<Rule, 'firewall' | 'appliesTo'> {
+function common(
+  rule: LiveObject<RuleForm>,
+  policy: LiveObject<PolicyForm>,
+  estate: Estate,
+): Omit<Rule, 'firewall' | 'appliesTo'> {
   const { form } = rule;
   const profiles = isAny(form.profiles) ? [] : form.profiles.map((path) => `context profile ${idOf(path)}`);
-  const conditions = [...profiles, ...scheduleOf(policy)];
-  const services = servicesOf(rule);
-  const [family, role] = [FAMILIES[form.ip_version], roleOf(rule, policy, services)];
+  const conditions = [...profiles, ...conditionsOf(policy)];
+  const [services, category] = [servicesOf(rule), categoryOf(policy)];
+  const [family, role] = [FAMILIES[form.ip_version], roleOf(rule, policy, isPlumbing(services, estate))];
   return {
     part: 'rule',
     id: rule.key,
@@ -77,6 +91,10 @@ function common(rule: LiveObject<RuleForm>, policy: LiveObject<PolicyForm>): Omi
     ...(conditions.length > 0 && { conditions }),
     ...(role && { role }),
     ...(form.description && { description: form.description }),
+    ...(form.notes && { notes: form.notes }),
+    ...(form.tag.length > 0 && { tags: form.tag.map(tagText) }),
+    ...(category && { category }),
+    ...(form.rule_id > 0 && { number: form.rule_id }),
   };
 }
 
@@ -91,20 +109,16 @@ function servicesOf({ key, form }: LiveObject<RuleForm>): Rule['services'] {
 }
 
 function roleOf(
-  { key, form, builtIn }: LiveObject<RuleForm>,
+  rule: LiveObject<RuleForm>,
   policy: LiveObject<PolicyForm>,
-  services: Rule['services'],
+  hasPlumbingServices: boolean,
 ): Rule['role'] {
+  const { key, form, builtIn } = rule;
   const isOnGateway = policy.type === gatewayPolicy.name;
-  if (form.is_default && !isPlumbing(services)) {
+  if (form.is_default && !hasPlumbingServices && !isPlumbingRule(rule)) {
     return isOnGateway || (isDefaultSection(policy) && spaceOf(key) === LOCAL) ? 'default' : 'policy-default';
   }
   const isAutomatic = isOnGateway && ['SystemRules', 'AutoServiceRules'].includes(policy.form.category);
   const isInstalled = builtIn || isDefaultSection(policy);
-  return isInstalled && (isAutomatic || isPlumbing(services)) ? 'plumbing' : undefined;
-}
-
-/** A built-in rule that someone widened is plumbing no longer. */
-function isPlumbing(services: Rule['services']): boolean {
-  return services !== 'any' && !services.traffic && !!services.services?.every((path) => PLUMBING_SERVICE.test(path));
+  return isInstalled && (isAutomatic || hasPlumbingServices) ? 'plumbing' : undefined;
 }

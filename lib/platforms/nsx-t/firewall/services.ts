@@ -32,11 +32,14 @@ export function trafficOf(entries: ServiceEntries): EntryTraffic {
     ...entries.algorithm_entry.map((entry) =>
       onPorts(ALGORITHMS[entry.algorithm] ?? '', entry.destination_port, entry.source_ports),
     ),
-    ...entries.icmp_entry.map(({ protocol, icmp_type, icmp_code }) =>
-      of(protocol, {
-        ...(icmp_type !== null && { icmpType: icmp_type }),
-        ...(icmp_code !== null && { icmpCode: icmp_code }),
-      }),
+    ...entries.icmp_entry.flatMap(({ protocol, icmp_type, icmp_code }) =>
+      // An entry that names no version is ICMP all the same.
+      (protocol ? [protocol] : ['ICMPv4', 'ICMPv6']).map((version) =>
+        of(version, {
+          ...(icmp_type !== null && { icmpType: icmp_type }),
+          ...(icmp_code !== null && { icmpCode: icmp_code }),
+        }),
+      ),
     ),
     ...entries.igmp_entry.map(({ protocol }) => of(protocol, {})),
     ...entries.ip_protocol_entry,

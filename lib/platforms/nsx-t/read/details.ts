@@ -3,7 +3,7 @@ import { asList } from '../../../estate/codecs.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import type { NsxClient } from '../client.ts';
-import { DETAIL_KINDS, SPACE } from '../kinds.ts';
+import { DETAIL_KINDS, SPACE, withDescendants } from '../kinds.ts';
 import { LOCAL, spaceOf, stepsOf } from '../paths.ts';
 import { recordsIn } from '../types/common.ts';
 import { BINDINGS } from './joined.ts';
@@ -19,13 +19,15 @@ export async function readDetails(
   main: Promise<readonly Node[]>,
 ): Promise<Node[]> {
   if (space !== LOCAL && !(await main).some(({ kind }) => ['Segment', 'Tier1'].includes(kind.name))) return [];
-  try {
-    return await readTree(client, space, DETAIL_KINDS);
-  } catch {
-    const lists = new ListReader(client, snapshot, space, DETAIL_KINDS);
-    const below = (await main).map(({ kind, path }) => (path ? lists.readBelow(kind.name, path) : []));
-    return (await Promise.all([lists.readBelow(SPACE, space), ...below])).flat();
-  }
+  const tree = await readTree(client, space, DETAIL_KINDS).catch(() => undefined);
+  const given = new Set(tree?.map(({ kind }) => kind));
+  const lacking = DETAIL_KINDS.filter((kind) => !tree || (kind.isExpected && !given.has(kind)));
+  const lists = new ListReader(client, snapshot, space, lacking.flatMap(withDescendants));
+  const holders = new Set(lacking.flatMap(({ parents = [] }) => parents));
+  const below = (await main).flatMap(({ kind, path }) =>
+    path && holders.has(kind.name) ? lists.readBelow(kind.name, path) : [],
+  );
+  return [tree ?? [], ...(await Promise.all([lists.readBelow(SPACE, space), ...below]))].flat();
 }
 
 /** A tree may leave out a kind without a word. So what state needs, and the tree did not give, is asked for by itself. */

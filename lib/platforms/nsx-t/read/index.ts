@@ -1,126 +1,115 @@
-import { unique } from '../../../collections.ts';
 import type { ReadContext } from '../../../contract/platform.ts';
 import { LiveEstate } from '../../../estate/estate.ts';
-import { type Attributes, nounOf, type ObjectType, pick } from '../../../estate/object-type.ts';
+import { nounOf } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { compareText } from '../../../text.ts';
-import { ifThere, NOT_OFFERED, NsxClient } from '../client.ts';
-import { KINDS, MAIN_KINDS } from '../kinds.ts';
-import { GLOBAL, idOf, isProject, LOCAL, PROJECTS, policyUrl, spaceOf } from '../paths.ts';
-import { typeOf, typesOf } from '../types/index.ts';
+import type { NsxClient } from '../client.ts';
+import { logIn } from '../login.ts';
+import { GLOBAL, isProject, isVpc, LOCAL } from '../paths.ts';
+import { typeOf } from '../types/index.ts';
 import { space } from '../types/settings.ts';
+import { markAntreaPolicies } from './antrea.ts';
 import { addDeleted } from './deleted.ts';
-import { readDetails, readWhatStateNeeds } from './details.ts';
-import { identityOf } from './identity.ts';
-import { addVms, readInventory, readProjectVms } from './inventory.ts';
+import { readWhatStateNeeds } from './details.ts';
+import { addExclusions, readExclusions } from './exclusions.ts';
+import { readHits } from './hits.ts';
+import { readHosts } from './hosts.ts';
+import { identityOf, latestWriterOf } from './identity.ts';
+import { addVms, readInventory } from './inventory.ts';
 import { joined } from './joined.ts';
-import { ListReader } from './lists.ts';
+import { readManagerApi } from './manager-api.ts';
 import { askAboutGroups } from './members.ts';
 import { type Node, Nodes } from './nodes.ts';
-import { addExclusions, type ExcludeList, readExcludeList, readFirewallSwitch } from './settings.ts';
+import { readProjects } from './projects.ts';
+import { markFailedPolicies } from './realization.ts';
+import { checkMembers } from './self-check.ts';
+import { readSpace, type Space } from './spaces.ts';
 import { addStrayTags } from './strays.ts';
-import { readTree } from './tree.ts';
-
-interface SpaceRead {
-  path: string;
-  nodes: Node[];
-  vms?: string[];
-  excludeList?: ExcludeList;
-}
+import { readMainSwitch, readOtherSwitches } from './switches.ts';
+import { addUnattached } from './unattached.ts';
+import { placeVmsInVpcs } from './vpc-members.ts';
 
 export async function read(context: ReadContext): Promise<void> {
-  const client = await NsxClient.logIn(context.http, context.credentials);
+  const { client, logOut } = await logIn(context);
   try {
     await readAll(client, context);
   } finally {
-    await client.logOut();
+    await logOut?.();
   }
 }
 
 async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   const { snapshot } = context;
-  const readOne = (path: string): Promise<SpaceRead> => readSpace(path, client, context);
   const [local, global, projects, inventory] = await Promise.all([
-    readOne(LOCAL),
-    readOne(GLOBAL),
-    listProjects(client, context).then((paths) => Promise.all(paths.map(readOne))),
+    readSpace(LOCAL, client, context),
+    readSpace(GLOBAL, client, context),
+    readProjects(client, context),
     readInventory(client, snapshot),
-    readFirewallSwitch(client, snapshot),
+    readMainSwitch(client, snapshot),
   ]);
-  const spaces = [local, global, ...projects].filter(({ nodes }) => nodes.length > 0);
+  const spaces: Space[] = [
+    { path: LOCAL, name: 'infra', nodes: local },
+    { path: GLOBAL, name: 'the Global Manager', nodes: global },
+    ...projects,
+  ].filter(({ nodes }) => nodes.length > 0);
   const nodes = new Nodes(spaces.flatMap((each) => each.nodes));
-  await readWhatStateNeeds(client, nodes, context);
 
-  for (const node of nodes.all) addNode(typeOf(node.kind), node.path, joined(node, nodes), snapshot);
-  for (const { path, vms, nodes: own } of spaces) {
-    const name = isProject(path) ? `project ${idOf(path.replace(/\/infra$/, ''))}` : idOf(path);
-    snapshot.add(
-      space,
-      { vms_listed: !isProject(path) || !!vms, ports_listed: own.some(({ kind }) => kind.name === 'SegmentPort') },
-      { key: path, name },
-    );
-  }
-  addVms(inventory, new Map(projects.flatMap(({ path, vms = [] }) => vms.map((vm) => [vm, path]))), snapshot);
+  // What decides whether, and where, the rules that were read are enforced.
+  const [exclusions] = await Promise.all([
+    readExclusions(client, snapshot, { isFederated: global.length > 0, hasVms: inventory.vms.length > 0 }),
+    readOtherSwitches(client, snapshot, spaces),
+    readHosts(client, snapshot, nodes),
+    markAntreaPolicies(client, nodes, context),
+    markFailedPolicies(client, nodes, snapshot),
+    readManagerApi(client, nodes, context),
+    readWhatStateNeeds(client, nodes, context),
+  ]);
+  placeVmsInVpcs(
+    spaces.filter(({ path }) => isVpc(path)),
+    spaces,
+    nodes,
+    inventory,
+  );
+  for (const node of nodes.all) addNode(node, nodes, snapshot);
+  for (const each of spaces) addSpace(each, context);
+  addVms(inventory, spaces, snapshot);
 
   const estate = new LiveEstate(snapshot.objects);
-  addExclusions([global.excludeList ?? [], local.excludeList ?? []].flat(), estate, context);
-  await askAboutGroups(client, estate, snapshot);
+  await Promise.all([
+    askAboutGroups(client, estate, context),
+    context.target.hitCounts && readHits(client, estate, snapshot),
+  ]);
+  addExclusions(exclusions, estate, context);
+  addUnattached(estate, snapshot);
   addStrayTags(estate, context);
   addDeleted(estate, context);
   // Neither the tree nor parallel reads keep an order, and a report must not depend on one.
   snapshot.objects.sort((a, b) => compareText(a.key, b.key));
+  await checkMembers(client, estate, context);
 }
 
-/** The spaces of the projects that the manager lists, and of any that state names and the list hides. */
-async function listProjects(client: NsxClient, { snapshot, instances }: ReadContext): Promise<string[]> {
-  const scope = { types: typesOf(KINDS), under: PROJECTS };
-  const listed = await snapshot.attempt('the projects', scope, () =>
-    ifThere(client.list(policyUrl(PROJECTS)), NOT_OFFERED),
-  );
-  // The project named "default" is the manager's own space under another path.
-  const ids = (listed ?? []).map((project) => String(pick(project, 'id'))).filter((id) => id !== 'default');
-  const named = instances.map(({ attributes }) => spaceOf(String(attributes.path))).filter(isProject);
-  return unique([...ids.map((id) => `${PROJECTS}/${id}/infra`), ...named]);
-}
-
-async function readSpace(path: string, client: NsxClient, context: ReadContext): Promise<SpaceRead> {
-  const { snapshot } = context;
-  const configuration = readConfiguration(path, client, context);
-  // Only the manager's own space is sure to exist.
-  if (path !== LOCAL && (await configuration).length === 0) return { path, nodes: [] };
-  const [nodes, vms, excludeList, details] = await Promise.all([
-    configuration,
-    isProject(path) ? readProjectVms(client, snapshot, path) : undefined,
-    isProject(path) ? undefined : readExcludeList(client, snapshot, path),
-    readDetails(client, snapshot, path, configuration),
-  ]);
-  return { path, nodes: [...nodes, ...details], vms, excludeList };
-}
-
-/** However the tree fails, the lists either give the same objects or say what is wrong. */
-async function readConfiguration(path: string, client: NsxClient, context: ReadContext): Promise<Node[]> {
-  const nodes = await readTree(client, path, MAIN_KINDS).catch(() => []);
-  const isWhole = path === LOCAL ? isWholeTree(nodes, context) : nodes.length > 0;
-  return isWhole ? nodes : new ListReader(client, context.snapshot, path, MAIN_KINDS).readSpace();
-}
-
-/** A manager has a domain and, beside it, its built-in services. A tree that lacks either proves nothing missing. */
-function isWholeTree(nodes: readonly Node[], { instances }: ReadContext): boolean {
-  const isBesideDomains = (path: unknown): boolean => /^\/infra\/(?!domains\/)/.test(String(path));
-  if (!nodes.some(({ kind }) => kind.name === 'Domain')) return false;
-  return (
-    nodes.some(({ path }) => isBesideDomains(path)) ||
-    !instances.some(({ attributes }) => isBesideDomains(attributes.path))
-  );
-}
-
-function addNode(type: ObjectType | undefined, path: string | undefined, raw: Attributes, snapshot: Snapshot): void {
+function addNode(node: Node, nodes: Nodes, snapshot: Snapshot): void {
+  const { kind, path } = node;
+  const type = typeOf(kind);
   if (!type) return;
+  const raw = joined(node, nodes);
   if (!path) {
     const what = `${nounOf(type)} ${raw.display_name ?? 'without a name'}`;
     snapshot.couldNotRead({ types: [type] }, `Could not read ${what}: the manager gave it neither a path nor an id.`);
     return;
   }
-  const position = 'sequence_number' in type.fields ? Number(raw.sequence_number) || 0 : undefined;
-  snapshot.add(type, raw, { ...identityOf(path, raw), position });
+  const identity = identityOf(path, raw, (parent) => nodes.at(parent)?.raw);
+  if ('sequence_number' in type.fields) identity.position = Number(raw.sequence_number) || 0;
+  if (raw !== node.raw) identity.changedBy = latestWriterOf(raw);
+  snapshot.add(type, raw, identity);
+}
+
+function addSpace({ path, name, nodes, vms, facts }: Space, { snapshot, internal }: ReadContext): void {
+  const raw = {
+    ...facts,
+    internal,
+    vms_listed: !isProject(path) || vms !== undefined,
+    ports_listed: nodes.some(({ kind }) => kind.type === 'segment-port'),
+  };
+  snapshot.add(space, raw, { key: path, name });
 }

@@ -1,10 +1,11 @@
 import { asList } from '../../../estate/codecs.ts';
 import type { Scope, Snapshot } from '../../../estate/snapshot.ts';
-import { ifThere, NOT_OFFERED, type NsxClient } from '../client.ts';
-import { canBeAt, type Kind, kindsIn, SPACE, withDescendants } from '../kinds.ts';
-import { GLOBAL, LOCAL, parentOf, policyUrl, spaceOf } from '../paths.ts';
+import { ifThere } from '../../../http/failure.ts';
+import { NOT_OFFERED, type NsxClient } from '../client.ts';
+import { canBeAt, KINDS, type Kind, kindsIn, SPACE, withDescendants } from '../kinds.ts';
+import { GLOBAL, LOCAL, parentOf, policyUrl, projectOf, spaceOf } from '../paths.ts';
 import { objectTypes, typesOf } from '../types/index.ts';
-import { type Node, nodesOf } from './nodes.ts';
+import { type Node, nodesOf, withoutRepeats } from './nodes.ts';
 
 /** Reads some kinds list by list, for when their tree cannot be had. It costs a request for each parent and kind. */
 export class ListReader {
@@ -24,9 +25,10 @@ export class ListReader {
   async readSpace(): Promise<Node[]> {
     const space = this.#space;
     const [domain, ...others] = this.#kindsIn(SPACE) as [Kind, ...Kind[]];
+    const whole = { types: typesOf(KINDS), under: space === GLOBAL ? space : projectOf(space) };
     const domains = await (space === LOCAL
       ? this.#list(domain, space)
-      : this.#list({ ...domain, isOptional: space === GLOBAL }, space, { types: typesOf(this.#kinds), under: space }));
+      : this.#list({ ...domain, isOptional: space === GLOBAL }, space, whole));
     // A manager outside a federation has no global space.
     if (space !== LOCAL && (!domains || (domains.length === 0 && space === GLOBAL))) return [];
     // A project has its domain even if it does not list it.
@@ -73,12 +75,12 @@ export function readList(
   // Other spaces lack some of the manager's own lists.
   const lacking = kind.isOptional ? NOT_OFFERED : spaceOf(parent) === LOCAL ? [] : [404];
   const items = async (): Promise<unknown[]> => {
-    if (kind.name === 'Rule') return rulesOf(client, parent);
+    if (kind.collection === 'rules') return rulesOf(client, parent);
     if (kind.isSingle) return asList(await ifThere(client.object(path), lacking));
     return (await ifThere(client.list(policyUrl(path)), lacking)) ?? [];
   };
-  const what = kind.name === 'Rule' ? `the rules of ${parent}` : path;
-  return snapshot.attempt(what, scope, async () => nodesOf(kind, parent, await items()));
+  const what = kind.collection === 'rules' ? `the rules of ${parent}` : path;
+  return snapshot.attempt(what, scope, async () => withoutRepeats(nodesOf(kind, parent, await items())));
 }
 
 /** What a failed list leaves unknown. A kind without objects of its own is part of the object that holds it. */
@@ -92,7 +94,9 @@ function scopeOf(kind: Kind, parent: string): Scope {
 
 /** A policy holds its rules, unless it has very many. */
 async function rulesOf(client: NsxClient, policy: string): Promise<unknown[]> {
-  const { rules, rule_count } = await client.object(policy);
-  const isWhole = asList(rules).length >= Number(rule_count ?? (rules ? 0 : 1));
-  return (isWhole ? undefined : await ifThere(client.list(policyUrl(`${policy}/rules`)))) ?? asList(rules);
+  const list = (): Promise<unknown[]> => client.list(policyUrl(`${policy}/rules`));
+  const body = await ifThere(client.object(policy));
+  if (!body) return list();
+  const isWhole = asList(body.rules).length >= Number(body.rule_count ?? (body.rules ? 0 : 1));
+  return (isWhole ? undefined : await ifThere(list())) ?? asList(body.rules);
 }

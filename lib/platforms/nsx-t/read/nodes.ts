@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { append } from '../../../collections.ts';
+import { DriftwallError } from '../../../errors.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import { isRecord } from '../../../json.ts';
 import type { Kind } from '../kinds.ts';
@@ -21,6 +23,17 @@ export function nodesOf(kind: Kind, parent: string | undefined, items: readonly 
     const list = parent && `${parent}/${kind.collection}`;
     if (kind.isSingle) return { kind, raw, path: list };
     return { kind, raw, path: list && typeof raw.id === 'string' ? `${list}/${raw.id}` : undefined };
+  });
+}
+
+/** Some managers list an object twice. Copies that differ prove nothing, so they fail the read. */
+export function withoutRepeats(nodes: readonly Node[]): Node[] {
+  const seen = new Map<string | undefined, Node>();
+  return nodes.filter((node) => {
+    const first = node.path && seen.get(node.path);
+    if (!first) return seen.set(node.path, node);
+    if (isDeepStrictEqual(first.raw, node.raw)) return false;
+    throw new DriftwallError(`the manager gave two different copies of ${node.path}. Run again when it is quiet.`);
   });
 }
 

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { DriftwallError } from '../../../errors.ts';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord } from '../../../json.ts';
+import { isRecord, recordsAt } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { type Kind, kindsIn, namesWithAncestors, SPACE } from '../kinds.ts';
 import { policyUrl } from '../paths.ts';
 import { recordsIn } from '../types/common.ts';
-import { type Node, nodesOf } from './nodes.ts';
+import { type Node, nodesOf, withoutRepeats } from './nodes.ts';
 
 const treeSchema = z
   .object({ resource_type: z.string().optional(), children: z.custom<unknown[]>(Array.isArray).optional() })
@@ -19,7 +20,8 @@ export async function readTree(client: NsxClient, space: string, kinds: readonly
   collect(children, SPACE, space, nodes);
   const wanted = new Set(kinds);
   // A project's tree also shows what other spaces share with it.
-  return nodes.filter(({ kind, path }) => wanted.has(kind) && (path?.startsWith(`${space}/`) ?? true));
+  const own = `${space}/`;
+  return withoutRepeats(nodes.filter(({ kind, path }) => wanted.has(kind) && (path?.startsWith(own) ?? true)));
 }
 
 function collect(children: unknown, holder: string, parent: string | undefined, nodes: Node[]): void {
@@ -36,16 +38,19 @@ function collect(children: unknown, holder: string, parent: string | undefined, 
   }
 }
 
-/** Entries come inline, as children, or both. */
-function takeEntries({ raw }: Node): void {
+/** Entries come inline, as children, or both. Some managers leave the type out of the children. */
+function takeEntries({ path, raw }: Node): void {
   if (asList(raw.service_entries).length > 0) return;
-  raw.service_entries = recordsIn(raw.children).map((wrapper) => wrapper.ServiceEntry);
+  const entries = recordsAt(raw.children, '*.ServiceEntry');
+  if (entries.some((entry) => !entry.resource_type)) throw new DriftwallError(`the entries of ${path} are not whole.`);
+  raw.service_entries = entries;
 }
 
 /** Rules come as children. Only a policy that has none there is asked for its own list. */
 function takeInlineRules({ kind, path, raw }: Node, nodes: Node[]): void {
-  const rule = kindsIn(kind.name).find(({ name }) => name === 'Rule');
+  const rule = kindsIn(kind.name).find(({ collection }) => collection === 'rules');
   if (!rule) return;
-  if (asList(raw.children).some((wrapper) => isRecord(wrapper) && wrapper.resource_type === 'ChildRule')) return;
+  if (asList(raw.children).some((wrapper) => isRecord(wrapper) && wrapper.resource_type === `Child${rule.name}`))
+    return;
   nodes.push(...nodesOf(rule, path, asList(raw.rules)));
 }

@@ -12,6 +12,10 @@ import { GLOBAL, idOf, LOCAL, parentOf, spaceOf } from '../paths.ts';
 
 export type Tag = { scope: string; tag: string };
 
+export function tagText({ scope, tag }: Tag): string {
+  return `${scope}|${tag}`;
+}
+
 /** The provider writes this tag by itself, even during a refresh. */
 const RUN_ID_SCOPE = 'nsx-tf/tf-run-id';
 

@@ -1,7 +1,7 @@
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { text } from '../../../estate/codecs.ts';
+import { flag, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import { expectedForm } from '../../../estate/object-type.ts';
 import { GLOBAL, idOf, LOCAL, spaceOf } from '../paths.ts';
@@ -10,7 +10,11 @@ import { group } from './group.ts';
 /** One member of the distributed firewall's exclusion list. Its key is the member's path. */
 export const exclusion = defineAssessedType({
   name: 'firewall-exclusion',
-  fields: { member: { as: text, refersTo: ['group'] } },
+  fields: {
+    member: { as: text, refersTo: ['group'] },
+    /** NSX put it there, for its own appliances. */
+    is_system: { as: flag, compare: 'never' },
+  },
   assess: ({ kind }) => (kind === 'missing' ? { fix: FORGET_FIRST } : undefined),
 });
 

@@ -1,7 +1,7 @@
 import type { Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { block, setOf, text, textSet } from '../../../estate/codecs.ts';
-import { defineObjectType, type FormOf } from '../../../estate/object-type.ts';
+import { block, setOf, text } from '../../../estate/codecs.ts';
+import type { FormOf } from '../../../estate/object-type.ts';
 import { unseenByPlan } from './blind-spots.ts';
 import { labels, pathResource } from './common.ts';
 import { type Criteria, criteria, expressionInState } from './criteria.ts';
@@ -28,17 +28,5 @@ function hiddenOptions({ kind, live }: Drift): string[] {
   const conditions = kind === 'changed' && live ? (live.form.criteria as Criteria).condition.flat() : [];
   return ['scope_operator', 'exclude'].filter((option) => conditions.some((condition) => option in condition));
 }
-
-/** What the manager reports for the terms of a group that cannot be worked out from the inventory. */
-export const reportedMembers = defineObjectType({
-  name: 'reported-members',
-  internal: true,
-  inventory: true,
-  fields: {
-    terms: { as: textSet, compare: 'never' },
-    vms: { as: textSet, compare: 'never' },
-    addresses: { as: textSet, compare: 'never' },
-  },
-});
 
 export const groupResource = pathResource(['nsxt_policy_group'], group);

@@ -5,12 +5,14 @@ import { bgpNeighbor, bgpNeighborResource } from './bgp-neighbor.ts';
 import { contextProfile, contextProfileResource } from './context-profile.ts';
 import { deleted } from './deleted.ts';
 import { dhcpRelay, dhcpRelayResource } from './dhcp-relay.ts';
+import { clusterFirewall, clusterFirewallResource, failedHost, firewallSwitch, unattachedVms } from './enforcement.ts';
 import { exclusion, exclusionResource } from './exclusion.ts';
 import { gatewayResources, tier0Gateway, tier1Gateway } from './gateway.ts';
 import { interfaceResources, tier0Interface, tier1Interface } from './gateway-interface.ts';
-import { group, groupResource, reportedMembers } from './group.ts';
+import { group, groupResource } from './group.ts';
 import { lbPool } from './lb-pool.ts';
 import { lbApplicationProfile, lbService, lbVirtualServer, loadBalancerResources } from './load-balancer.ts';
+import { correctedMembers, reportedMembers } from './members.ts';
 import { natRule, natRuleResource } from './nat-rule.ts';
 import { gatewayPolicy, policyResources, securityPolicy } from './policy.ts';
 import { predefinedPolicyResources } from './predefined-policy.ts';
@@ -22,7 +24,9 @@ import { service, serviceResource } from './service.ts';
 import { distributedFirewall, space } from './settings.ts';
 import { staticRoute, staticRouteResource } from './static-route.ts';
 import { strayTags } from './stray-tags.ts';
+import { managerApiObject, redirectionRule } from './unmodelled.ts';
 import { virtualMachine, vmTagsResource } from './virtual-machine.ts';
+import { vpcResources, vpcSubnet } from './vpc.ts';
 
 export const objectTypes: ObjectType[] = [
   securityPolicy,
@@ -50,14 +54,25 @@ export const objectTypes: ObjectType[] = [
   lbApplicationProfile,
   spoofGuardProfile,
   segmentSecurityProfile,
+  vpcSubnet,
   distributedFirewall,
+  clusterFirewall,
+  firewallSwitch,
+  failedHost,
+  unattachedVms,
+  redirectionRule,
+  managerApiObject,
   floodProtectionProfile,
   reportedMembers,
+  correctedMembers,
   deleted,
   space,
 ];
 
 export const resourceTypes: ResourceType[] = [
+  // First, since the other resources for groups and policies would take a VPC's for their own when importing.
+  ...vpcResources,
+  clusterFirewallResource,
   ...policyResources,
   ...predefinedPolicyResources,
   ...ruleResources,

@@ -20,6 +20,8 @@ const shared = {
   scheduler_path: { as: text, compare: 'always' },
   sequence_number: { as: number, compare: 'never' },
   is_default: { as: flag, compare: 'never' },
+  /** What NSX says of its failure to put the policy into effect. */
+  realization_error: { as: text, compare: 'never' },
 } satisfies FieldTable;
 
 const assess: AssessedType['assess'] = (drift, context) =>
@@ -36,6 +38,8 @@ export const securityPolicy = defineAssessedType({
   fields: {
     ...shared,
     scope: { as: anyOrSet, refersTo: ['group'] },
+    /** A Kubernetes cluster enforces it, on its pods alone. */
+    is_antrea: { as: flag, compare: 'never' },
     connectivity_preference: { as: upperCase, api: connectivityOf, default: 'NONE', compare: 'always' },
     application_connectivity_strategy: {
       as: setOf(

@@ -1,4 +1,4 @@
-import type { ChildClaims, Claim, ResourceType } from '../../../drift/types.ts';
+import type { Assessment, AssessmentContext, ChildClaims, Claim, Drift, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, scalar, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
@@ -53,12 +53,19 @@ export const firewallRule = defineAssessedType({
     notes: { as: text, severity: 'low' },
     sequence_number: { as: number, compare: 'never' },
     is_default: { as: flag, compare: 'never' },
+    rule_id: { as: number, compare: 'never' },
   },
   assess: (drift, context) =>
     drift.live?.form.is_default
       ? unseenByPlan(changedAmong(drift, ['scope', ...MATCH_FIELDS]))
-      : onlyRenumbered(drift, context),
+      : (onlyRenumbered(drift, context) ?? onPods(drift, context)),
 });
+
+/** No flow shows what an Antrea rule does, so a hand-made one must not pass for harmless. */
+function onPods({ kind, live }: Drift, { estate }: AssessmentContext): Assessment | undefined {
+  if (kind !== 'unmanaged' || !live?.parent || !estate.at(live.parent)?.form.is_antrea) return undefined;
+  return { severity: 'medium', detail: 'Antrea enforces it on pods, whose traffic is not worked out here.' };
+}
 
 export type RuleForm = FormOf<typeof firewallRule>;
 

@@ -1,7 +1,7 @@
 import type { Claim, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { block, listOf, lowerCase, text, textSet } from '../../../estate/codecs.ts';
+import { block, flag, listOf, lowerCase, text, textSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type FormOf } from '../../../estate/object-type.ts';
@@ -23,6 +23,10 @@ export const virtualMachine = defineAssessedType({
     type: { as: text, default: 'REGULAR', compare: 'never' },
     /** The path of the space of the project that it belongs to. */
     project: { as: text, compare: 'never' },
+    vpc: { as: text, compare: 'never' },
+    host: { as: text, api: 'host_id', compare: 'never' },
+    /** NSX exempts it from the firewall, though no excluded group holds it. */
+    is_exempt: { as: flag, compare: 'never' },
     interfaces: { as: listOf(block({ attachment: text, mac: lowerCase, addresses: textSet })), compare: 'never' },
   },
   assess: ({ kind }) =>
@@ -34,6 +38,11 @@ export const virtualMachine = defineAssessedType({
 });
 
 export type Vm = LiveObject<FormOf<typeof virtualMachine>>;
+
+/** One of NSX's or vCenter's own VMs, which NSX never filters. */
+export function isAppliance({ form }: Vm): boolean {
+  return ['EDGE', 'MP', 'SERVICE', 'INTELLIGENCE', 'VC_SYSTEM'].includes(form.type);
+}
 
 /** Owns all the tags of a VM, and of its ports on the segments that it names. */
 export const vmTagsResource: ResourceType = {

@@ -1,0 +1,35 @@
+import { flag, text, upperCase } from '../../../estate/codecs.ts';
+import { defineObjectType } from '../../../estate/object-type.ts';
+import { anyOrSet } from './common.ts';
+
+/** A firewall section or an exclusion that was made through the Manager API, and so is in no policy. */
+export const managerApiObject = defineObjectType({
+  name: 'manager-api-object',
+  noun: 'Manager API object',
+  internal: true,
+  inventory: true,
+  fields: {
+    /** The id of the firewall in which it acts. Empty for a router that the Policy API does not know. */
+    firewall: { as: text, compare: 'never' },
+  },
+});
+
+/** Hands traffic to a partner's service, which may drop it. */
+export const redirectionRule = defineObjectType({
+  name: 'redirection-rule',
+  inventory: true,
+  fields: {
+    action: { as: upperCase, compare: 'never' },
+    disabled: { as: flag, compare: 'never' },
+    source_groups: { as: anyOrSet, compare: 'never' },
+    sources_excluded: { as: flag, compare: 'never' },
+    destination_groups: { as: anyOrSet, compare: 'never' },
+    destinations_excluded: { as: flag, compare: 'never' },
+    services: { as: anyOrSet, api: (raw) => (hasEntries(raw.service_entries) ? [] : raw.services), compare: 'never' },
+    scope: { as: anyOrSet, compare: 'never' },
+  },
+});
+
+function hasEntries(entries: unknown): boolean {
+  return Array.isArray(entries) && entries.length > 0;
+}
