@@ -77,10 +77,16 @@ export function verdictText(report: Report): string {
   return [outcomeText(report), uncheckedText(report)].filter(Boolean).join(' ');
 }
 
-function outcomeText({ status, findings, problems, targets }: Report): string {
-  const open = findings.filter(({ waived }) => !waived);
+/** "412 resources on 2 targets" */
+export function scopeText({ targets }: Report): string {
   const checked = targets.reduce((sum, target) => sum + target.checked, 0);
-  const scope = `${plural(checked, 'resource')} on ${plural(targets.length, 'target')}`;
+  return `${plural(checked, 'resource')} on ${plural(targets.length, 'target')}`;
+}
+
+function outcomeText(report: Report): string {
+  const { status, findings, problems } = report;
+  const open = findings.filter(({ waived }) => !waived);
+  const scope = scopeText(report);
   const found = open.length > 0 ? `${plural(open.length, 'finding')} (${severityCounts(open)})` : undefined;
   if (status === 'incomplete') {
     return `Incomplete: ${plural(problems.length, 'problem')}${found ? `, and ${found}` : ''}. Compared ${scope}.`;

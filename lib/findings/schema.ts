@@ -108,6 +108,7 @@ const waiverNoticeSchema = z.object({
   status: z.enum(['unused', 'expired', 'expiring']),
   line: z.number().optional(),
   selects: z.string(),
+  findings: z.array(z.string()).optional().describe('The ids of the findings that it selects'),
   reason: z.string(),
   expires: z.string(),
 });

@@ -9,3 +9,8 @@ export function openingText(report: Report): string {
     .map(({ text }) => text)
     .join(' ');
 }
+
+/** A plan that breaks nothing may still open traffic, so it is never shown as all clear. */
+export function toneOf({ status, planned }: Report): Report['status'] | 'neutral' {
+  return planned && status === 'clean' ? 'neutral' : status;
+}

@@ -1,3 +1,4 @@
+import { append } from '../collections.ts';
 import { dayOf } from '../dates.ts';
 import type { Finding, Report } from '../findings/schema.ts';
 import { waiversSelecting } from './match.ts';
@@ -14,7 +15,10 @@ export function waiverNotices(
   now: Date,
   sawAll: (target?: string) => boolean,
 ): Notice[] {
-  const used = new Set(findings.flatMap((finding) => waiversSelecting(finding, waivers)));
+  const used = new Map<Waiver, string[]>();
+  for (const finding of findings) {
+    for (const waiver of waiversSelecting(finding, waivers)) append(used, waiver, finding.id);
+  }
   const today = dayOf(now);
   const soon = dayOf(now, EXPIRY_WARNING_DAYS);
   const statusOf = (waiver: Waiver): Notice['status'] | undefined => {
@@ -25,7 +29,9 @@ export function waiverNotices(
   return waivers.flatMap((waiver) => {
     const status = statusOf(waiver);
     const { line, reason, expires } = waiver;
-    return status ? [{ status, line, selects: describeSelection(waiver), reason, expires }] : [];
+    return status
+      ? [{ status, line, selects: describeSelection(waiver), findings: used.get(waiver), reason, expires }]
+      : [];
   });
 }
 

@@ -15,7 +15,10 @@ function captured(text, pattern) {
 }
 
 function titlesIn(findings) {
-  return captured(renderHtml(reportWith({ findings })), /class="title">([^<]*)/g);
+  return captured(
+    renderHtml(reportWith({ findings })),
+    /class="title">(?:<span class="size">)?([^<]*(?:(?<=\d)<\/span>[^<]*)?)/g,
+  ).map((title) => title.replace('</span>', ''));
 }
 
 it.each([
@@ -23,12 +26,43 @@ it.each([
   ['Nothing to act on', { findings: [finding({ waived: WAIVED }), finding({ severity: 'info' })] }],
   ['1 finding needs attention', { findings: [finding()] }],
   [
-    '2 findings need attention; 1 opened traffic',
+    '2 findings need attention; 1 of them opened traffic',
     { findings: [finding(), finding({ flows: [flow('a', 'b', 'tcp/1')] })] },
   ],
   ['Not everything could be checked', { problems: [{ message: 'Refused' }] }],
 ])('leads with "%s" (%#)', (headline, fields) => {
   expect(captured(renderHtml(reportWith(fields)), /<h1>(.*?)</g)).toEqual([headline]);
+});
+
+it.each([
+  [[{ high: 2 }, { critical: 1 }], 'Worse than the last run (2027-01-01 00:00 UTC): 1 more critical and 2 fewer high.'],
+  [[{ high: 2 }, { high: 1, low: 9 }], 'Better than the last run (2027-01-01 00:00 UTC): 1 fewer high and 9 more low.'],
+  [[{ high: 2 }, { high: 2, info: 9 }], 'As many findings of each severity as in the last run (2027-01-01 00:00 UTC).'],
+  [
+    [{ critical: 2 }, { problems: 1 }],
+    'Not known to be better than the last run (2027-01-01 00:00 UTC), which had 2 critical.',
+  ],
+  [
+    [{ high: 2 }, { problems: 1 }, { high: 1 }],
+    'Better than the last complete run (2027-01-01 00:00 UTC): 1 fewer high.',
+  ],
+  [[{ high: 2 }], 'There is no earlier complete run to compare with.'],
+])('says how the run compares with the last (%#)', (nights, text) => {
+  const trend = nights.map(({ problems = 0, ...counts }, night) => ({
+    run: `${night}`,
+    at: `2027-01-0${night + 1}T00:00:00Z`,
+    problems,
+    findings: { critical: 0, high: 0, medium: 0, low: 0, info: 0, ...counts },
+  }));
+  const { run: id, problems } = trend.at(-1);
+  const page = renderHtml(reportWith({ trend, run: { id }, problems: Array(problems).fill({ message: 'Refused' }) }));
+  expect(captured(page, /class="since"><span[^>]*>(.*?)</g)).toEqual([text]);
+});
+
+it('gives the counts of an incomplete run as the least that there are', () => {
+  const page = renderHtml(reportWith({ findings: [finding()], problems: [{ message: 'Refused' }] }));
+  expect(captured(page, /<b>([^<]*)<\/b> (?:critical|high|medium|low)/g)).toEqual(['?', '?', '1+', '?']);
+  expect(page).toContain('only what this run could see');
 });
 
 it('says that a narrowed run is narrowed', () => {

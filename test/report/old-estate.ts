@@ -1,5 +1,8 @@
+import { stringify } from 'yaml';
 import { Blueprint } from '../../lib/demo/nsx-blueprint.ts';
 import { tagOf } from '../../lib/demo/nsx-shapes.ts';
+import { simulateNsx } from '../../lib/demo/nsx-simulator.ts';
+import { checkFolder, folderWith, serving, targetFor } from '../support/check.ts';
 
 export const TEAMS = ['payments', 'shop', 'search', 'crm', 'data'];
 
@@ -66,4 +69,22 @@ function declareTeam(estate, team, index) {
       { name: 'no-one-else', action: 'DROP', to: [db] },
     ],
   });
+}
+
+/** Checks that estate over HTTP. `notify(team)` gives a team's channels, and `target` and `config` add keys. */
+export async function checkOldEstate({ notify, environment, target, config, ...size } = {}) {
+  const estate = oldEstate(size);
+  const { credentials } = estate.manager;
+  const { url } = await serving(simulateNsx(estate.manager).simulator);
+  const teams = TEAMS.map((name) => ({
+    name,
+    states: `./${name}.tfstate`,
+    tags: `owner|${name}`,
+    notify: notify?.(name),
+  }));
+  const folder = await folderWith({
+    'driftwall.yaml': stringify({ targets: [targetFor('nsx-t', url, credentials, target)], teams, ...config }),
+    ...Object.fromEntries(estate.states().map((state, index) => [`${TEAMS[index]}.tfstate`, state])),
+  });
+  return checkFolder(folder, { ...credentials, ...environment });
 }

@@ -1,9 +1,11 @@
 import type { Report } from '../../../findings/schema.ts';
-import { type Content, count, html, type Markup, table } from './markup.ts';
+import { type Content, code, count, html, type Markup, table } from './markup.ts';
 
 export function coverage(report: Report): Markup {
   const { targets, unchecked } = report;
-  const types = unchecked.map(({ target, type, count: size }) => [html`<code>${type}</code>`, target, count(size)]);
+  const lightly = targets.flatMap(({ name, lightlyChecked = [] }) =>
+    lightlyChecked.map((type) => ({ ...type, target: name })),
+  );
   return html`
     <p class="note">
       Managed resources were compared with state. Unmanaged objects are in no state. Unchecked resources are in state, but were not compared.
@@ -12,7 +14,13 @@ export function coverage(report: Report): Markup {
       ['Target', 'Managed', 'Unmanaged', 'Unchecked', 'Share'],
       targets.map((target) => row(target, report)),
     )}
-    ${types.length > 0 && table(['Unchecked type', 'Target', 'Resources'], types)}`;
+    ${typeTable('Unchecked type', unchecked)}
+    ${typeTable('Checked only for being gone or edited', lightly)}`;
+}
+
+export function typeTable(heading: string, types: Report['unchecked']): Content {
+  const rows = types.map(({ target, type, count: size }) => [code(type), target, count(size)]);
+  return rows.length > 0 && table([heading, 'Target', 'Resources'], rows);
 }
 
 function row({ name, kind, checked }: Report['targets'][number], report: Report): Content[] {

@@ -8,7 +8,10 @@ const MOST_SHARED_ITEMS = 8;
 type Pick = (text: string) => Markup;
 
 /** Expected beside actual, with what one has and the other lacks picked out. */
-export function differenceTable(changes: NonNullable<Finding['changes']>): Markup {
+export function differenceTable(
+  changes: NonNullable<Finding['changes']>,
+  [left, right] = ['Expected', 'Actual'],
+): Markup {
   const rows = changes.map(
     ({ attribute, expected, actual }) => html`
       <tr><th colspan="2" scope="colgroup">${attribute} </th></tr>
@@ -19,7 +22,7 @@ export function differenceTable(changes: NonNullable<Finding['changes']>): Marku
   );
   return html`
     <table class="difference">
-      <thead><tr><th scope="col">Expected </th><th scope="col">Actual </th></tr></thead>
+      <thead><tr><th scope="col">${left} </th><th scope="col">${right} </th></tr></thead>
       <tbody>${rows}</tbody>
     </table>`;
 }

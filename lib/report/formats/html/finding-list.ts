@@ -1,49 +1,28 @@
-import { groupBy, unique } from '../../../collections.ts';
+import { groupBy } from '../../../collections.ts';
 import { severityCounts } from '../../../findings/phrases.ts';
 import type { Finding } from '../../../findings/schema.ts';
-import { SEVERITIES, worstOf } from '../../../findings/severity.ts';
-import { compareText, plural } from '../../../text.ts';
-import { findingItem, severityBadge, statusOf } from './finding.ts';
-import { type Content, html, type Markup } from './markup.ts';
+import { worstOf } from '../../../findings/severity.ts';
+import { type Cause, causesOf, isNews, isStructural } from '../../causes.ts';
+import type { FacetsOf } from './facets.ts';
+import { filters } from './filters.ts';
+import { findingItem, severityBadge } from './finding.ts';
+import { type Content, count, html, type Markup } from './markup.ts';
 
+/** A larger group starts closed, and more findings of one kind than this become a group. */
 const LARGEST_OPEN_GROUP = 5;
 
-export function findingList(findings: readonly Finding[]): Markup {
+type Item = (finding: Finding) => Markup;
+
+export function findingList(findings: readonly Finding[], facetsOf: FacetsOf): Markup {
   const [open, waived] = [findings.filter(({ waived }) => !waived), findings.filter(({ waived }) => waived)];
   const [worst] = open;
+  const gap = open.find(isStructural);
+  const item: Item = (finding) => findingItem(finding, facetsOf, finding === worst);
+  const ordered = gap ? [gap, ...open.filter((finding) => finding !== gap)] : open;
   return html`
-    ${filters(findings)}
-    ${open.length > 0 && list(entries(open, worst))}
-    ${waived.length > 0 && html`<h3>Waived</h3>${list(entries(waived))}`}`;
-}
-
-function filters(findings: readonly Finding[]): Markup {
-  const present = (facetOf: (finding: Finding) => string): string[] =>
-    unique(findings.map(facetOf)).filter(Boolean).sort(compareText);
-  const severities = SEVERITIES.filter((level) => findings.some(({ severity }) => severity === level));
-  const menu = (name: string, values: readonly string[]): Content =>
-    values.length > 1 &&
-    html`
-      <select name="${name}" aria-label="Filter by ${name}">
-        <option value="">Any ${name}</option>
-        ${values.map((value) => html`<option value="${value}">${value}</option>`)}
-      </select>`;
-  return html`
-    <form id="filters" role="search" autocomplete="off">
-      <input type="search" name="search" aria-label="Search the findings" placeholder="Search names, addresses, ports, people ( / )">
-      ${menu('severity', severities)}
-      ${menu(
-        'kind',
-        present(({ kind }) => kind),
-      )}
-      ${menu(
-        'target',
-        present(({ target }) => target),
-      )}
-      ${menu('status', present(statusOf))}
-      <button type="button" id="unfold">Expand all</button>
-    </form>
-    <p id="matches" role="status"></p>`;
+    ${filters(findings, facetsOf)}
+    ${open.length > 0 && list(entries(ordered, item))}
+    ${waived.length > 0 && html`<h3>Waived</h3>${list(entries(waived, item))}`}`;
 }
 
 function list(items: Content): Markup {
@@ -51,24 +30,36 @@ function list(items: Content): Markup {
 }
 
 /** Keeps the order of `findings`: what belongs together stands where the worst of it would. */
-function entries(findings: readonly Finding[], unfolded?: Finding): Content {
+function entries(findings: readonly Finding[], item: Item): Content {
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
   const families = groupBy(findings, (finding) => firstCause(finding, byId));
-  const item = (finding: Finding): Markup => findingItem(finding, finding === unfolded);
-  const together = groupBy(families, ([cause, { length }]) => (length === 1 && policyKey(cause)) || cause);
+  const alone = [...families].flatMap(([first, { length }]) => (length === 1 ? first : []));
+  const crowds = crowdsAmong(alone);
+  const together = groupBy(families, ([first]) => crowds.get(first) ?? first);
 
-  return [...together.values()].map((members) => {
-    if (members.length > 1)
-      return policyGroup(
-        members.map(([rule]) => rule),
-        item,
-      );
-    return members.map(([cause, family]) => {
-      const effects = family.filter((finding) => finding !== cause);
-      const heading = `${plural(effects.length, 'finding follows', 'findings follow')} from: ${cause.title}`;
-      return [item(cause), effects.length > 0 && group('effects', heading, effects, effects.map(item))];
+  return [...together].map(([key, members]) => {
+    const firsts = members.map(([first]) => first);
+    if (members.length > 1) return group('alike', headingOf(key, firsts), firsts, item);
+    return members.map(([first, family]) => {
+      const effects = family.filter((finding) => finding !== first);
+      const heading = `${effects.length === 1 ? 'finding follows' : 'findings follow'} from: ${first.title}`;
+      return [item(first), effects.length > 0 && group('effects', heading, effects, item)];
     });
   });
+}
+
+/** Hand-made objects go by their policy, and many others of one kind by their cause. A few critical ones stay in view. */
+function crowdsAmong(findings: readonly Finding[]): Map<Finding, string | Cause> {
+  const crowds = new Map<Finding, string | Cause>();
+  for (const cause of causesOf(findings)) {
+    const isMany = cause.findings.length > LARGEST_OPEN_GROUP;
+    if (cause.severity === 'critical' && !isMany) continue;
+    for (const finding of cause.findings) {
+      const crowd = policyKey(finding) ?? (isMany && cause);
+      if (crowd) crowds.set(finding, crowd);
+    }
+  }
+  return crowds;
 }
 
 function firstCause(finding: Finding, byId: ReadonlyMap<string, Finding>, seen: Finding[] = []): Finding {
@@ -82,26 +73,27 @@ function policyKey({ kind, target, place, object }: Finding): string | undefined
   return kind === 'unmanaged' && place ? JSON.stringify([target, place.id, object?.type]) : undefined;
 }
 
-function policyGroup(rules: readonly Finding[], item: (finding: Finding) => Markup): Content {
-  const { object, place, target } = rules[0] as Finding;
-  const noun = object?.type.endsWith('rule') ? 'rules' : 'objects';
-  return group('policy', `${rules.length} unmanaged ${noun} in ${place?.name} on ${target}`, rules, rules.map(item));
+function headingOf(crowd: string | Cause | Finding, findings: readonly Finding[]): string {
+  if (typeof crowd === 'object' && 'label' in crowd) return `findings: ${crowd.label}`;
+  const { object, place, target } = findings[0] as Finding;
+  return `unmanaged ${object?.type.endsWith('rule') ? 'rules' : 'objects'} in ${place?.name} on ${target}`;
 }
 
-function group(kind: string, heading: string, findings: readonly Finding[], items: Content): Markup {
-  const fresh = findings.filter((finding) => ['new', 'altered'].includes(statusOf(finding))).length;
+/** The script rewrites the badge, the counts and the worst title to tell of the findings that a filter leaves. */
+function group(kind: string, heading: string, findings: readonly Finding[], item: Item): Markup {
+  const fresh = findings.filter((finding) => isNews(finding) && !finding.waived).length;
   return html`
     <li class="group ${kind}">
       <details${findings.length <= LARGEST_OPEN_GROUP && html` open`}>
         <summary>
           ${severityBadge(worstOf(findings.map(({ severity }) => severity)))}
           <span class="title">
-            ${heading} ${fresh > 0 && html`<span class="mark new">${fresh} new or altered</span>`}
+            <span class="size">${count(findings.length)}</span> ${heading} <span class="mark new">${fresh > 0 && `${fresh} new or altered`}</span>
             <small>Worst: ${findings[0]?.title}</small>
           </span>
           <span class="aside">${severityCounts(findings)}</span>
         </summary>
-        ${list(items)}
+        ${list(findings.map(item))}
       </details>
     </li>`;
 }

@@ -3,7 +3,7 @@ import { flowEndText } from '../../../findings/phrases.ts';
 import type { Finding, Flow } from '../../../findings/schema.ts';
 import { compareSeverity } from '../../../findings/severity.ts';
 import { listSome, plural } from '../../../text.ts';
-import { anchorOf } from './finding.ts';
+import { anchorOf } from './links.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
 const MOST_ARROWS = 8;
@@ -46,7 +46,7 @@ export function flowMap(findings: readonly Finding[]): Content {
         </svg>
         <figcaption>
           Example packets, from group to group.
-          ${arrows.some(isUncertain) && ' A dashed one is not certain.'}
+          ${arrows.some(isUncertain) && ' A dashed one is not certain, or another firewall stops it.'}
           ${rest > 0 && ` The findings list ${plural(rest, 'more pair')}.`}
         </figcaption>
       </figure>
@@ -75,7 +75,7 @@ function nodeKey(arrow: Arrow, end: 'from' | 'to'): string {
 }
 
 function isUncertain({ flows }: Arrow): boolean {
-  return flows.every(({ certain }) => certain === false);
+  return flows.every(({ certain, stoppedBy }) => certain === false || stoppedBy);
 }
 
 function line(arrow: Arrow, start: number, end: number, namesTarget: boolean): Markup {

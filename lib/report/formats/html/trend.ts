@@ -1,7 +1,7 @@
 import { timeText } from '../../../findings/phrases.ts';
 import type { Report } from '../../../findings/schema.ts';
-import { SEVERITIES } from '../../../findings/severity.ts';
 import { plural } from '../../../text.ts';
+import { PRESSING } from '../../since.ts';
 import { count, html, type Markup } from './markup.ts';
 
 type Point = Report['trend'][number];
@@ -12,9 +12,6 @@ const TOP = 16;
 const BASE = 100;
 const FEWEST_SLOTS = 14;
 
-/** Thousands of findings that are only for information would flatten the rest. */
-const CHARTED = SEVERITIES.filter((severity) => severity !== 'info');
-
 /** One bar for each recent run. A run that could not read everything is marked, because its bar may be too short. */
 export function trendChart(trend: readonly Point[]): Markup | undefined {
   const [first, last] = [trend[0], trend.at(-1)];
@@ -22,9 +19,9 @@ export function trendChart(trend: readonly Point[]): Markup | undefined {
   const most = Math.max(1, ...trend.map(totalOf));
   const slot = (WIDTH - LEFT) / Math.max(trend.length, FEWEST_SLOTS);
   const start = WIDTH - slot * trend.length;
-  const summary = `Findings to act on in the last ${plural(trend.length, 'run')}`;
+  const summary = `Findings that needed attention in the last ${plural(trend.length, 'run')}`;
   return html`
-    <figure>
+    <section><h2>Trend</h2><figure>
       <svg class="trend" viewBox="0 0 ${WIDTH} ${BASE + 20}" role="img" aria-label="${summary}: ${trend.map(totalOf).join(', ')}">
         <path class="grid" d="M${LEFT} ${TOP}H${WIDTH}M${LEFT} ${BASE}H${WIDTH}"/>
         <text x="${LEFT - 6}" y="${TOP + 4}" text-anchor="end">${count(most)}</text>
@@ -34,18 +31,18 @@ export function trendChart(trend: readonly Point[]): Markup | undefined {
         <text x="${WIDTH}" y="${BASE + 16}" text-anchor="end">${last.at.slice(0, 10)}</text>
       </svg>
       <figcaption>${summary}.${trend.some(({ problems }) => problems > 0) && ' “!” marks an incomplete run.'}</figcaption>
-    </figure>`;
+    </figure></section>`;
 }
 
 function totalOf({ findings }: Point): number {
-  return CHARTED.reduce((sum, severity) => sum + findings[severity], 0);
+  return PRESSING.reduce((sum, severity) => sum + findings[severity], 0);
 }
 
 function bar(point: Point, left: number, slot: number, scale: number): Markup {
   const { at, findings, problems } = point;
   const box = (kind: string, y: number, height: number): Markup =>
     html`<rect class="${kind}" x="${(left + slot * 0.14).toFixed(1)}" y="${y.toFixed(1)}" width="${(slot * 0.72).toFixed(1)}" height="${height.toFixed(1)}"/>`;
-  const present = CHARTED.filter((severity) => findings[severity] > 0);
+  const present = PRESSING.filter((severity) => findings[severity] > 0);
   let top = BASE;
   const boxes = present.map((severity) => {
     top -= findings[severity] * scale;

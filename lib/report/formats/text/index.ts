@@ -3,7 +3,7 @@ import type { Report } from '../../../findings/schema.ts';
 import { plural, printable } from '../../../text.ts';
 import { closingLists, problemLines } from '../../lists.ts';
 import { outlineOf } from '../../outline.ts';
-import { openingText } from '../../verdict.ts';
+import { openingText, toneOf } from '../../verdict.ts';
 import type { RenderOptions } from '../options.ts';
 import { changeSections } from './changes.ts';
 import { entryBlock, summaryBlock } from './findings.ts';
@@ -13,17 +13,19 @@ import { layoutFor } from './layout.ts';
 const MOST_LINES_WHEN_FOLDED = 5;
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
+const COLOURS = { clean: 'green', neutral: 'cyan', findings: 'red', incomplete: 'red' } as const;
+
 const FOLDED =
   'Findings of one kind are folded. --all shows each in full, and --output html=FILE lets you search them.';
 
 /** The verdict is at both ends, so that it is on the screen however long the report is. */
 export function renderText(report: Report, options: RenderOptions): string {
-  const { status, planned, problems, warnings, run } = report;
+  const { planned, problems, warnings, run } = report;
   const layout = layoutFor(options);
   const { paint, list } = layout;
   const outline = outlineOf(report.findings, options.all);
   const most = outline.isFolded ? MOST_LINES_WHEN_FOLDED : undefined;
-  const verdict = paint(['bold', status === 'clean' ? 'green' : 'red'], printable(openingText(report)));
+  const verdict = paint(['bold', COLOURS[toneOf(report)]], printable(openingText(report)));
   const sections = [
     ...list('Could not check', problemLines(problems), UNLIMITED),
     ...(planned && !outline.isFolded ? [] : summaryBlock(outline, layout)),
