@@ -62,6 +62,15 @@ function holderOf(path: string): string {
   return kindAt(path) ? (stepsOf(path).at(-2)?.path ?? spaceOf(path)) : collectionOf(collectionOf(path));
 }
 
+/** `type_filter` lists kinds, and `filter` is `Type-` and a regular expression. With neither, a tree has no children. */
+function kindsAskedFor(query: URLSearchParams): RegExp {
+  const pattern = query
+    .get('filter')
+    ?.replace(/^Type-$/, '.*')
+    .replace(/^Type-/, '');
+  return new RegExp(`^(?:${pattern ?? query.get('type_filter')?.replaceAll(';', '|') ?? ''})$`);
+}
+
 function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manager): (url: URL) => SimulatedReply {
   const paths = [...objects.keys()];
   const byList = groupBy(paths, collectionOf);
@@ -76,11 +85,11 @@ function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manage
     ...realized,
   };
 
-  function childrenOf(parent: string, kinds: readonly string[]): Body[] {
+  function childrenOf(parent: string, kinds: RegExp): Body[] {
     return (byParent.get(parent) ?? []).flatMap((path) => {
       const body = objects.get(path);
       const kind = kindAt(path)?.name ?? String(body?.resource_type);
-      if (!kinds.includes(kind)) return [];
+      if (!kinds.test(kind)) return [];
       return { resource_type: `Child${kind}`, [kind]: { ...body, children: childrenOf(path, kinds) } };
     });
   }
@@ -104,7 +113,7 @@ function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manage
       return json({
         resource_type: 'Infra',
         path,
-        children: childrenOf(path, query.get('type_filter')?.split(';') ?? []),
+        children: childrenOf(path, kindsAskedFor(query)),
       });
     }
     if (body)

@@ -2,11 +2,13 @@ import { append, groupBy } from '../collections.ts';
 import { describeError } from '../errors.ts';
 import type { Estate } from '../estate/estate.ts';
 import { type ObjectRef, refId } from '../estate/form.ts';
+import type { ObjectType } from '../estate/object-type.ts';
 import type { UnreadObjects } from '../estate/unread-objects.ts';
 import type { ResourceInstance, StateProblem } from '../state/types.ts';
 import { linkCauses } from './causes.ts';
+import { foreignScopeTest, toleratingTags } from './foreign-tags.ts';
 import { ResourceComparison } from './resource-comparison.ts';
-import type { ClaimContext, Comparable, Drift, ResourceType } from './types.ts';
+import type { Claim, ClaimContext, Comparable, Drift } from './types.ts';
 
 export interface CompareInput {
   platform: Comparable;
@@ -15,11 +17,13 @@ export interface CompareInput {
   instances: readonly ResourceInstance[];
   /** Without every state, an object that nothing claims may still be managed. */
   hasAllStates: boolean;
+  /** The scopes whose tags another system sets. */
+  foreignScopes?: readonly string[];
 }
 
 export interface Comparison {
   drifts: Drift[];
-  /** One for each current instance of a known type. */
+  /** One for each current instance that is compared, in full or lightly. */
   resources: ResourceComparison[];
   /** Managed instances of a kind that driftwall does not compare. */
   unchecked: ResourceInstance[];
@@ -71,7 +75,7 @@ interface ResourcesCompared extends Pick<Comparison, 'resources' | 'unchecked' |
   doubtfulTypes: Set<string>;
 }
 
-function compareResources({ platform, estate, unread, instances }: CompareInput): ResourcesCompared {
+function compareResources({ platform, estate, unread, instances, foreignScopes }: CompareInput): ResourcesCompared {
   const types = new Map(platform.resourceTypes.flatMap((type) => type.names.map((name) => [name, type] as const)));
   const current = groupBy(
     instances.filter(({ mode, deposed }) => mode === 'managed' && !deposed),
@@ -94,18 +98,21 @@ function compareResources({ platform, estate, unread, instances }: CompareInput)
     doubtfulTypes: new Set(),
   };
 
+  const isForeign = foreignScopes && foreignScopeTest(foreignScopes);
+  const tolerating = (claim: Claim): Claim => (isForeign ? toleratingTags(claim, estate, isForeign) : claim);
+
   for (const instance of instances) {
-    const type = instance.mode === 'managed' ? types.get(instance.type) : undefined;
+    const type = instance.mode === 'managed' ? (types.get(instance.type) ?? platform.lightCheck) : undefined;
     try {
       const resource = new ResourceComparison(instance, estate, unread);
-      if (type) compareClaims(resource, type, context);
-      if (resource.held.length > 0 && !instance.deposed) {
-        result.resources.push(resource);
-        continue;
-      }
-      const mentioned = resource.held.length > 0 ? resource.held : (platform.mentionedBy?.(instance, estate) ?? []);
-      for (const object of mentioned) result.spared.add(refId(object));
-      if (instance.mode === 'managed' && !instance.deposed) result.unchecked.push(instance);
+      resource.isLight = type !== undefined && type === platform.lightCheck;
+      if (type) compareClaims(resource, type.object, [type.claim(instance, context)].flat().map(tolerating));
+      const holdsAny = resource.held.length > 0;
+      if (holdsAny && !instance.deposed) result.resources.push(resource);
+      else if (instance.mode === 'managed' && !instance.deposed) result.unchecked.push(instance);
+      const mentioned = holdsAny && !resource.isLight ? [] : (platform.mentionedBy?.(instance, estate) ?? []);
+      for (const object of instance.deposed ? [...mentioned, ...resource.held] : mentioned)
+        result.spared.add(refId(object));
     } catch (error) {
       if (type) result.doubtfulTypes.add(type.object.name);
       result.problems.push({
@@ -117,9 +124,8 @@ function compareResources({ platform, estate, unread, instances }: CompareInput)
   return result;
 }
 
-function compareClaims(resource: ResourceComparison, type: ResourceType, context: ClaimContext): void {
-  const claims = [type.claim(resource.instance, context)].flat();
-  const own = claims.filter((claim) => claim.type === type.object);
+function compareClaims(resource: ResourceComparison, main: ObjectType, claims: readonly Claim[]): void {
+  const own = claims.filter((claim) => claim.type === main);
   for (const claim of claims) {
     const isMain = claims.length === 1 || (own.length === 1 && claim === own[0]);
     resource.compare(claim, isMain ? undefined : refId({ type: claim.type.name, key: claim.key }));

@@ -1,6 +1,7 @@
 import { groupBy } from '../collections.ts';
 import { fillPositions, keptInOrder } from '../difference/order.ts';
 import type { LiveObject } from '../estate/form.ts';
+import { canonical } from '../json.ts';
 import type { ChildClaims, Claim } from './types.ts';
 
 export interface Pair {
@@ -30,21 +31,42 @@ export function pairChildren({ claims, ordered }: ChildClaims, children: readonl
   });
 }
 
+type Matches = Map<Claim, LiveObject>;
+
 function matchChildren(claims: readonly Claim[], children: readonly LiveObject[]): (LiveObject | undefined)[] {
+  const matches: Matches = new Map();
   const unmatched = new Map(children.map((child) => [child.key, child]));
-  const byKey = claims.map(({ key }) => {
-    const live = unmatched.get(key);
-    unmatched.delete(key);
-    return live;
-  });
-  // Some platforms reissue a child's id whenever its parent is saved.
+  for (const claim of claims) {
+    const live = unmatched.get(claim.key);
+    if (live) matches.set(claim, live);
+    unmatched.delete(claim.key);
+  }
+  // Some platforms reissue a child's id whenever its parent is saved, and some older states hold no ids.
   const liveByName = groupBy(unmatched.values(), ({ name }) => name);
-  const claimsByName = groupBy(
-    claims.filter((_, index) => !byKey[index]),
+  for (const [name, namesakes] of groupBy(
+    claims.filter((claim) => !matches.has(claim)),
     ({ name }) => name,
-  );
-  return claims.map(({ name }, index) => {
-    const namesakes = liveByName.get(name);
-    return byKey[index] ?? (namesakes?.length === 1 && claimsByName.get(name)?.length === 1 ? namesakes[0] : undefined);
-  });
+  )) {
+    matchNamesakes(namesakes, liveByName.get(name) ?? [], matches);
+  }
+  return claims.map((claim) => matches.get(claim));
+}
+
+/** Children of one name pair by what they say. The rest pair in order, but only if none was added or removed. */
+function matchNamesakes(claims: readonly Claim[], children: readonly LiveObject[], matches: Matches): void {
+  const free = new Set(children);
+  if (claims.length > 1 || children.length > 1) {
+    for (const sameFields of groupBy(claims, ({ form }) => Object.keys(form).join()).values()) {
+      const fields = Object.keys(sameFields[0]?.form ?? {});
+      const contentOf = ({ form }: Claim | LiveObject): string => canonical(fields.map((field) => form[field]));
+      const byContent = groupBy([...free].reverse(), contentOf);
+      for (const claim of sameFields) {
+        const twin = byContent.get(contentOf(claim))?.pop();
+        if (twin && free.delete(twin)) matches.set(claim, twin);
+      }
+    }
+  }
+  const rest = claims.filter((claim) => !matches.has(claim));
+  if (rest.length !== free.size) return;
+  for (const [index, live] of [...free].entries()) matches.set(rest[index] as Claim, live);
 }

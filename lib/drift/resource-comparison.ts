@@ -18,6 +18,8 @@ export class ResourceComparison {
   readonly strays: Drift[] = [];
   isAnyPresent = false;
   isAllRead = true;
+  /** Its type has no field table, so it got the platform's light check. */
+  isLight = false;
   readonly instance: ResourceInstance;
   readonly #estate: Estate;
   readonly #unread: UnreadObjects;
@@ -74,7 +76,7 @@ export class ResourceComparison {
     child: string | undefined,
     moves: Change[],
   ): void {
-    const changes = [...changesBetween(claim.form, live.form, prefix), ...moves];
+    const changes = [...changesBetween(claim.form, live.form, prefix), ...(claim.changes ?? []), ...moves];
     if (changes.length > 0) {
       const expected = { ...live, position, form: overlay(live.form, claim.form) };
       const undo = [{ ref: live, object: expected }];

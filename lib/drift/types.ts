@@ -21,6 +21,8 @@ export interface Claim {
   /** Its place among its parent's children if it had to be put back. Default: where it is, or last. */
   position?: number;
   children?: readonly ChildClaims[];
+  /** Differences that the platform found while it read, in values that no form may keep. */
+  changes?: readonly Change[];
 }
 
 /** Children that a resource holds inline, such as the rules of a policy. Their drift is drift of the resource. */
@@ -28,7 +30,7 @@ export interface ChildClaims {
   /** Terraform's name for the list: changes read `rule[2].action`. */
   attribute: string;
   type: AssessedType;
-  /** Paired with live children by key, then by a name that only one has. */
+  /** Paired with live children by key, then by name, and namesakes by content and order. */
   claims: readonly Claim[];
   /** Whether the order of `claims` is compared with the order of the live children's `position`. */
   ordered: boolean;
@@ -59,10 +61,14 @@ export interface ResourceType {
   importId?(object: LiveObject, estate: Estate): string | undefined;
 }
 
+/** Tells only whether a resource is gone or was edited, for Terraform types that no `ResourceType` names. */
+export type LightCheck = Pick<ResourceType, 'object' | 'claim'>;
+
 /** What comparing needs of a platform. */
 export interface Comparable {
   objectTypes: readonly AssessedType[];
   resourceTypes: readonly ResourceType[];
+  lightCheck?: LightCheck;
   /** Objects that a data source, or a resource of an unchecked type, keeps from counting as unmanaged. */
   mentionedBy?(instance: ResourceInstance, estate: Estate): readonly ObjectRef[];
 }
@@ -112,6 +118,8 @@ export interface Assessment {
   detail?: string;
   /** Replaces the usual advice, for when applying again will not cure the drift. */
   fix?: string;
+  /** The objects that the drift's own merely stands for. They are what `fix` goes on to offer for import. */
+  standsFor?: readonly LiveObject[];
   /** Only replacing the resource will mend it, so the fix offers `-replace`. */
   replace?: boolean;
   /** Replaces the object's last writer. `null` when the platform keeps no record of such a change. */

@@ -3,7 +3,7 @@ import { DriftwallError } from '../errors.ts';
 import type { Severity } from '../findings/severity.ts';
 import { isUnset, pick } from '../json.ts';
 import type { Codec } from './codecs.ts';
-import type { Form, Value } from './form.ts';
+import type { Form, LiveObject, ObjectRef, Value } from './form.ts';
 
 export { pick };
 
@@ -32,6 +32,8 @@ export interface Field<V extends Value = Value> {
   severity?: Severity | ((expected: Value, actual: Value) => Severity);
   /** The object types whose keys this field's strings may be. */
   refersTo?: readonly string[];
+  /** For a set of tags: the scope or category of one, by which a target can leave it to another system. */
+  tagScope?(tag: Value, estate: { at(ref: ObjectRef): LiveObject | undefined }): string;
   /** A change is named, and its values are never shown. */
   secret?: boolean;
   /** Joined its table after a release. It stays out of digests, which the waivers of that release still hold. */

@@ -19,10 +19,11 @@ export interface Compared {
 export function compareTarget(target: Target, { live, states, stateProblems }: Reading): Compared {
   const hasAllStates = stateProblems.length === 0;
   const instances = instancesFor(target, states);
-  const whole = compare({ ...live, instances, hasAllStates });
+  const input = { ...live, hasAllStates, foreignScopes: target.managedElsewhere?.tagScopes };
+  const whole = compare({ ...input, instances });
   const foreign = foreignProviders(whole.resources);
   const local = instances.filter(({ provider }) => !foreign.includes(provider));
-  const comparison = foreign.length > 0 ? compare({ ...live, instances: local, hasAllStates }) : whole;
+  const comparison = foreign.length > 0 ? compare({ ...input, instances: local }) : whole;
 
   const problems = comparison.problems.map(({ state, message }) => ({
     states: [state],

@@ -16,12 +16,17 @@ export function coverageOf(
     ({ instance, isAllRead }) => isAllRead && filter.includes(instance.state),
   );
   const unchecked = comparison.unchecked.filter(({ state }) => filter.includes(state));
+  const light = countsByType(checked.flatMap(({ instance, isLight }) => (isLight ? instance : [])));
   return {
-    target: { name, kind, checked: checked.length },
-    unchecked: [...groupBy(unchecked, ({ type }) => type)]
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([type, { length: count }]) => ({ target: name, type, count })),
+    target: { name, kind, checked: checked.length, ...(light.length > 0 && { lightlyChecked: light }) },
+    unchecked: countsByType(unchecked).map((counted) => ({ target: name, ...counted })),
   };
+}
+
+function countsByType(instances: readonly { type: string }[]): { type: string; count: number }[] {
+  return [...groupBy(instances, ({ type }) => type)]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([type, { length: count }]) => ({ type, count }));
 }
 
 export function troubleOf(

@@ -9,6 +9,8 @@ import type { Flow } from '../findings/schema.ts';
 const UNDO_OPENS_TRAFFIC =
   "Careful: undoing this would open traffic that is now blocked. Find out first whether it is someone's incident response.";
 
+const MOST_BLOCKS = 3;
+
 export interface FixContext {
   platform: Platform;
   estate: Estate;
@@ -21,11 +23,11 @@ export function fixFor(drift: Drift, assessment: Assessment, flows: readonly Flo
 
 function advice(
   { kind, type, live, instance, cause }: Drift,
-  { fix, replace }: Assessment,
+  { fix, replace, standsFor = [] }: Assessment,
   context: FixContext,
 ): string[] {
   if (!instance) {
-    if (fix) return [fix];
+    if (fix) return [fix, ...standsFor.slice(0, MOST_BLOCKS).flatMap((each) => importBlock(each, context) ?? [])];
     const block = live && importBlock(live, context);
     const keep = block ? 'import it into Terraform:' : 'declare it in Terraform or waive this finding.';
     return [`Delete this ${nounOf(type)} if nobody needs it. To keep it, ${keep}`, ...(block ? [block] : [])];

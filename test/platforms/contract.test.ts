@@ -93,13 +93,14 @@ describe.each(SCENARIOS)('$kind keeps the contract', (scenario) => {
     expect(new Set(driftIn(report).map((finding) => finding.kind))).toEqual(new Set(['missing', 'changed']));
   });
 
-  it('counts a resource type that it does not know as unchecked', async () => {
+  it('counts a resource type that it does not know as unchecked, or as lightly checked', async () => {
     const [first] = state.resources.filter(({ mode }) => mode === 'managed');
     const type = `${first.type.split('_')[0]}_novelty`;
     const report = await run(false, {
       state: { ...state, resources: [...state.resources, { ...first, type, instances: first.instances.slice(0, 1) }] },
     });
-    expect(report.unchecked).toContainEqual({ target: kind, type, count: 1 });
+    const counted = platform.lightCheck ? report.targets[0].lightlyChecked : report.unchecked;
+    expect(counted).toContainEqual(expect.objectContaining({ type, count: 1 }));
   });
 
   it('lets no secret from credentials, state or replies reach an output or a stored file', async () => {

@@ -2,6 +2,7 @@ import type { Platform } from '../../contract/platform.ts';
 import { policyNotEnforced } from './checks/policy-not-enforced.ts';
 import { widenedBuiltIn } from './checks/widened-built-in.ts';
 import { firewall } from './firewall/index.ts';
+import { lightCheck } from './light/type.ts';
 import { environment } from './login.ts';
 import { read } from './read/index.ts';
 import { objectTypes, resourceTypes } from './types/index.ts';
@@ -14,6 +15,7 @@ export const platform: Platform = {
   limits: { concurrency: 16, perSecond: 80 },
   objectTypes,
   resourceTypes,
+  lightCheck,
   read,
   // A data source only looks an object up: whoever made that object by hand can still change it unseen.
   mentionedBy: ({ mode, attributes: { path } }, estate) =>

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { asList, type Codec, flag, isUnset, mapOf, number, scalar, text, textSet } from '../../estate/codecs.ts';
+import type { Estate } from '../../estate/estate.ts';
 import type { Value } from '../../estate/form.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../estate/object-type.ts';
 import type { Severity } from '../../findings/severity.ts';
@@ -48,10 +49,15 @@ export function highWhenOff(_: Value, actual: Value): Severity {
 /** The attributes that vCenter did not report for this object. They are not compared. */
 export const unreported = { as: textSet, compare: 'never' } as const satisfies Field;
 
+function categoryOf(tag: Value, estate: Pick<Estate, 'at'>): string {
+  const key = String(estate.at({ type: 'tag', key: String(tag) })?.form.category_id);
+  return estate.at({ type: 'tag-category', key })?.name ?? '';
+}
+
 /** What every managed entity has. `addEntity` supplies the values. */
 export const entityFields = {
   name: { as: entityName, severity: 'low' },
-  tags: { as: textSet, refersTo: ['tag'] },
+  tags: { as: textSet, refersTo: ['tag'], tagScope: categoryOf },
   custom_attributes: { as: textMap, severity: 'low' },
   inventory_path: { as: text, compare: 'never' },
   parent_id: { as: moid, api: 'parent', compare: 'never' },

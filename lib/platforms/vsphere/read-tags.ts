@@ -10,7 +10,7 @@ import { TaggingClient } from './api/tagging.ts';
 import type { Reading } from './entity.ts';
 import { tag, tagCategory } from './types/tag.ts';
 
-type TagContext = Pick<ReadContext, 'http' | 'instances' | 'snapshot'>;
+type TagContext = Pick<ReadContext, 'http' | 'instances' | 'snapshot' | 'target'>;
 
 /** Tags in use that no state manages are read only so that findings and checks can name them. */
 const MOST_OTHER_TAGS = 200;
@@ -52,7 +52,7 @@ function attachmentsScope(instances: TagContext['instances']): Scope {
 
 async function readWith(
   client: TaggingClient,
-  { instances, snapshot }: TagContext,
+  { instances, snapshot, target }: TagContext,
   entities: readonly Reference[],
 ): Promise<Reading['tagsOf']> {
   const managed = instances.filter(({ mode }) => mode === 'managed');
@@ -67,11 +67,24 @@ async function readWith(
   const expected = attached ? managed.flatMap(({ attributes }) => asList(attributes.tags).map(textOf)) : [];
   const needed = new Set([...idsOf('vsphere_tag'), ...expected.filter((id) => !seen.has(id))]);
   const others = [...seen].filter((id) => !needed.has(id)).sort();
+  // Only its category says whether a tag is another system's.
+  const needsCategories = target.managedElsewhere?.tagScopes !== undefined;
   const [unreadTags] = await Promise.all([
     addEach(client, tag, [...needed], snapshot),
     addEach(client, tagCategory, idsOf('vsphere_tag_category'), snapshot),
-    addEach(client, tag, others.slice(0, MOST_OTHER_TAGS), snapshot, { isIncidental: true }),
+    addEach(client, tag, needsCategories ? others : others.slice(0, MOST_OTHER_TAGS), snapshot, { isIncidental: true }),
   ]);
+  if (needsCategories) {
+    const named = snapshot.objects.flatMap(({ type, form }) => (type === tag.name ? String(form.category_id) : []));
+    const read = new Set(idsOf('vsphere_tag_category'));
+    await addEach(
+      client,
+      tagCategory,
+      named.filter((id) => !read.has(id)),
+      snapshot,
+      { isIncidental: true },
+    );
+  }
   const hidden = new Set(unreadTags.filter((id) => !seen.has(id)));
   if (!attached || expected.some((id) => hidden.has(id))) {
     if (attached) snapshot.couldNotRead({ types: [] }, HIDDEN_TAGS);

@@ -29,7 +29,7 @@ const CASES = {
     ['changed nsxt_policy_security_policy.shop connectivity_preference', 'deny-by-default shop'],
     /^opened /,
   ],
-  'stranger-tagged': [['stray-tag waf-01'], /^opened waf-01 > db-01 tcp\/5432/],
+  'stranger-tagged': [['stray-tag shop-api'], /^opened waf-01 > db-01 tcp\/5432/],
   'exclusion-swapped': [
     ['firewall-bypass shop-web', 'missing nsxt_policy_firewall_exclude_list_member.scanner', 'unmanaged shop-web'],
     /^opened .* > web-01/,

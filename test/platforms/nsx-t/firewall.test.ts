@@ -123,7 +123,7 @@ describe('a VM that no state tags', () => {
     expect([driftIn(report), others]).toEqual([[], []]);
     expect(finding).toMatchObject({ kind: 'policy', severity: 'high', detail: 'It carries env|prod and shop|api.' });
     expect(flowsOf(finding)).toContain('opened waf-01 > db-01 tcp/5432');
-    expect(finding.fix).toContain('to = nsxt_policy_vm_tags.vm_waf_01');
+    expect(finding.fix).toContain('to = nsxt_policy_vm_tags.waf_01');
   });
 
   test.each(

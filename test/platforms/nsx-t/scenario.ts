@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import type { Scenario } from '../../support/scenario.ts';
 import { addEdge, both, CORE } from './edge.ts';
@@ -76,3 +77,12 @@ export const scenario: Scenario = {
   },
   isReadOnly: ({ method, url }) => method === 'GET' || /^\/api\/session\/(?:create|destroy)$/.test(url.pathname),
 };
+
+/** The report on the whole shop after a change, which must be complete. `options` go to `check`. */
+export async function wholeShopAfter(change, intercept?, options?) {
+  const shop = wholeShop();
+  change(shop);
+  const report = await shop.check(intercept, options);
+  expect(report.problems).toEqual([]);
+  return report;
+}

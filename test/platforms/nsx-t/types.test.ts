@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { driftIn } from '../../support/check.ts';
-import { CORE, wholeShop } from './scenario.ts';
+import { wholeShopAfter as after, CORE } from './scenario.ts';
 import {
   briefDrift,
   DEFAULT_RULE,
@@ -12,14 +12,6 @@ import {
   SHOP,
   withoutTree,
 } from './shop.ts';
-
-async function after(change, intercept?) {
-  const shop = wholeShop();
-  change(shop);
-  const report = await shop.check(intercept);
-  expect(report.problems).toEqual([]);
-  return report;
-}
 
 const set = (type, name, fields) => (shop) => Object.assign(shop.live(type, name), fields);
 const setAt = (path, fields) => (shop) => Object.assign(shop.at(path), fields);
@@ -239,7 +231,7 @@ test('an object remade under its old name is one missing and one unmanaged', asy
 
 test.each([
   ['Group', `${DOMAIN}/groups/new`, 'group'],
-  ['SecurityPolicy', `${DOMAIN}/security-policies/new`, 'security_policy'],
+  ['SecurityPolicy', `${DOMAIN}/security-policies/new`, 'parent_security_policy'],
   ['Rule', `${DOMAIN}/gateway-policies/core/rules/new`, 'gateway_policy_rule'],
   ['PolicyNatRule', `${GATEWAY}/nat/USER/nat-rules/new`, 'nat_rule'],
   ['Segment', `${GATEWAY}/segments/new`, 'fixed_segment'],

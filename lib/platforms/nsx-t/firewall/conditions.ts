@@ -6,7 +6,7 @@ import type { Condition } from '../types/criteria.ts';
 import { segment } from '../types/segment.ts';
 import { segmentPort } from '../types/segment-port.ts';
 import { strayTags } from '../types/stray-tags.ts';
-import { virtualMachine } from '../types/virtual-machine.ts';
+import { type Vm, virtualMachine } from '../types/virtual-machine.ts';
 
 const OPERATORS: Record<string, (text: string, wanted: string) => boolean> = {
   EQUALS: (text, wanted) => text === wanted,
@@ -56,12 +56,12 @@ function meets(object: LiveObject, condition: Condition, estate: Estate): boolea
   return OPERATORS[condition.operator]?.(text, wantedBy(condition).text) === true;
 }
 
-/** A VM's stray tags count for as long as the object that stands for them is there. */
-function tagsOf({ key, form }: LiveObject, estate: Estate): Tag[] {
+/** A VM's stray tags count for as long as the objects that stand for them are there. */
+function tagsOf({ form }: LiveObject, estate: Estate): Tag[] {
   const tags = form.tag as Tag[];
-  const strays = (form.stray_tag ?? []) as Tag[];
-  if (strays.length === 0 || estate.get(strayTags, key)) return tags;
-  return tags.filter(({ scope, tag }) => !strays.some((stray) => stray.scope === scope && stray.tag === tag));
+  const undone = ((form as Partial<Vm['form']>).stray_tag ?? []).filter(({ group }) => !estate.get(strayTags, group));
+  if (undone.length === 0) return tags;
+  return tags.filter(({ scope, tag }) => !undone.some((stray) => stray.scope === scope && stray.tag === tag));
 }
 
 function textsOf({ form }: LiveObject, key: string): string[] {

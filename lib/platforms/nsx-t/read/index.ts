@@ -4,6 +4,7 @@ import { nounOf } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { compareText } from '../../../text.ts';
 import type { NsxClient } from '../client.ts';
+import { addOtherObjects } from '../light/read.ts';
 import { logIn } from '../login.ts';
 import { GLOBAL, isProject, isVpc, LOCAL } from '../paths.ts';
 import { typeOf } from '../types/index.ts';
@@ -18,6 +19,7 @@ import { identityOf, latestWriterOf } from './identity.ts';
 import { addVms, readInventory } from './inventory.ts';
 import { joined } from './joined.ts';
 import { readManagerApi } from './manager-api.ts';
+import { spareManagerApiTwins } from './manager-api-twins.ts';
 import { askAboutGroups } from './members.ts';
 import { type Node, Nodes } from './nodes.ts';
 import { readProjects } from './projects.ts';
@@ -77,10 +79,12 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   const estate = new LiveEstate(snapshot.objects);
   await Promise.all([
     askAboutGroups(client, estate, context),
+    addOtherObjects(client, nodes, context),
     context.target.hitCounts && readHits(client, estate, snapshot),
   ]);
   addExclusions(exclusions, estate, context);
   addUnattached(estate, snapshot);
+  spareManagerApiTwins(nodes, context);
   addStrayTags(estate, context);
   addDeleted(estate, context);
   // Neither the tree nor parallel reads keep an order, and a report must not depend on one.

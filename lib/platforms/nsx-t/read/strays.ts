@@ -1,4 +1,5 @@
 import type { ReadContext } from '../../../contract/platform.ts';
+import { foreignScopeTest } from '../../../drift/foreign-tags.ts';
 import { toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import { expectedForm } from '../../../estate/object-type.ts';
@@ -13,8 +14,8 @@ import { type Vm, virtualMachine } from '../types/virtual-machine.ts';
 
 const TAGGERS = ['nsxt_policy_vm_tags', 'nsxt_vm_tags'];
 
-/** Adds a `stray-tags` object for each VM that no state tags, and that its tags have put in a managed group. */
-export function addStrayTags(estate: Estate, { instances, snapshot }: ReadContext): void {
+/** Adds a `stray-tags` object for each managed group that VMs have joined through tags that no state gave them. */
+export function addStrayTags(estate: Estate, { instances, snapshot, target }: ReadContext): void {
   const managed = instances.filter(({ mode }) => mode === 'managed');
   const tagged = new Set(managed.filter(({ type }) => TAGGERS.includes(type)).map(({ attributes }) => attributes.id));
   const strangers = new Set(estate.all(virtualMachine).filter(({ key, form }) => form.tag.length && !tagged.has(key)));
@@ -23,22 +24,20 @@ export function addStrayTags(estate: Estate, { instances, snapshot }: ReadContex
   const groups = new Map(
     managed.filter(({ type }) => type === 'nsxt_policy_group').map((each) => [String(each.attributes.path), each]),
   );
-  const found = new Map<Vm, { tag: Tag[]; groups: string[] }>();
+  const isForeign = foreignScopeTest(target.managedElsewhere?.tagScopes);
   for (const [path, instance] of groups) {
     const through = (criteria?: Criteria): Map<Vm, Tag[]> =>
       joinedByTag(withNested(path, criteria, estate, groups), strangers, estate);
     const joined = through(estate.get(group, path)?.form.criteria);
     if (joined.size === 0) continue;
     // A VM that only changed criteria let in is that change's doing.
-    for (const vm of through(criteriaInState(instance)).keys()) {
-      const tags = joined.get(vm);
-      const { tag = [], groups: paths = [] } = found.get(vm) ?? {};
-      if (tags) found.set(vm, { tag: toSet([...tag, ...tags]), groups: [...paths, path] });
-    }
-  }
-  for (const [vm, raw] of found) {
-    vm.form.stray_tag = raw.tag;
-    snapshot.add(strayTags, raw, { key: vm.key, name: vm.name });
+    const strays = [...through(criteriaInState(instance)).keys()].flatMap((vm) =>
+      toSet(joined.get(vm) ?? []).flatMap((tag) => (isForeign(tag.scope) ? [] : { vm, tag })),
+    );
+    if (strays.length === 0) continue;
+    for (const { vm, tag } of strays) vm.form.stray_tag = [...vm.form.stray_tag, { ...tag, group: path }];
+    const raw = { tags: strays.map(({ tag }) => tag), groups: [path], vms: strays.map(({ vm }) => vm.key) };
+    snapshot.add(strayTags, raw, { key: path, name: estate.get(group, path)?.name ?? path });
   }
 }
 

@@ -5,10 +5,17 @@ import { DriftwallError } from '../../../errors.ts';
 import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Form, LiveObject, Value } from '../../../estate/form.ts';
-import { type Attributes, expectedForm, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
+import {
+  type Attributes,
+  expectedForm,
+  type Field,
+  type FieldTable,
+  type ObjectType,
+  pick,
+} from '../../../estate/object-type.ts';
 import { isRecord } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
-import { GLOBAL, idOf, LOCAL, parentOf, spaceOf } from '../paths.ts';
+import { GLOBAL, idOf, isVpc, LOCAL, parentOf, spaceOf } from '../paths.ts';
 
 export type Tag = { scope: string; tag: string };
 
@@ -26,14 +33,16 @@ export const tagSet: Codec<Tag[]> = z.transform((input: unknown, context) => {
     context.issues.push({ code: 'custom', message: 'expected a list of tags', input: undefined });
     return z.NEVER;
   }
-  const tags = items.map((item) => ({ scope: String(item.scope ?? ''), tag: String(item.tag ?? '') }));
-  return toSet(tags.filter(({ scope, tag }) => (scope || tag) && scope !== RUN_ID_SCOPE));
+  const all = items.map((item) => ({ scope: String(item.scope ?? ''), tag: String(item.tag ?? '') }));
+  return toSet(all.filter(({ scope, tag }) => (scope || tag) && scope !== RUN_ID_SCOPE));
 });
+
+export const tags = { as: tagSet, api: 'tags', tagScope: (tag) => (tag as Tag).scope } satisfies Field;
 
 export const labels = {
   display_name: { as: text, severity: 'low' },
   description: { as: text, severity: 'low' },
-  tag: { as: tagSet, api: 'tags', severity: 'low' },
+  tag: { ...tags, severity: 'low' },
 } satisfies FieldTable;
 
 /** Paths and addresses. State writes "any" as an empty set, and NSX as `ANY` in any letter case. */
@@ -85,7 +94,7 @@ export function pathResource(names: ResourceType['names'], object: ObjectType, r
   return {
     names,
     object,
-    importId: ({ key }) => key,
+    importId: importPathOf,
     claim(instance, context) {
       const claim = claimAt(object, pathOf(instance), instance.attributes, context.estate);
       if (mayBeAtAnotherSite(claim, context.estate)) return [];
@@ -97,6 +106,11 @@ export function pathResource(names: ResourceType['names'], object: ObjectType, r
 /** A Global Manager pushes down only what spans this site, so an absent copy proves nothing. */
 function mayBeAtAnotherSite({ type, key, parent }: Claim, estate: Estate): boolean {
   return spaceOf(key) === GLOBAL && !estate.get(type, key) && !(parent && estate.at(parent));
+}
+
+/** What is in a VPC needs an `nsxt_vpc_*` resource, which says so itself. */
+export function importPathOf({ key }: LiveObject): string | undefined {
+  return isVpc(key) ? undefined : key;
 }
 
 /** For an importer that takes no path: `/infra/tier-0s/a/locale-services/b/interfaces/c` is `a/b/c`. */

@@ -1,6 +1,7 @@
 import type { ResourceType } from '../../../drift/types.ts';
 import type { ObjectType } from '../../../estate/object-type.ts';
 import type { Kind } from '../kinds.ts';
+import { otherObject } from '../light/type.ts';
 import { bgpNeighbor, bgpNeighborResource } from './bgp-neighbor.ts';
 import { contextProfile, contextProfileResource } from './context-profile.ts';
 import { deleted } from './deleted.ts';
@@ -65,6 +66,7 @@ export const objectTypes: ObjectType[] = [
   floodProtectionProfile,
   reportedMembers,
   correctedMembers,
+  otherObject,
   deleted,
   space,
 ];

@@ -6,6 +6,7 @@ import { changedAmong, unseenByPlan } from './blind-spots.ts';
 import { anyOrSet, labels, pathResource } from './common.ts';
 import { inlineRules } from './rule.ts';
 import { onlyRenumbered, orderAmong } from './sequence.ts';
+import { besideCoOwners } from './shared-policy.ts';
 
 /** The provider has no attribute for these, so applying leaves them unset. */
 export const CONNECTIVITY_FIELDS = ['connectivity_preference', 'application_connectivity_strategy'];
@@ -58,12 +59,17 @@ export type PolicyForm = FormOf<typeof gatewayPolicy>;
 
 /** A policy that holds its rules inline, and a parent policy, which owns none. */
 function resourcesFor(type: ObjectType, withRules: string, parent: string): ResourceType[] {
-  const ordered = orderAmong([withRules, parent], type);
+  const inOrder = orderAmong([withRules, parent], type);
+  const ordered: typeof inOrder = (claim, ...rest) => inOrder(besideCoOwners(claim, ...rest), ...rest);
   return [
-    pathResource([withRules], type, (claim, instance, context) => ({
-      ...ordered(claim, instance, context),
-      children: [inlineRules(claim.key, instance.attributes.rule, context.estate)],
-    })),
+    {
+      ...pathResource([withRules], type, (claim, instance, context) => ({
+        ...ordered(claim, instance, context),
+        children: [inlineRules(claim.key, instance.attributes.rule, context.estate)],
+      })),
+      // Hand-made rules are imported one by one, and this resource would delete every rule that it does not list.
+      importId: undefined,
+    },
     pathResource([parent], type, ordered),
   ];
 }

@@ -5,15 +5,19 @@ import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
 import { pathResource, recordsIn } from './common.ts';
 import { CONNECTIVITY_FIELDS, gatewayPolicy, securityPolicy } from './policy.ts';
 import { firewallRule, inlineRule, inlineRules, MATCH_FIELDS } from './rule.ts';
+import { besideCoOwners } from './shared-policy.ts';
 
 const LAST_SEQUENCE_NUMBER = 2 ** 31 - 1;
 
 /** Adopts a policy that NSX installed. Whatever NSX set in it, and the resource cannot, is left alone. */
 function predefined(name: string, type: ObjectType): ResourceType {
-  return pathResource([name], type, (claim, { attributes }, { estate }) => ({
-    ...withoutFields(claim, ...CONNECTIVITY_FIELDS),
-    children: [inlineRules(claim.key, attributes.rule, estate), defaultRules(claim.key, attributes, estate)],
-  }));
+  return pathResource([name], type, (claim, instance, context) => {
+    const [{ attributes }, { estate }] = [instance, context];
+    return {
+      ...withoutFields(besideCoOwners(claim, instance, context), ...CONNECTIVITY_FIELDS),
+      children: [inlineRules(claim.key, attributes.rule, estate), defaultRules(claim.key, attributes, estate)],
+    };
+  });
 }
 
 function defaultRules(policy: string, { default_rule }: Attributes, estate: Estate): ChildClaims {

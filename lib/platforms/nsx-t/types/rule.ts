@@ -4,7 +4,7 @@ import { flag, number, scalar, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Attributes, FormOf } from '../../../estate/object-type.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
-import { anyOrSet, claimAt, firstOf, labels, pathResource, recordsIn } from './common.ts';
+import { anyOrSet, claimAt, firstOf, importPathOf, labels, pathResource, recordsIn } from './common.ts';
 import { onlyRenumbered, orderAmong } from './sequence.ts';
 import { entryBlocks, serviceEntries } from './service-entries.ts';
 
@@ -72,7 +72,7 @@ export type RuleForm = FormOf<typeof firewallRule>;
 function standaloneRule(name: string, policyType: string): ResourceType {
   return {
     ...pathResource([name], firewallRule, orderAmong([name], firewallRule)),
-    importId: ({ key, parent }) => (parent?.type === policyType ? key : undefined),
+    importId: (rule) => (rule.parent?.type === policyType ? importPathOf(rule) : undefined),
   };
 }
 

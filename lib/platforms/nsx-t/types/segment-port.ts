@@ -1,14 +1,14 @@
 import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
-import { tagSet } from './common.ts';
+import { tags } from './common.ts';
 
 export const segmentPort = defineObjectType({
   name: 'segment-port',
   noun: 'port',
   inventory: true,
   fields: {
-    tag: { as: tagSet, api: 'tags' },
+    tag: tags,
     attachment: { as: text, api: 'attachment.id', compare: 'never' },
   },
 });

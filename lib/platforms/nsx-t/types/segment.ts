@@ -70,7 +70,6 @@ export const segment = defineAssessedType({
       severity: 'high',
       addedLater: true,
     },
-    metadata_proxy_paths: { as: textSet, addedLater: true },
     connectivity: { as: upperCase, default: 'ON', ...inBlock('advanced_config', 'connectivity') },
     urpf_mode: { as: upperCase, default: 'STRICT', ...inBlock('advanced_config', 'urpf_mode') },
     hybrid: { as: flag, ...inBlock('advanced_config', 'hybrid') },

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../collections.ts';
-import { fillPositions, keptInOrder } from '../../../difference/order.ts';
+import { positionsAround, type Renumbered, stayedInOrder } from '../../../difference/order.ts';
 import type { Assessment, AssessmentContext, Claim, ClaimContext, Drift } from '../../../drift/types.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
@@ -7,14 +7,10 @@ import type { ObjectType } from '../../../estate/object-type.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { collectionOf } from '../paths.ts';
 
-interface Numbered {
+/** `is` is also absent when a policy has left its category. */
+interface Numbered extends Renumbered {
   instance: ResourceInstance;
-  expected: number;
-  /** Absent when the object is gone, or has left its category. */
-  live?: number;
 }
-
-type Present = Required<Numbered>;
 
 /**
  * Compares the sequence numbers of standalone rules, or of policies, as an order among their managed siblings. Only one
@@ -48,7 +44,7 @@ function displaced(
     if (sequence_number === undefined) return [];
     const live = estate.get(type, String(path));
     const isSibling = !category || live?.form.category === category;
-    return { instance, expected: numberOf(instance), live: isSibling ? live?.position : undefined };
+    return { instance, was: numberOf(instance), is: isSibling ? live?.position : undefined };
   });
   const families = groupBy(
     numbered,
@@ -66,7 +62,7 @@ function editedAlone(family: readonly Numbered[], type: ObjectType, estate: Esta
   if (!live) return [];
   const managed = new Set(family.map(({ instance }) => instance.attributes.path));
   const others = siblingsOf(live, type, estate).filter(({ key }) => !managed.has(key));
-  return others.length === 0 || hasPassed(others, edited.expected, live) ? [[edited.instance, edited.expected]] : [];
+  return others.length === 0 || hasPassed(others, edited.was, live) ? [[edited.instance, edited.was]] : [];
 }
 
 function siblingsOf(live: LiveObject, type: ObjectType, estate: Estate): LiveObject[] {
@@ -97,24 +93,12 @@ export function onlyRenumbered(
 
 function displacedAmong(family: readonly Numbered[]): [ResourceInstance, number][] {
   if (family.every(isUnchanged)) return [];
-  const wanted = family.toSorted((a, b) => a.expected - b.expected || (a.live ?? 0) - (b.live ?? 0));
-  const kept = new Set<Numbered>(inOrder(wanted.filter((item): item is Present => item.live !== undefined)));
-  // After a renumbering, the numbers in state no longer say where an object belongs among the live ones.
-  const positions = [...kept].every(isUnchanged)
-    ? wanted.map(({ expected }) => expected)
-    : fillPositions(wanted.map((item) => (kept.has(item) ? item.live : undefined)));
-  return wanted.flatMap((item, index) => (kept.has(item) ? [] : [[item.instance, positions[index] ?? 0]]));
+  const wanted = family.toSorted((a, b) => a.was - b.was || (a.is ?? 0) - (b.is ?? 0));
+  const stayed = stayedInOrder(wanted.filter(({ is }) => is !== undefined));
+  const positions = positionsAround(wanted, stayed);
+  return wanted.flatMap((item, index) => (stayed.has(item) ? [] : [[item.instance, positions[index] ?? 0]]));
 }
 
-function isUnchanged({ expected, live }: Numbered): boolean {
-  return expected === live;
-}
-
-/** The most siblings that kept their order. Two that now share a number have lost it. */
-function inOrder(wanted: readonly Present[]): Present[] {
-  const actual = wanted.toSorted((a, b) => a.live - b.live || b.expected - a.expected);
-  const ranks = new Map(actual.map((item, rank) => [item, rank]));
-  const kept = keptInOrder(wanted.map((item) => ranks.get(item) ?? 0));
-  const unchanged = wanted.filter(isUnchanged);
-  return unchanged.length >= kept.size ? unchanged : wanted.filter((_, index) => kept.has(index));
+function isUnchanged({ was, is }: Numbered): boolean {
+  return was === is;
 }

@@ -1,37 +1,45 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
-import { codeParagraph, hclString } from '../../../findings/quote.ts';
+import { stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
-import { type Tag, tagSet } from './common.ts';
-import { group } from './group.ts';
+import { type Tag, tags } from './common.ts';
+import { virtualMachine } from './virtual-machine.ts';
 
 /**
- * The tags through which a VM that no state tags has joined managed groups. Nothing can claim such an object, and
- * undoing it takes just those tags away. Its key is the VM's.
+ * The tags through which VMs that no state tags have joined one managed group. Nothing can claim such an object, and
+ * undoing it takes just those tags away. Its key is the group's.
  */
 export const strayTags = defineAssessedType({
   name: 'stray-tags',
   fields: {
-    tag: { as: tagSet },
+    tag: tags,
     groups: { as: textSet, refersTo: ['group'] },
+    vms: { as: textSet },
   },
   assess,
 });
 
 function assess({ live }: Drift, { estate }: AssessmentContext): Assessment | undefined {
   if (!live) return undefined;
-  const tags = (live.form.tag as Tag[]).map(({ scope, tag }) => `${scope}|${tag}`);
-  const groups = (live.form.groups as string[]).map((path) => estate.get(group, path)?.name ?? path);
-  const label = `vm_${live.name.toLowerCase().replace(/\W+/g, '_')}`;
+  const carried = (live.form.tag as Tag[]).map(({ scope, tag }) => `${scope}|${tag}`);
+  const vms = stringsIn(live.form.vms).flatMap((key) => estate.get(virtualMachine, key) ?? []);
+  const names = vms.map(({ name }) => name).sort();
+  const wording =
+    vms.length === 1
+      ? {
+          title: `VM ${names[0]} has joined ${live.name} through a tag that no state gave it`,
+          detail: `It carries ${listSome(carried, 10)}.`,
+        }
+      : {
+          title: `${vms.length} VMs have joined ${live.name} through tags that no state gave them`,
+          detail: `${listSome(names, 10)} carry ${listSome(carried, 10)}.`,
+        };
   return {
+    ...wording,
     check: 'stray-tag',
     severity: 'low',
-    title: `VM ${live.name} has joined ${listSome(groups)} through a tag that no state gave it`,
-    detail: `It carries ${listSome(tags, 10)}.`,
-    fix: [
-      'If the VM does not belong there, take the tag off in NSX. If it does, put its tags under Terraform:',
-      codeParagraph('import {', `  to = nsxt_policy_vm_tags.${label}`, `  id = ${hclString(live.key)}`, '}'),
-    ].join('\n\n'),
+    standsFor: vms,
+    fix: "If a VM does not belong there, take the tag off in NSX. If another system sets these tags, name their scope under the target's managedElsewhere.tagScopes. Otherwise, put the VM's tags under Terraform:",
   };
 }

@@ -5,7 +5,7 @@ import { block, flag, listOf, lowerCase, text, textSet } from '../../../estate/c
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type FormOf } from '../../../estate/object-type.ts';
-import { recordsIn, tagSet } from './common.ts';
+import { recordsIn, tags } from './common.ts';
 import { portsByAttachment, segmentPort } from './segment-port.ts';
 
 export const virtualMachine = defineAssessedType({
@@ -13,9 +13,9 @@ export const virtualMachine = defineAssessedType({
   noun: 'VM',
   inventory: true,
   fields: {
-    tag: { as: tagSet, api: 'tags' },
-    /** Those of its tags that a `stray-tags` object stands for. */
-    stray_tag: { as: tagSet, compare: 'never' },
+    tag: tags,
+    /** Those of its tags that a `stray-tags` object stands for, each with the group that is that object's key. */
+    stray_tag: { as: listOf(block({ scope: text, tag: text, group: text })), compare: 'never' },
     display_name: { as: text, compare: 'never' },
     os_name: { as: text, api: 'guest_info.os_name', compare: 'never' },
     computer_name: { as: text, api: 'guest_info.computer_name', compare: 'never' },
@@ -48,6 +48,7 @@ export function isAppliance({ form }: Vm): boolean {
 export const vmTagsResource: ResourceType = {
   names: ['nsxt_policy_vm_tags'],
   object: virtualMachine,
+  importId: ({ key, form }) => (form.project ? undefined : key),
   claim({ attributes }, { estate }) {
     const key = attributes.id;
     if (typeof key !== 'string' || !key) throw new DriftwallError('its state holds no id. Apply it again.');
