@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { type Credentials, type EnvironmentNames, missingCredentials } from '../../config/credentials.ts';
 import type { Attributes } from '../../estate/object-type.ts';
-import { hasStatus } from '../../http/failure.ts';
-import { readPages } from '../../http/paging.ts';
+import { hasStatus, ifThere } from '../../http/failure.ts';
+import { readByOffset } from '../../http/paging.ts';
 import { shaped } from '../../http/replies.ts';
 import { basicAuthorization } from '../../http/session.ts';
 import type { HttpRequest, Sender } from '../../http/types.ts';
@@ -69,8 +69,8 @@ export class NsxvClient {
   }
 
   /** For a feature that a manager or an edge may simply not have. */
-  documentIfAny(path: string, root: string): Promise<Attributes> {
-    return this.document(path, root).catch((error) => (hasStatus(error, 404) ? {} : Promise.reject(error)));
+  async documentIfAny(path: string, root: string): Promise<Attributes> {
+    return (await ifThere(this.document(path, root))) ?? {};
   }
 
   async list({ path, root, items }: Listing): Promise<Item[]> {
@@ -79,17 +79,12 @@ export class NsxvClient {
 
   /** Older managers send no `pagingInfo`, and then the list is whole. Each list spells its parameters its own way. */
   pages({ path, root, items }: Listing, [startName, sizeName] = ['startIndex', 'pageSize']): Promise<Item[]> {
-    return readPages<Item, number>(
-      async (start = 0) => {
-        const page = await this.document(path, root, { [startName]: start, [sizeName]: PAGE_SIZE });
-        const found = itemsOf(page, path, items);
-        const total = shaped(
-          { label: `GET ${path}` },
-          pick(page, items.replace(/[^.]+$/, 'pagingInfo.totalCount')),
-          count.optional(),
-        );
-        const end = start + found.length;
-        return { items: found, total, next: found.length > 0 && end < (total ?? 0) ? end : undefined };
+    return readByOffset(
+      async ({ offset }) => {
+        const page = await this.document(path, root, { [startName]: offset, [sizeName]: PAGE_SIZE });
+        const totalCount = pick(page, items.replace(/[^.]+$/, 'pagingInfo.totalCount'));
+        const total = shaped({ label: `GET ${path}` }, totalCount, count.optional());
+        return { items: itemsOf(page, path, items), total, hasMore: false };
       },
       ({ objectId }) => objectId,
     );

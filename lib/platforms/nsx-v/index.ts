@@ -25,6 +25,7 @@ import { securityPolicyResource } from './types/security-policy.ts';
 import { securityTagResource } from './types/security-tag.ts';
 import { serviceGroup, serviceResource } from './types/service.ts';
 import { tagAttachmentResource } from './types/tag-attachment.ts';
+import { edgeFirewall, edgeLinks, redirectRule, virtualServer } from './types/unmodelled.ts';
 
 const resourceTypes = [
   serviceResource,
@@ -61,6 +62,10 @@ export const platform: Platform = {
     edge,
     natRule,
     edgeRouting,
+    edgeFirewall,
+    edgeLinks,
+    virtualServer,
+    redirectRule,
   ],
   read: readNsxv,
   firewall,

@@ -13,9 +13,10 @@ import { securityPolicy } from './types/security-policy.ts';
 
 export const policyNotEnforced: Check = {
   id: 'policy-not-enforced',
-  summary: 'The firewall enforces something other than what a Service Composer policy says.',
+  summary: 'The firewall enforces something other than what a Service Composer policy says, or could not be published.',
   *run(context) {
     yield* outOfSync(context);
+    yield* unpublished(context);
     yield* movedSections(context);
     yield* editedCopies(context);
   },
@@ -31,6 +32,21 @@ function* outOfSync({ estate }: CheckContext): Generator<Violation> {
       title: 'Service Composer is out of sync with the firewall',
       detail: 'Its policies may not be what is enforced.',
       fix: SYNCHRONIZE,
+    };
+  }
+}
+
+function* unpublished({ estate }: CheckContext): Generator<Violation> {
+  const firewall = estate.get(distributedFirewall, FIREWALL_KEY);
+  for (const where of firewall?.form.unpublished_on ?? []) {
+    yield {
+      subject: firewall,
+      key: where,
+      involves: estate.all(policyRule),
+      severity: 'high',
+      title: `The firewall could not be published to ${where}`,
+      detail: 'Its VMs keep whichever rules they had before.',
+      fix: 'Resolve its error under Host Preparation in NSX, then choose Force Sync Services for its cluster.',
     };
   }
 }

@@ -37,6 +37,7 @@ export const groupXml = (group) => ({
 
 export const policyXml = (policy, named) => ({
   ...basics('Policy', { description: policy.name, ...policy }),
+  ...(policy.hidden && { extendedAttributes: { extendedAttribute: { name: 'isHidden', value: true } } }),
   precedence: policy.precedence,
   parent: policy.parent && { objectId: policy.parent },
   securityGroupBinding: policy.groups.map((id) => basics('SecurityGroup', named(id))),
@@ -99,12 +100,12 @@ export const sectionXml = ({ id, name, rules }, named) => ({
   }),
 });
 
-export const interfaceXml = ({ index, name, address, mtu = 1500, connectedTo }) => ({
+export const interfaceXml = ({ index, name, address, mtu = 1500, type = 'internal', connectedTo }) => ({
   label: `13880000000a/vNic_${index}`,
   name,
   addressGroups: { addressGroup: { primaryAddress: address, subnetMask: '255.255.255.0', subnetPrefixLength: 24 } },
   mtu,
-  type: 'internal',
+  type,
   isConnected: true,
   index,
   connectedToId: connectedTo,

@@ -60,7 +60,7 @@ function routes(estate, query, largestPage) {
   const S = '2.0/services';
   return [
     [`${S}/application/scope/globalroot-0`, list('application', () => estate.services.map(serviceXml))],
-    [`${S}/applicationgroup/scope/globalroot-0`, list('applicationGroup', () => [])],
+    [`${S}/applicationgroup/scope/globalroot-0`, list('applicationGroup', () => estate.serviceGroups ?? [])],
     [`${S}/securitygroup/scope/globalroot-0`, list('securitygroup', () => estate.groups.map(groupXml))],
     [
       `${S}/ipset/scope/globalroot-0`,
@@ -140,6 +140,9 @@ function routes(estate, query, largestPage) {
             ),
           },
           layer2Sections: { section: estate.layer2Sections.map((section) => sectionXml(section, byId)) },
+          layer3RedirectSections: {
+            section: sectionXml({ id: 1002, name: 'Default Section', rules: estate.redirects ?? [] }, byId),
+          },
         },
       }),
     ],
@@ -148,7 +151,13 @@ function routes(estate, query, largestPage) {
       () => ({
         firewallStatus: {
           status: 'published',
-          clusterList: { clusterStatus: estate.clusters.map((clusterId) => ({ clusterId, status: 'published' })) },
+          clusterList: {
+            clusterStatus: estate.clusters.map((clusterId) => ({
+              clusterId,
+              status: 'published',
+              hostStatusList: { hostStatus: estate.hosts },
+            })),
+          },
         },
       }),
     ],
@@ -156,7 +165,11 @@ function routes(estate, query, largestPage) {
       '2.0/vdn/scopes',
       () => ({
         vdnScopes: {
-          vdnScope: { ...basics('VdnScope', { id: 'vdnscope-1', name: 'tz-main' }), controlPlaneMode: 'UNICAST_MODE' },
+          vdnScope: {
+            ...basics('VdnScope', { id: 'vdnscope-1', name: 'tz-main' }),
+            controlPlaneMode: 'UNICAST_MODE',
+            clusters: { cluster: estate.zoneClusters?.map((objectId) => ({ cluster: { objectId } })) },
+          },
         },
       }),
     ],
@@ -207,6 +220,15 @@ function routes(estate, query, largestPage) {
       (id, { relay } = find(estate.edges, id)) => ({ relay: relay ? relayXml(relay) : '' }),
     ],
     ['4.0/edges/(.+)/nat/config', (id) => ({ nat: { natRules: { natRule: find(estate.edges, id).natRules } } })],
+    [
+      '4.0/edges/(.+)/firewall/config',
+      (id) => ({ firewall: find(estate.edges, id).firewall ?? { enabled: false, defaultPolicy: { action: 'deny' } } }),
+    ],
+    [
+      '4.0/edges/(.+)/loadbalancer/config',
+      (id) => ({ loadBalancer: find(estate.edges, id).balancer ?? { enabled: false } }),
+    ],
+    ['4.0/edges/(.+)/vnics', (id) => ({ vnics: { vnic: find(estate.edges, id).vnics?.map(interfaceXml) } })],
     ['4.0/edges/(.+)/routing/config', (id) => ({ routing: find(estate.edges, id).routing ?? '' })],
   ];
 }

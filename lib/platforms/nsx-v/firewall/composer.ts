@@ -1,3 +1,4 @@
+import { cached, groupBy } from '../../../collections.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
@@ -19,10 +20,15 @@ function withHeirs(policy: ComposerPolicy, estate: Estate): Map<ComposerPolicy, 
   return heirs;
 }
 
+type Sections = FormOf<typeof distributedFirewall>['composer_sections'];
+
+const placesOfSections = new WeakMap<Sections, Map<number, Sections>>();
+
 /** Its section's place in the firewall, unless it has none or an undo has changed its precedence. Higher comes first. */
 export function positionOf({ form: { precedence, section_position } }: ComposerPolicy, estate: Estate): number {
   const sections = estate.get(distributedFirewall, FIREWALL_KEY)?.form.composer_sections ?? [];
-  const own = sections.find((section) => section.position === section_position && section.precedence === precedence);
+  const byPosition = cached(placesOfSections, sections, () => groupBy(sections, ({ position }) => position));
+  const own = byPosition.get(section_position ?? Number.NaN)?.find((section) => section.precedence === precedence);
   if (own) return own.position;
   const next = sections.find((section) => section.precedence === null || section.precedence < precedence);
   return (next?.position ?? 0) - (precedence + 1) / (precedence + 1000);
@@ -65,7 +71,7 @@ export function rulesAsWritten(rule: LiveObject<FormOf<typeof policyRule>>, esta
       destinations: form.direction === 'outbound' ? peers : bound,
       services: form.serviceids.includes(ANY) ? 'any' : { services: form.serviceids },
       appliesTo: isEverywhere ? 'any' : bound,
-      role: owner.builtIn ? 'plumbing' : undefined,
+      description: form.description || undefined,
     };
   });
 }

@@ -2,7 +2,7 @@ import { unique } from '../../../collections.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Group } from '../../../firewall/model.ts';
-import { virtualMachine } from '../types/inventory.ts';
+import { distributedFirewall, FIREWALL_KEY, virtualMachine } from '../types/inventory.ts';
 import { groupMembers } from '../types/security-group.ts';
 import { securityTag } from '../types/security-tag.ts';
 import { tagAttachment } from '../types/tag-attachment.ts';
@@ -19,15 +19,34 @@ import {
 const tagsByName = indexOn(securityTag, ({ form }) => [form.name.toLowerCase()]);
 const attachmentsByTag = indexOn(tagAttachment, ({ form }) => form.tagid);
 
+/** A group that may hold any VM, listed or not. */
+export function anyVm({ key, name }: LiveObject, estate: Estate): Group {
+  const workloads = estate.all(virtualMachine).map((vm) => vm.key);
+  const addresses = estate.get(distributedFirewall, FIREWALL_KEY)?.form.internal;
+  return { part: 'group', id: key, name, workloads, addresses, bound: 'at-most' };
+}
+
+/** Such a group holds whichever VMs its users have logged in to at the moment. */
+function followsUsers({ members, dynamic_membership }: GroupForm): boolean {
+  const named = dynamic_membership.flatMap(({ rules }) => rules.map(({ value }) => value));
+  return [...members, ...named].some((id) => id.startsWith('directory_group-'));
+}
+
 /** The manager's own list of members stands, except where an undo has changed the group or a VM's tags. */
-export function translateGroup({ key, name, form: whole }: LiveObject<GroupForm>, estate: Estate): Group {
+export function translateGroup(live: LiveObject<GroupForm>, estate: Estate): Group {
+  const { key, name, form: whole } = live;
   const reported = estate.get(groupMembers, key)?.form;
+  if (followsUsers(whole)) {
+    const possible = anyVm(live, estate);
+    return { ...possible, addresses: [...(possible.addresses ?? []), ...(reported?.addresses ?? [])] };
+  }
   const isAsRead = reported?.definition === definitionOf(whole);
   // A nested group answers for its own VMs, so that a change to it shows in the groups that hold it.
   const nested =
     whole.excluded_members.length > 0 ? [] : whole.members.flatMap((id) => estate.get(groupMembers, id) ?? []);
   const groups = nested.map((each) => each.key);
-  const form = { ...whole, members: whole.members.filter((id) => !groups.includes(id)) };
+  const isNested = new Set(groups);
+  const form = { ...whole, members: whole.members.filter((id) => !isNested.has(id)) };
   const inherited = new Set(nested.flatMap((each) => each.form.vms));
   const counted = new Set(
     reported?.vms.filter((id) => !inherited.has(id) || isMember(form, versionsOf(id, estate).asRead)),

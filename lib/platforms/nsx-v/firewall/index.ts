@@ -1,18 +1,20 @@
 import type { FirewallTranslation } from '../../../contract/platform.ts';
 import { translator } from '../../../difference/translator.ts';
 import { codeParagraph } from '../../../findings/quote.ts';
-import type { Part } from '../../../firewall/model.ts';
 import { firewallExclusion } from '../types/firewall-exclusion.ts';
 import { firewallRule, firewallSection } from '../types/firewall-rule.ts';
-import { distributedFirewall, FIREWALL_KEY, virtualMachine, vmContainer } from '../types/inventory.ts';
+import { distributedFirewall, vmContainer } from '../types/inventory.ts';
 import { policyRule } from '../types/policy-rule.ts';
 import { ipSet, securityGroup } from '../types/security-group.ts';
 import { securityPolicy } from '../types/security-policy.ts';
 import { service, serviceGroup } from '../types/service.ts';
+import { redirectRule } from '../types/unmodelled.ts';
 import { translatePolicy } from './composer.ts';
-import { translateGroup } from './groups.ts';
-import { translatePolicyRule, translateSectionRule } from './sections.ts';
+import { EDGE_TRANSLATORS } from './edges.ts';
+import { anyVm, translateGroup } from './groups.ts';
+import { translatePolicyRule, translateRedirectRule, translateSectionRule } from './sections.ts';
 import { translateService } from './services.ts';
+import { WORKLOAD_TRANSLATORS } from './workloads.ts';
 
 const DENY_BY_DEFAULT = [
   'Set the action of the layer-3 Default Rule to Block in NSX; the provider cannot. In Terraform, a policy of the lowest precedence denies by default for the groups that it is bound to:',
@@ -64,37 +66,20 @@ export const firewall: FirewallTranslation = {
     translator(policyRule, translatePolicyRule),
     translator(securityGroup, translateGroup),
     translator(ipSet, ({ key, name, form }) => ({ part: 'group', id: key, name, addresses: form.addresses })),
-    translator(vmContainer, ({ key, name }, estate) => ({
-      part: 'group',
-      id: key,
-      name,
-      workloads: estate.all(virtualMachine).map((vm) => vm.key),
-      addresses: estate.get(distributedFirewall, FIREWALL_KEY)?.form.internal,
-      bound: 'at-most',
-    })),
+    translator(vmContainer, anyVm),
     translator(service, translateService),
     translator(serviceGroup, ({ key, name, form }) => ({ part: 'service', id: key, name, services: form.members })),
-    translator(virtualMachine, ({ key, name, form }, estate) => {
-      const workload: Part = {
-        part: 'workload',
-        id: key,
-        name,
-        addresses: form.addresses,
-        addressesShared: form.addresses_shared,
-      };
-      const clusters = estate.get(distributedFirewall, FIREWALL_KEY)?.form.clusters ?? [];
-      if (!form.cluster || clusters.length === 0 || clusters.includes(form.cluster)) return workload;
-      const reason = `cluster ${form.cluster}, where the firewall is off`;
-      return [
-        workload,
-        { part: 'exclusion', id: `${form.cluster}/${key}`, name: reason, firewall: FIREWALL_KEY, workloads: [key] },
-      ];
-    }),
-    translator(firewallExclusion, ({ key, name, builtIn }, estate) => {
-      const exclusion: Part = { part: 'exclusion', id: key, name, firewall: FIREWALL_KEY, workloads: [key], builtIn };
-      return estate.get(virtualMachine, key)
-        ? exclusion
-        : [exclusion, { part: 'workload', id: key, name, addresses: [] }];
-    }),
+    translator(redirectRule, translateRedirectRule),
+    translator(distributedFirewall, ({ key, form }) =>
+      form.unpublished_on.map((where) => ({
+        part: 'unmodelled',
+        id: `${where}/unpublished`,
+        name: `an older rule on ${where}, where publishing failed,`,
+        firewall: key,
+        can: 'decide',
+      })),
+    ),
+    ...WORKLOAD_TRANSLATORS,
+    ...EDGE_TRANSLATORS,
   ],
 };

@@ -1,13 +1,15 @@
+import { groupBy } from '../../../collections.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
-import type { Endpoints, Rule, Traffic } from '../../../firewall/model.ts';
+import type { Endpoints, Rule, Traffic, Unmodelled } from '../../../firewall/model.ts';
 import { mismatchesByRule } from '../types/composer-mismatch.ts';
 import { type firewallRule, isEdge, isEverywhere } from '../types/firewall-rule.ts';
 import { FIREWALL_KEY } from '../types/inventory.ts';
 import type { policyRule } from '../types/policy-rule.ts';
 import { securityPolicy } from '../types/security-policy.ts';
+import type { redirectRule } from '../types/unmodelled.ts';
 import { positionOf, rulesAsWritten } from './composer.ts';
 import { portRanges } from './services.ts';
 
@@ -28,17 +30,44 @@ export function translatePolicyRule(rule: LiveObject<FormOf<typeof policyRule>>,
   });
 }
 
+/** Nothing for a rule that is applied to edges alone. */
+function matchOf(form: RuleForm): Pick<Rule, 'sources' | 'destinations' | 'services' | 'appliesTo'> | undefined {
+  const { deleted_operands: deleted } = form;
+  const scope = form.applied_to.filter((each) => !isEdge(each));
+  if (scope.length === 0 && form.applied_to.length > 0) return undefined;
+  const services = form.services.filter((each) => !deleted.includes(each));
+  return {
+    sources: endpointsOf(form.sources, deleted, form.sources_excluded),
+    destinations: endpointsOf(form.destinations, deleted, form.destinations_excluded),
+    services:
+      namesServices(form) && form.layer !== 2 ? { services, traffic: form.inline_services.map(trafficOf) } : 'any',
+    appliesTo: isEverywhere(scope) ? 'any' : endpointsOf(scope, deleted, false),
+  };
+}
+
+function namesServices(form: RuleForm): boolean {
+  return form.services.length + form.inline_services.length > 0;
+}
+
+function conditionsOf(form: RuleForm, section: LiveObject): string[] {
+  // A layer-2 deny from web to db drops nothing that is routed: each VM then sees the router's MAC address as its peer's.
+  const needsOneSegment = form.layer === 2 && form.sources.length > 0 && form.destinations.length > 0;
+  return [
+    ...(form.layer === 2 && namesServices(form) ? ['its layer-2 service'] : []),
+    ...(needsOneSegment ? ['both ends being on one segment'] : []),
+    ...(section.form.is_scheduled ? ["its section's schedule"] : []),
+  ];
+}
+
 export function translateSectionRule(
   { id, name, form, parent, position = 0 }: LiveObject<RuleForm>,
   estate: Estate,
 ): Rule[] {
   const section = parent && estate.at(parent);
-  const scope = form.applied_to.filter((each) => !isEdge(each));
-  if (!section || (scope.length === 0 && form.applied_to.length > 0)) return [];
+  const match = matchOf(form);
+  if (!section || !match) return [];
   const policy = section.type === securityPolicy.name ? estate.get(securityPolicy, section.key) : undefined;
-  const isEthernet = form.layer === 2;
-  const namesServices = form.services.length + form.inline_services.length > 0;
-  const services = form.services.filter((each) => !form.deleted_operands.includes(each));
+  const conditions = conditionsOf(form, section);
   return [
     {
       part: 'rule',
@@ -52,26 +81,32 @@ export function translateSectionRule(
       enabled: !form.disabled,
       logged: form.logged,
       direction: form.direction === 'in' || form.direction === 'out' ? form.direction : 'both',
-      sources: endpointsOf(form.sources, form, form.sources_excluded),
-      destinations: endpointsOf(form.destinations, form, form.destinations_excluded),
-      services: namesServices && !isEthernet ? { services, traffic: form.inline_services.map(trafficOf) } : 'any',
-      appliesTo: isEverywhere(scope) ? 'any' : endpointsOf(scope, form, false),
+      ...match,
       family: FAMILIES.get(form.packet_type),
-      ethernet: isEthernet,
-      conditions: namesServices && isEthernet ? ['its layer-2 service'] : undefined,
+      ethernet: form.layer === 2,
+      conditions: conditions.length > 0 ? conditions : undefined,
       role: form.role === 'default' || form.role === 'plumbing' ? form.role : undefined,
       description: form.notes || undefined,
+      notes: form.notes || undefined,
+      number: Number(id) || undefined,
     },
   ];
 }
 
+export function translateRedirectRule({ key, name, form }: LiveObject<FormOf<typeof redirectRule>>): Unmodelled[] {
+  const match = form.disabled || form.action === 'noredirect' ? undefined : matchOf({ ...form, action: 'deny' });
+  const service = `the partner service of redirect rule ${name}`;
+  return match ? [{ part: 'unmodelled', id: key, name: service, firewall: FIREWALL_KEY, can: 'stop', ...match }] : [];
+}
+
 /** A MAC set passes as a group that the model lacks, so that it may match anything. */
-function endpointsOf(values: readonly string[], { deleted_operands }: RuleForm, negated: boolean): Endpoints {
+export function endpointsOf(values: readonly string[], deleted: readonly string[], negated: boolean): Endpoints {
   if (values.length === 0) return 'any';
-  const valid = values.filter((value) => !deleted_operands.includes(value));
-  const addresses = valid.filter(parseAddressRange);
-  const workloads = valid.filter((value) => value.startsWith('vm-'));
-  const groups = valid.filter((value) => !addresses.includes(value) && !workloads.includes(value));
+  const kinds = groupBy(
+    values.filter((value) => !deleted.includes(value)),
+    (value) => (parseAddressRange(value) ? 'addresses' : value.startsWith('vm-') ? 'workloads' : 'groups'),
+  );
+  const { addresses = [], workloads = [], groups = [] } = Object.fromEntries(kinds);
   return { addresses, workloads, groups, negated };
 }
 

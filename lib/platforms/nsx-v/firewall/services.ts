@@ -16,7 +16,8 @@ const PROTOCOLS = new Map<string, number>([
 ]);
 
 export function translateService({ key, name, form }: LiveObject<ServiceForm>): Service {
-  const traffic = [form, ...form.other_elements].flatMap(trafficOf);
+  // A layer-7 service matches an application, which its ports do not prove.
+  const traffic = form.layer === 'layer7' ? [undefined] : [form, ...form.other_elements].flatMap(trafficOf);
   const known = traffic.filter((each) => each !== undefined);
   return {
     part: 'service',

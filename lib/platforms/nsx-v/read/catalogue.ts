@@ -1,7 +1,7 @@
 import { unique } from '../../../collections.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type FormOf, nounOf, type ObjectType } from '../../../estate/object-type.ts';
-import { hasStatus } from '../../../http/failure.ts';
+import { ifThere } from '../../../http/failure.ts';
 import { type Item, SERVICES } from '../client.ts';
 import { FIREWALL_KEY } from '../types/inventory.ts';
 import { ipSet, securityGroup } from '../types/security-group.ts';
@@ -69,9 +69,7 @@ async function readScope(
 ): Promise<Item[]> {
   const path = `${SERVICES}/${element.toLowerCase()}/scope/${encodeURIComponent(scope)}`;
   const items = await snapshot.attempt(`the ${nounOf(type)}s of ${scope}`, { types: [type] }, () =>
-    client
-      .list({ path, root: 'list', items: element })
-      .catch((error) => (mayBeAbsent && hasStatus(error, 404) ? [] : Promise.reject(error))),
+    ifThere(client.list({ path, root: 'list', items: element }), mayBeAbsent ? [404] : []),
   );
   return items ?? [];
 }

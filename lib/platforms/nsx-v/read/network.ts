@@ -5,7 +5,9 @@ import { dhcpRelay } from '../types/dhcp-relay.ts';
 import { edgeInterface, interfaceKey } from '../types/edge-interface.ts';
 import { distributedSwitch, edge, edgeRouting, natRule, transportZone } from '../types/inventory.ts';
 import { logicalSwitch } from '../types/logical-switch.ts';
+import { edgeFirewall, edgeLinks, virtualServer } from '../types/unmodelled.ts';
 import { addItems, type Reader, valuesInState } from './context.ts';
+import { readGatewayServices, subnetsOf } from './gateway-services.ts';
 
 const VDN = '/api/2.0/vdn';
 const EDGES = '/api/4.0/edges';
@@ -29,16 +31,21 @@ export async function readNetwork(reader: Reader): Promise<void> {
         snapshot.add(distributedSwitch, raw, { key: textAt(raw, 'switch.objectId'), name: textAt(raw, 'switch.name') });
       }
     }),
-    snapshot.attempt('the edges', { types: [edge, edgeInterface, dhcpRelay, natRule, edgeRouting] }, async () => {
-      const edges = await client.pages({ path: EDGES, root: 'pagedEdgeList', items: 'edgePage.edgeSummary' });
-      const inState = valuesInState(reader, 'edgeid', 'nsx_edge_interface', 'nsx_dhcp_relay');
-      addItems(reader, edge, edges);
-      await Promise.all(edges.map((item) => readEdge(reader, item, inState.has(item.objectId))));
-    }),
+    snapshot.attempt(
+      'the edges',
+      { types: [edge, edgeInterface, dhcpRelay, natRule, edgeRouting, edgeFirewall, virtualServer] },
+      async () => {
+        const edges = await client.pages({ path: EDGES, root: 'pagedEdgeList', items: 'edgePage.edgeSummary' });
+        const inState = valuesInState(reader, 'edgeid', 'nsx_edge_interface', 'nsx_dhcp_relay');
+        addItems(reader, edge, edges);
+        await Promise.all(edges.map((item) => readEdge(reader, item, inState.has(item.objectId))));
+      },
+    ),
   ]);
 }
 
-async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boolean): Promise<void> {
+async function readEdge(reader: Reader, item: Item, isInState: boolean): Promise<void> {
+  const { client, snapshot } = reader;
   const { objectId: id, name } = item;
   const parent = { type: edge.name, key: id };
   const path = `${EDGES}/${encodeURIComponent(id)}`;
@@ -53,16 +60,17 @@ async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boo
       const key = interfaceKey(id, textAt(raw, 'index'));
       snapshot.add(edgeInterface, raw, { key, name: textAt(raw, 'name') || key, parent, builtIn: isSpareVnic(raw) });
     }
+    if (type !== 'distributedRouter') return;
+    const inner = recordsAt(list, items).filter((raw) => textAt(raw, 'type') !== 'uplink');
+    snapshot.add(
+      edgeLinks,
+      { links: { type: 'internal', subnets: inner.flatMap(subnetsOf) } },
+      { key: id, name, parent },
+    );
   };
   const readRelay = async (): Promise<void> => {
     const raw = await client.documentIfAny(`${path}/dhcp/config/relay`, 'relay');
     if (recordsAt(raw, 'relayAgents.relayAgent').length > 0) snapshot.add(dhcpRelay, raw, { key: id, name, parent });
-  };
-  const readNat = async (): Promise<void> => {
-    for (const raw of recordsAt(await client.documentIfAny(`${path}/nat/config`, 'nat'), 'natRules.natRule')) {
-      const ruleId = textAt(raw, 'ruleId');
-      snapshot.add(natRule, raw, { key: `${id}/${ruleId}`, id: ruleId, name: `${name} ${ruleId}`, parent });
-    }
   };
   const readRouting = async (): Promise<void> => {
     snapshot.add(edgeRouting, await client.documentIfAny(`${path}/routing/config`, 'routing'), {
@@ -72,12 +80,12 @@ async function readEdge({ client, snapshot }: Reader, item: Item, isInState: boo
     });
   };
 
-  // The provider manages interfaces and relays on distributed routers, and only gateways do NAT.
+  // The provider manages interfaces and relays on distributed routers, whose firewall guards only their control VM.
   const isManageable = isInState || type === 'distributedRouter';
   await Promise.all([
     isManageable && attempt('interfaces', edgeInterface, readInterfaces),
     isManageable && attempt('DHCP relay', dhcpRelay, readRelay),
-    type !== 'distributedRouter' && attempt('NAT rules', natRule, readNat),
+    type !== 'distributedRouter' && readGatewayServices(reader, { ref: parent, name, path }),
     attempt('routing', edgeRouting, readRouting),
   ]);
 }

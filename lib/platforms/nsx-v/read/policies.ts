@@ -46,13 +46,13 @@ export function addPolicies(
       counts.set(ruleName, namesakes + 1);
       const lastingKey = ruleKey(key, ruleName) + (namesakes > 0 ? ` (${namesakes + 1})` : '');
       const parent = { type: securityPolicy.name, key };
+      // The built-in policies are installed without firewall rules, so none is built in.
       const identity = {
         key: lastingKey,
         id: textAt(action, 'objectId') || lastingKey,
         name: ruleName,
         parent,
         position,
-        builtIn,
       };
       return snapshot.add(policyRule, action, identity) ?? [];
     });

@@ -5,6 +5,7 @@ import type { Attributes } from '../../../estate/object-type.ts';
 import { recordsAt, textAt } from '../../../json.ts';
 import { firewallRule, firewallSection, operandsOf } from '../types/firewall-rule.ts';
 import { vmContainer } from '../types/inventory.ts';
+import { redirectRule } from '../types/unmodelled.ts';
 import type { Catalogue } from './catalogue.ts';
 import { noteVm, type Reader } from './context.ts';
 
@@ -59,7 +60,9 @@ export function addSections(reader: Reader, sections: readonly Section[], { serv
 
 /** Whether a rule's service is DHCP or IPv6's own ICMP. `listed` is what it refers to, unless it is inline or unread. */
 function isPlumbing(used: Attributes, listed?: Catalogue['services'][number]['form']): boolean {
-  if (!listed && used.value) return /DHCP|IPv6-ICMP/.test(textAt(used, 'name'));
+  // A service group can hold anything, whatever its name.
+  if (!listed && used.value)
+    return /^application-/.test(textAt(used, 'value')) && /DHCP|IPv6-ICMP/.test(textAt(used, 'name'));
   const protocol = listed?.protocol ?? textAt(used, 'protocol');
   const ports = `${listed?.ports ?? textAt(used, 'destinationPort')}`.split(/[,-]/);
   const isDhcp =
@@ -82,9 +85,16 @@ export function addRules(
   }
 }
 
-/** The objects that the rules of these sections name, by id. */
-export function operandsIn(sections: readonly Section[]): Map<string, Attributes> {
-  const operands = sections.flatMap(({ rules }) => rules.flatMap(operandsOf));
+export function addRedirectRules({ snapshot }: Reader, rules: readonly Attributes[]): void {
+  for (const raw of rules) {
+    const id = textAt(raw, '@id');
+    snapshot.add(redirectRule, raw, { key: id, name: textAt(raw, 'name') || id });
+  }
+}
+
+/** The objects that these rules name, by id. */
+export function operandsIn(rules: readonly Attributes[]): Map<string, Attributes> {
+  const operands = rules.flatMap(operandsOf);
   return new Map(
     operands.flatMap((each) => (textAt(each, 'isValid') === 'false' ? [] : [[textAt(each, 'value'), each]])),
   );

@@ -96,6 +96,14 @@ function assess({ live }: Drift, { comparison }: AssessmentContext): Assessment 
 
 export const firewallSection = defineAssessedType({
   name: 'firewall-section',
-  fields: { name: { ...label, api: '@name' }, layer: { as: number } },
+  fields: {
+    name: { ...label, api: '@name' },
+    layer: { as: number },
+    is_scheduled: {
+      as: flag,
+      api: (raw) => Object.keys(raw).some((key) => /schedule/i.test(key) && raw[key]),
+      compare: 'never',
+    },
+  },
   assess: () => ({ fix: 'Delete the section once its rules are dealt with, or waive this finding.' }),
 });

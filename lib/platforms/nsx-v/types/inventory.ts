@@ -24,6 +24,8 @@ export const distributedFirewall = defineObjectType({
   fields: {
     /** The clusters on which it is switched on. */
     clusters: { as: textSet },
+    /** The hosts, or else clusters, to which the rules could not be published. */
+    unpublished_on: { as: textSet, compare: 'never' },
     /** Where a VM that no list names may be. */
     internal: { as: textSet, compare: 'never' },
     /** Services that state holds and the manager no longer lists. */

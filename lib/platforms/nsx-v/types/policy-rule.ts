@@ -2,7 +2,7 @@ import { claimById, requiredText } from '../../../contract/claims.ts';
 import { changesBetween } from '../../../difference/changes.ts';
 import type { Assessment, ClaimContext, Drift, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { flag, lowerCase, textSet } from '../../../estate/codecs.ts';
+import { flag, lowerCase, text, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
@@ -52,6 +52,7 @@ export const policyRule = defineAssessedType({
     enabled: { as: flag, api: 'isEnabled', default: true, compare: 'always' },
     peers_negated: { as: flag, api: 'outsideSecondaryContainer', compare: 'always' },
     logged: { as: flag, compare: 'never' },
+    description: { as: text, compare: 'never' },
   },
   assess,
 });

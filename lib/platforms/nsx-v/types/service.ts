@@ -1,6 +1,6 @@
 import { resourceById } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { block, listOf, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
+import { block, listOf, lowerCase, portSet, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
 import { pick, recordsAt } from '../../../json.ts';
 import { fatalLoss, label, unseenChange } from './provider.ts';
@@ -26,6 +26,7 @@ export const service = defineAssessedType({
     ports: { as: portSet, api: inFirstElement('value'), compare: 'always' },
     source_ports: { as: portSet, api: inFirstElement('sourcePort'), compare: 'always' },
     other_elements: { as: listOf(element), api: (raw) => recordsAt(raw, 'element').slice(1), compare: 'always' },
+    layer: { as: lowerCase, compare: 'never' },
   },
   assess: (drift) => fatalLoss(drift) ?? unseenChange(drift),
 });

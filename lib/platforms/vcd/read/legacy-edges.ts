@@ -5,7 +5,7 @@ import { asList, isRecord, pick, recordsAt, textAt } from '../../../json.ts';
 import type { QueryRecord } from '../client.ts';
 import { urnIn, uuidIn } from '../ids.ts';
 import { legacyFirewall, legacyRuleName } from '../types/legacy-firewall.ts';
-import { prefixLengthOf } from '../types/network.ts';
+import { subnetOfScope } from '../types/network.ts';
 import { rule, ruleKey } from '../types/rule.ts';
 import { noticeLegacyServices } from './legacy-services.ts';
 import type { Lists } from './lists.ts';
@@ -59,9 +59,7 @@ function addressesOf(configuration: unknown): Attributes {
   const subnets = (side: 'uplink' | 'internal'): Attributes[] =>
     recordsAt(interfacesOf(configuration, side), '*.SubnetParticipation');
   return {
-    internal_subnets: subnets('internal').map(
-      ({ Gateway, Netmask, SubnetPrefixLength }) => `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`,
-    ),
+    internal_subnets: subnets('internal').map(subnetOfScope),
     uplink_addresses: subnets('uplink').flatMap((subnet) => [
       ...asList(subnet.IpAddress),
       ...recordsAt(subnet, 'IpRanges.IpRange').map(({ StartAddress, EndAddress }) => `${StartAddress}-${EndAddress}`),

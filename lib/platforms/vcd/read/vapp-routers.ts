@@ -2,7 +2,7 @@ import { groupBy } from '../../../collections.ts';
 import { LiveEstate } from '../../../estate/estate.ts';
 import { recordsAt, textAt } from '../../../json.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
-import { network, prefixLengthOf } from '../types/network.ts';
+import { network, subnetOfScope } from '../types/network.ts';
 import { notice, type Reader } from './reader.ts';
 
 /** What joins a vApp's own network to one of the organization. It has a firewall and NAT of its own. */
@@ -29,9 +29,7 @@ export function routersOf(vappKey: string, vappName: string, xml: unknown): Vapp
         key: `${vappKey}/${name}`,
         name: `the router of network ${name} in vApp ${vappName}`,
         uplink: textAt(config, 'Configuration.ParentNetwork.@name'),
-        subnets: recordsAt(config, 'Configuration.IpScopes.IpScope').map(
-          ({ Gateway, Netmask, SubnetPrefixLength }) => `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`,
-        ),
+        subnets: recordsAt(config, 'Configuration.IpScopes.IpScope').map(subnetOfScope),
         externalAddresses: [textAt(config, 'Configuration.RouterInfo.ExternalIp'), ...mapped].filter(Boolean),
       };
     });

@@ -3,6 +3,7 @@ import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
 import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
+import { prefixLengthOf } from '../../../firewall/netmask.ts';
 import { pick, recordsAt, textAt } from '../../../json.ts';
 import { inPlannedVdc, locatorOf, referenceIn } from '../locate.ts';
 import { firstOf } from './fields.ts';
@@ -36,11 +37,9 @@ function staticPools(raw: Attributes): unknown {
   );
 }
 
-export function prefixLengthOf(netmask: unknown): number | undefined {
-  const mask = String(netmask);
-  return ipaddr.IPv4.isValidFourPartDecimal(mask)
-    ? (ipaddr.IPv4.parse(mask).prefixLengthFromSubnetMask() ?? undefined)
-    : undefined;
+/** For an IP scope of the XML API. */
+export function subnetOfScope({ Gateway, Netmask, SubnetPrefixLength }: Attributes): string {
+  return `${Gateway}/${SubnetPrefixLength ?? prefixLengthOf(Netmask)}`;
 }
 
 const gateway = firstOf(`${SUBNET}.gateway`, `${SCOPE}.Gateway`, 'record.@defaultGateway');
