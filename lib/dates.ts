@@ -2,6 +2,7 @@ import dayjs from 'dayjs';
 import customParseFormat from 'dayjs/plugin/customParseFormat.js';
 import * as z from 'zod';
 import { unique } from './collections.ts';
+import { DriftwallError } from './errors.ts';
 
 dayjs.extend(customParseFormat);
 
@@ -29,6 +30,24 @@ export const daySchema = z.string().transform((text, context): string => {
   );
   return z.NEVER;
 });
+
+const CLOCK = /^[T\s](\d{1,2}):(\d{2})(?::(\d{2})(\.\d+)?)?\s*(?:Z|UTC|([+-]\d{2}):?(\d{2})?)?\s*$/i;
+
+/**
+ * The last instant of the day, minute or second that `text` names, in UTC unless it gives an offset. Nothing when it
+ * is no date. It throws when the date could mean two days.
+ */
+export function momentOf(text: string): Date | undefined {
+  const [day, other] = readingsOf(text.trim());
+  if (other) throw new DriftwallError(`${text} could mean ${day} or ${other}. Write it as YYYY-MM-DD.`);
+  const clock = CLOCK.exec(TIME_OF_DAY.exec(text.trim())?.[0] ?? ' 23:59');
+  if (!day || !clock) return undefined;
+  const [, hour = '', minute, second = '59', fraction = '.999', offsetHours = '+00', offsetMinutes = '00'] = clock;
+  const moment = new Date(
+    `${day}T${hour.padStart(2, '0')}:${minute}:${second}${fraction}${offsetHours}:${offsetMinutes}`,
+  );
+  return Number.isNaN(moment.getTime()) ? undefined : moment;
+}
 
 function readingsOf(text: string): string[] {
   if (z.regexes.date.test(text)) return [text];

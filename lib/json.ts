@@ -46,3 +46,18 @@ export function textAt(value: unknown, path: string): string {
 export function recordsAt(value: unknown, path: string): Record<string, unknown>[] {
   return asList(pick(value, path)).filter(isRecord);
 }
+
+/** Copies plain data, passing each value that is no list or record through `map`, with the nearest key above it. */
+export function mapLeaves<T>(data: T, map: (value: unknown, key: string, holder: unknown) => unknown): T {
+  const walk = (value: unknown, key: string, holder: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => walk(item, key, holder));
+    if (!isRecord(value)) return map(value, key, holder);
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, walk(item, name, value)]));
+  };
+  return walk(data, '', undefined) as T;
+}
+
+/** Every value within plain data that is no list or record, in order. */
+export function leavesIn(value: unknown): unknown[] {
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesIn) : [value];
+}

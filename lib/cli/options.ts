@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Config } from '../config/schema.ts';
 import type { RunRequest } from '../contract/run.ts';
 import { DriftwallError, errorCode } from '../errors.ts';
 import type { Report, RunResult } from '../findings/schema.ts';
@@ -19,10 +20,25 @@ export interface CheckOptions extends PrintOptions {
   config: string;
   target?: string[];
   state?: string[];
+  team?: string[];
   plan?: string;
 }
 
 export const configOption = new Option('-c, --config <file>', 'the configuration').default('driftwall.yaml');
+
+export const reportsOption = new Option('--reports <location>', 'where the runs are stored, in place of "reports"');
+
+/** A deployed stack stores its runs in a bucket of its own, which the configuration need not name. */
+export async function configWithReports({
+  config: file,
+  reports,
+}: {
+  config: string;
+  reports?: string;
+}): Promise<Config> {
+  const config = await (await import('../config/load.ts')).loadConfig(file);
+  return reports ? { ...config, reports: /^s3:/i.test(reports) ? reports : resolve(reports) } : config;
+}
 
 export const formatOption = choiceOption('-f, --format <format>', 'what to print', FORMATS).default('text');
 
@@ -53,6 +69,7 @@ export function withCheckOptions(command: Command): Command {
     .addOption(configOption)
     .option('-t, --target <name...>', 'check only these targets')
     .option('-s, --state <uri...>', 'report only what involves these states, and send no digest')
+    .option('--team <name...>', "report only these teams' findings, and send no digest")
     .option('-p, --plan <file>', 'the output of "terraform show -json PLANFILE"; what it creates must be in state')
     .addOption(formatOption)
     .addOption(outputOption)
@@ -62,7 +79,7 @@ export function withCheckOptions(command: Command): Command {
     );
 }
 
-export async function requestFrom({ target, state, plan }: Partial<CheckOptions>): Promise<RunRequest> {
+export async function requestFrom({ target, state, team, plan }: Partial<CheckOptions>): Promise<RunRequest> {
   const [{ readPlan }, { stateUri }] = await Promise.all([import('../state/plan.ts'), import('../state/uri.ts')]);
   const startedAt = new Date().toISOString();
   return {
@@ -70,6 +87,7 @@ export async function requestFrom({ target, state, plan }: Partial<CheckOptions>
     startedAt,
     targets: target,
     states: state?.map((argument) => stateUri(argument, process.cwd())),
+    teams: team,
     plan: plan === undefined ? undefined : await readPlan(plan),
   };
 }

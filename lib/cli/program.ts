@@ -10,6 +10,7 @@ import { initCommand } from './init.ts';
 import { invokeCommand } from './invoke.ts';
 import { policyCommand } from './policy.ts';
 import { reachCommand } from './reach.ts';
+import { diffCommand, runsCommand } from './timeline.ts';
 
 const EXIT_CODES = `
 Exit codes: 0 nothing to report, 2 findings, 1 misuse or something could not be read.`;
@@ -24,6 +25,8 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(checkCommand)
     .addCommand(invokeCommand)
     .addCommand(reachCommand)
+    .addCommand(runsCommand)
+    .addCommand(diffCommand)
     .addCommand(policyCommand)
     .addCommand(baselineCommand);
   offerVerbose(program);

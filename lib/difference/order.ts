@@ -63,8 +63,23 @@ export function stayedInOrder<T extends Renumbered>(present: readonly T[]): Set<
 
 /** For each sibling, a position that puts it in its earlier order among those that stayed. */
 export function positionsAround<T extends Renumbered>(siblings: readonly T[], stayed: ReadonlySet<T>): number[] {
-  // After a renumbering, the earlier numbers no longer say where an object belongs among the later ones.
-  const isRenumbered = [...stayed].some(({ was, is }) => was !== is);
-  if (!isRenumbered) return siblings.map(({ was }) => was);
-  return fillPositions(siblings.map((sibling) => (stayed.has(sibling) ? sibling.is : undefined)));
+  const kept = siblings.filter((sibling) => stayed.has(sibling));
+  let [passed, last] = [0, Number.NEGATIVE_INFINITY];
+  const positions = siblings.map(({ was, is }, index) => {
+    const [above, below] = [kept[passed - 1], kept[passed]];
+    if (below === siblings[index]) {
+      passed++;
+      last = is as number;
+      return last;
+    }
+    // Objects of another type may share these numbers, so it keeps its distance from the sibling above where it can.
+    // One that is gone goes just before whatever may since have taken its number.
+    const shift = above ? (above.is as number) - above.was : 0;
+    const wanted = was + shift - (is === undefined && Number.isInteger(was) ? STEP : 0);
+    const fits = wanted > last && wanted < (below?.is ?? Number.POSITIVE_INFINITY);
+    if (!fits && last === Number.NEGATIVE_INFINITY) return undefined;
+    last = fits ? wanted : last + STEP ** 2;
+    return last;
+  });
+  return fillPositions(positions);
 }

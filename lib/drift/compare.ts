@@ -1,6 +1,7 @@
 import { append, groupBy } from '../collections.ts';
 import { describeError } from '../errors.ts';
 import type { Estate } from '../estate/estate.ts';
+import type { Form, LiveObject } from '../estate/form.ts';
 import { type ObjectRef, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { UnreadObjects } from '../estate/unread-objects.ts';
@@ -29,6 +30,8 @@ export interface Comparison {
   unchecked: ResourceInstance[];
   problems: StateProblem[];
   ownersOf(object: ObjectRef): readonly ResourceInstance[];
+  /** The fields of an object that its resources compare, and whether it is a resource's own object or only part of one. */
+  claimOn(object: LiveObject): { form: Partial<Form>; isMain: boolean } | undefined;
   /** Whether the object differs from what its resource says. */
   hasDrifted(object: ObjectRef): boolean;
 }
@@ -58,12 +61,23 @@ export function compare(input: CompareInput): Comparison {
       drifts.push({ kind: 'unmanaged', type, live, changes: [], undo: [{ ref: live }] });
     }
   }
+  let claims: Map<LiveObject, ResourceComparison['claimed']> | undefined;
   return {
     drifts,
     resources,
     unchecked,
     problems,
     ownersOf: (object) => owners.get(refId(object)) ?? [],
+    claimOn(object) {
+      claims ??= groupBy(
+        resources.flatMap(({ claimed }) => claimed),
+        ({ live }) => live,
+      );
+      const all = claims.get(object);
+      return (
+        all && { form: Object.assign({}, ...all.map(({ form }) => form)), isMain: all.some(({ isMain }) => isMain) }
+      );
+    },
     hasDrifted: (object) => drifted.has(refId(object)),
   };
 }

@@ -16,6 +16,8 @@ export class ResourceComparison {
   readonly held: ObjectRef[] = [];
   /** Live children that it would remove: changes, unless another resource holds them. */
   readonly strays: Drift[] = [];
+  /** The fields that it compares of each object that is there. */
+  readonly claimed: { live: LiveObject; form: Partial<Form>; isMain: boolean }[] = [];
   isAnyPresent = false;
   isAllRead = true;
   /** Its type has no field table, so it got the platform's light check. */
@@ -76,6 +78,7 @@ export class ResourceComparison {
     child: string | undefined,
     moves: Change[],
   ): void {
+    this.claimed.push({ live, form: claim.form, isMain: child === undefined });
     const changes = [...changesBetween(claim.form, live.form, prefix), ...(claim.changes ?? []), ...moves];
     if (changes.length > 0) {
       const expected = { ...live, position, form: overlay(live.form, claim.form) };

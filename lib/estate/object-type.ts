@@ -36,8 +36,12 @@ export interface Field<V extends Value = Value> {
   tagScope?(tag: Value, estate: { at(ref: ObjectRef): LiveObject | undefined }): string;
   /** A change is named, and its values are never shown. */
   secret?: boolean;
+  /** The platform works it out from other objects, so a change in it is nobody's edit. `never` implies this. */
+  derived?: boolean;
   /** Joined its table after a release. It stays out of digests, which the waivers of that release still hold. */
   addedLater?: boolean;
+  /** Likewise for a field that only gained its `refersTo` later: what it names stays out of digests. */
+  refersLater?: boolean;
 }
 
 export type FieldTable = Record<string, Field>;
@@ -105,4 +109,8 @@ function decode(name: string, field: Field, value: unknown): Value {
 
 function read(record: Attributes, source: Source): unknown {
   return typeof source === 'string' ? pick(record, source) : source(record);
+}
+
+export function isDerived({ fields }: ObjectType, name: string): boolean {
+  return fields[name]?.compare === 'never' || !!fields[name]?.derived;
 }

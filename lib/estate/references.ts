@@ -4,7 +4,7 @@ import type { LiveObject } from './form.ts';
 import type { ObjectType } from './object-type.ts';
 
 /** The live objects that an object's fields name. */
-export function referencesOf(object: LiveObject, type: ObjectType, estate: Estate): LiveObject[] {
+export function referencesOf(object: LiveObject, type: Pick<ObjectType, 'fields'>, estate: Estate): LiveObject[] {
   return Object.entries(type.fields).flatMap(([name, { refersTo }]) =>
     (refersTo ?? []).flatMap((target) =>
       stringsIn(object.form[name]).flatMap((key) => estate.at({ type: target, key }) ?? []),

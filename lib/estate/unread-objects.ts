@@ -5,11 +5,14 @@ import { covers, type Scope } from './snapshot.ts';
 
 /** Answers which objects a snapshot's failed reads leave unknown. */
 export class UnreadObjects {
+  /** Something failed on which a resource or a default check may rest. */
+  readonly isEssential: boolean;
   readonly #types = new Set<string>();
   readonly #objects = new Set<string>();
   readonly #wider = new Map<string, Scope[]>();
 
   constructor(scopes: readonly Scope[]) {
+    this.isEssential = scopes.some(({ isIncidental }) => !isIncidental);
     for (const scope of scopes) {
       for (const { name } of scope.types) {
         this.#types.add(name);

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { canonical } from '../json.ts';
 import type { Finding } from './schema.ts';
 
-function hash(value: unknown): string {
-  return createHash('sha256').update(canonical(value)).digest('hex');
+function hash(json: string | Uint8Array): string {
+  return createHash('sha256').update(json).digest('hex');
 }
 
 /** `subject` says what is at fault by what lasts: a state and address, or an object's key. Never a value or position. */
@@ -13,9 +13,14 @@ export function findingId(
   check: string | undefined,
   ...subject: (string | undefined)[]
 ): string {
-  return hash([target, kind, check, ...subject]).slice(0, 16);
+  return hash(canonical([target, kind, check, ...subject])).slice(0, 16);
 }
 
 export function digestOf(content: unknown): string {
-  return hash(content).slice(0, 8);
+  return digestOfJson(canonical(content));
+}
+
+/** For content that is already spelled as `canonical` would. */
+export function digestOfJson(json: string | Uint8Array): string {
+  return hash(json).slice(0, 8);
 }

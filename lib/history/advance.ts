@@ -1,13 +1,15 @@
 import { unique } from '../collections.ts';
 import { daysAfter } from '../dates.ts';
 import type { Finding, Report } from '../findings/schema.ts';
-import { isAtLeast, SEVERITIES } from '../findings/severity.ts';
+import { isAtLeast } from '../findings/severity.ts';
 import type { Entry, History } from './formats.ts';
-import { replacedIds, settleMemories } from './memory.ts';
+import { settleMemories } from './memory.ts';
 import { isOvertaken } from './overtaken.ts';
 import type { Observed } from './run-coverage.ts';
+import { summaryOf } from './run-summary.ts';
+import { advanceRecords } from './waiver-records.ts';
 
-const RUNS_KEPT = 200;
+const RUNS_KEPT = 2000;
 const TREND_RUNS = 60;
 /** How long a resolution waits for a channel that is down. */
 const RESOLVED_DAYS = 30;
@@ -15,17 +17,21 @@ const RESOLVED_DAYS = 30;
 const UNSEEN_DAYS = 400;
 
 /** The history with one more run in it. Adding the same run again changes nothing. */
-export function advance(history: History, observed: Observed): History {
-  const { report, coverage } = observed;
+export function advance(history: History, observed: Observed, storedEstates = new Set<string>()): History {
+  const { report, coverage, waivers } = observed;
   const { id, startedAt, policyHash } = report.run;
   const known = history.runs.find((run) => run.id === id);
   const number = known?.number ?? latestRunNumber(history) + 1;
-  const memories = settleMemories(history.memories, observed);
+  const memories = settleMemories(history.memories, observed, storedEstates);
+  const { findings, resolved } = advanceFindings(history, observed, number);
+  const resolvedNow = new Set(resolved.flatMap((entry) => (entry.resolvedIn === number ? entry.id : [])));
   return {
     ...history,
     policyHash,
-    runs: known ? history.runs : [...history.runs, { id, number }].slice(-RUNS_KEPT),
-    ...advanceFindings(history, observed, number),
+    runs: known ? history.runs : [...history.runs, { id, number, summary: summaryOf(report) }].slice(-RUNS_KEPT),
+    findings,
+    resolved: waivers ? resolved.map(({ isFromFormat1: _, ...entry }) => entry) : resolved,
+    waivers: waivers ? advanceRecords(waivers, history, report.findings, resolvedNow) : history.waivers,
     expiries: unique(report.waivers.flatMap(({ status, expires }) => (status === 'expiring' ? expires : []))).map(
       (day) => history.expiries.find((expiry) => expiry.day === day) ?? { day, noticedIn: number },
     ),
@@ -69,7 +75,7 @@ function advanceFindings(history: History, observed: Observed, number: number): 
     resolved.delete(finding.id);
     open.set(finding.id, previous ? continued(previous, finding, number, observed) : begun(finding, number, observed));
   }
-  const replaced = replacedIds(results);
+  const replaced = new Set(results.flatMap(({ recalled }) => recalled?.replaced ?? []));
   for (const entry of unseen.values()) {
     const isGone = coverage.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
     if (isGone && !replaced.has(entry.id)) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
@@ -112,24 +118,23 @@ function continued(previous: Entry, finding: Finding, number: number, observed: 
   ) {
     return { ...previous, lastSeen: current.lastSeen };
   }
-  const waived = observed.hasWaivers || isAltered ? current.waived : previous.waived;
+  const hasRisen = !previous.isFromFormat1 && !isAtLeast(previous.severity, finding.severity);
+  const waived = observed.waivers || isAltered ? current.waived : previous.waived;
   return {
     ...previous,
     ...current,
     waived,
     firstSeen: previous.firstSeen,
+    isFromFormat1: undefined,
     ...(isAltered && { alteredIn: number, alteredFrom: previous.severity }),
-    ...(!isAltered && !isAtLeast(previous.severity, finding.severity) && { raisedIn: number }),
+    ...(!isAltered && hasRisen && { raisedIn: number }),
     ...(previous.waived && !waived && { unwaivedIn: number }),
   };
 }
 
-function withPoint(trend: History['trend'], { run, findings, problems }: Report): History['trend'] {
-  const counts = SEVERITIES.map((level) => [
-    level,
-    findings.filter((one) => !one.waived && one.severity === level).length,
-  ]);
-  const point = { run: run.id, at: run.startedAt, problems: problems.length, findings: Object.fromEntries(counts) };
+function withPoint(trend: History['trend'], report: Report): History['trend'] {
+  const { at, problems, findings } = summaryOf(report);
+  const point = { run: report.run.id, at, problems, findings };
   return [...trend, point].sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).slice(-TREND_RUNS);
 }
 

@@ -1,15 +1,20 @@
+import pLimit from 'p-limit';
 import type { RunContext } from '../contract/run.ts';
 import { daysAfter } from '../dates.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import type { Problem, Report, RuleRow } from '../findings/schema.ts';
+import type { TargetResult } from '../judge/result.ts';
 import type { Store } from '../storage/store.ts';
 import { advance, withHistory } from './advance.ts';
 import type { History } from './formats.ts';
 import { readHistory, updateHistory } from './history-file.ts';
 import { FIREWALLS_GLOB, reportKey } from './layout.ts';
 import type { Observed } from './run-coverage.ts';
-import { storeFirewalls } from './stored-firewall.ts';
+import { storeEstate } from './stored-estate.ts';
+import { storeFirewall } from './stored-firewall.ts';
 import { storedReport, storeLatest, storeReport } from './stored-reports.ts';
+
+const WRITES_AT_ONCE = 8;
 
 const READ_TOO_LATE =
   'The history could not be read while the targets were checked, so drift that state has since recorded may be missing. Run again.';
@@ -53,15 +58,34 @@ export class Archive {
   }
 
   async #addNew(store: Store, keepFrom: Date): Promise<void> {
+    await store.prune?.(FIREWALLS_GLOB, keepFrom).catch((error) => this.warn([{ message: describeError(error) }]));
+    // The history must never point to an estate that is not there.
+    const storedEstates = await this.#storeTargets(store);
     await this.#attempt(async () => {
-      const history = await updateHistory(store, (before) => advance(before, this.#observed));
+      const history = await updateHistory(store, (before) => advance(before, this.#observed, storedEstates));
       this.report = withHistory(this.report, history);
       this.kept = { history, store };
-      if (this.#observed.results.some(({ memory }) => memory === null)) throw new DriftwallError(READ_TOO_LATE);
+      if (this.#observed.results.some(({ recalled }) => recalled === null)) throw new DriftwallError(READ_TOO_LATE);
     });
-    await store.prune?.(FIREWALLS_GLOB, keepFrom).catch((error) => this.warn([{ message: describeError(error) }]));
-    await this.#attempt(() => storeFirewalls(store, this.report, this.#observed.results));
     await this.#write(store);
+  }
+
+  /** Gives the names of the targets whose estates are now stored. */
+  async #storeTargets(store: Store): Promise<Set<string>> {
+    const { run } = this.report;
+    const stored = new Set<string>();
+    const limit = pLimit(WRITES_AT_ONCE);
+    const write = async ({ target, firewall, recalled }: TargetResult): Promise<void> => {
+      await Promise.all([
+        firewall && storeFirewall(store, run, target.name, firewall),
+        recalled && storeEstate(store, run, target, recalled.estate),
+      ]);
+      if (recalled) stored.add(target.name);
+    };
+    await this.#attempt(async () => {
+      await Promise.all(this.#observed.results.map((result) => limit(write, result)));
+    });
+    return stored;
   }
 
   async #write(store: Store): Promise<void> {

@@ -7,14 +7,15 @@ import { decodeText } from '../text.ts';
 
 // Every later release must read what these schemas describe. test/history/fixtures holds a sample of each version.
 
-export const FORMAT_VERSION = 1;
+export const HISTORY_VERSION = 2;
+export const FIREWALL_VERSION = 2;
+export const ESTATE_VERSION = 1;
 
 const time = z.iso.datetime({ offset: true });
 /** Runs are numbered in the order in which they reach the history. */
 const runNumber = z.int().nonnegative();
 
 const stampSchema = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
   driftwallVersion: z.string(),
   policyHash: z.string(),
 });
@@ -34,6 +35,8 @@ const entrySchema = findingSchema
     /** It became worse with the same digest, as when another finding's waiver lapses or a check is made stricter. */
     raisedIn: runNumber.optional(),
     unwaivedIn: runNumber.optional(),
+    /** No run has seen it since the upgrade. If one rates it otherwise, it is driftwall that changed. */
+    isFromFormat1: z.literal(true).optional(),
   });
 
 const channelSchema = z.object({
@@ -44,32 +47,71 @@ const channelSchema = z.object({
   missed: z.array(z.object({ run: z.string(), at: time, problems: z.number(), report: z.string().optional() })),
 });
 
+/** What `driftwall runs` shows of a run. */
+const runSummarySchema = z.object({
+  at: time,
+  status: reportSchema.shape.status,
+  findings: reportSchema.shape.trend.element.shape.findings,
+  problems: z.number(),
+  narrowedTo: reportSchema.shape.run.shape.narrowedTo,
+});
+
+const waiverRecordSchema = z.object({
+  key: z.string(),
+  /** That of its finding when it was first waived. */
+  severity: findingSchema.shape.severity.optional(),
+  isSpent: z.boolean().optional(),
+});
+
 const historySchema = stampSchema.extend({
+  formatVersion: z.literal(HISTORY_VERSION),
   /** The most recent runs, oldest first. */
-  runs: z.array(z.object({ id: z.string(), number: runNumber })),
+  runs: z.array(z.object({ id: z.string(), number: runNumber, summary: runSummarySchema.optional() })),
   findings: z.array(entrySchema),
   resolved: z.array(entrySchema.extend({ resolvedIn: runNumber, resolvedAt: time })),
   /** The days on which waivers are about to expire. */
   expiries: z.array(z.object({ day: z.string(), noticedIn: runNumber })),
   trend: reportSchema.shape.trend,
   channels: z.array(channelSchema),
+  waivers: z.array(waiverRecordSchema),
   memories: z.array(memorySchema.extend({ target: z.string(), at: time })),
 });
 
-const firewallSchema = stampSchema.extend({
-  run: z.string(),
-  at: time,
-  target: z.string(),
+const ofTargetSchema = stampSchema.extend({ run: z.string(), at: time, target: z.string() });
+
+/** Format 2 only adds kinds of part, which a release that knows format 1 would pass over. */
+const firewallSchema = ofTargetSchema.extend({
+  formatVersion: z.literal([1, FIREWALL_VERSION]),
   model: z.array(partSchema),
 });
+
+const estateHeaderSchema = ofTargetSchema.extend({
+  formatVersion: z.literal(ESTATE_VERSION),
+  kind: z.string(),
+  types: z.array(z.string()),
+  unread: z.array(z.string()),
+  objects: z.int(),
+});
+
+function fromFormat1(history: unknown): unknown {
+  if (!isRecord(history) || history.formatVersion !== 1) return history;
+  const marked = (entries: unknown): unknown =>
+    Array.isArray(entries) ? entries.map((entry) => ({ ...entry, isFromFormat1: true })) : entries;
+  const { findings, resolved } = history;
+  return { ...history, formatVersion: 2, waivers: [], findings: marked(findings), resolved: marked(resolved) };
+}
 
 export type History = z.output<typeof historySchema>;
 export type Entry = z.output<typeof entrySchema>;
 export type ChannelRecord = z.output<typeof channelSchema>;
+export type WaiverRecord = z.output<typeof waiverRecordSchema>;
+export type RunSummary = z.output<typeof runSummarySchema>;
+export type EstateHeader = z.output<typeof estateHeaderSchema>;
 export type StoredFirewall = z.output<typeof firewallSchema>;
 
-export const parseHistory = parser(historySchema, 'formatVersion', FORMAT_VERSION);
-export const parseFirewall = parser(firewallSchema, 'formatVersion', FORMAT_VERSION);
+export const parseHistory = parser(z.preprocess(fromFormat1, historySchema), 'formatVersion', HISTORY_VERSION);
+export const parseFirewall = parser(firewallSchema, 'formatVersion', FIREWALL_VERSION);
+export const parseEstateHeader = parser(estateHeaderSchema, 'formatVersion', ESTATE_VERSION);
 export const parseReport = parser(reportSchema, 'schemaVersion', SCHEMA_VERSION);
 
 export function damaged(location: string, fault: string): DriftwallError {

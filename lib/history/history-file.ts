@@ -1,10 +1,10 @@
 import type { Store } from '../storage/store.ts';
 import { VERSION } from '../version.ts';
-import { FORMAT_VERSION, type History, parseHistory } from './formats.ts';
+import { HISTORY_VERSION, type History, parseHistory } from './formats.ts';
 import { HISTORY_KEY } from './layout.ts';
 
 export const EMPTY_HISTORY: History = {
-  formatVersion: FORMAT_VERSION,
+  formatVersion: HISTORY_VERSION,
   driftwallVersion: VERSION,
   policyHash: '',
   runs: [],
@@ -13,6 +13,7 @@ export const EMPTY_HISTORY: History = {
   expiries: [],
   trend: [],
   channels: [],
+  waivers: [],
   memories: [],
 };
 

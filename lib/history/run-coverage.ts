@@ -3,11 +3,13 @@ import type { RunContext } from '../contract/run.ts';
 import type { Finding, Problem, Report } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
 import { StateFilter } from '../judge/state-filter.ts';
+import type { Waiver } from '../waivers/schema.ts';
 import type { Entry } from './formats.ts';
 
 /** What a run saw well enough that a finding's absence means something. */
 export class RunCoverage {
   readonly #filter: StateFilter;
+  readonly #teams: readonly string[];
   readonly #configured: string[];
   readonly #planned: Set<string>;
   readonly #foundInPlan: Set<string>;
@@ -17,6 +19,7 @@ export class RunCoverage {
   /** `problems` are those of the targets, and those of the run's policies, which name no target. */
   constructor(context: RunContext, results: readonly TargetResult[], problems: readonly Problem[]) {
     this.#filter = new StateFilter(context);
+    this.#teams = context.request.teams ?? [];
     this.#configured = context.config.targets.map(({ name }) => name);
     this.#planned = new Set(context.request.plan?.map(({ address }) => address));
     this.#foundInPlan = new Set(results.flatMap(({ plan }) => plan?.missing.map(({ id }) => id) ?? []));
@@ -24,23 +27,29 @@ export class RunCoverage {
     this.#problems = groupBy(problems, ({ target }) => target);
   }
 
+  get #isNarrowed(): boolean {
+    return this.#filter.isNarrowed || this.#teams.length > 0;
+  }
+
   /** Whether the run covered every target and state, whatever it could read of them. */
   get isWhole(): boolean {
-    return !this.#filter.isNarrowed && this.#configured.every((name) => this.#results.has(name));
+    return !this.#isNarrowed && this.#configured.every((name) => this.#results.has(name));
   }
 
   /** Whether the run saw all that there is to find on a target or, given none, on every target. */
   sawAll(target?: string): boolean {
     if (!target || !this.#configured.includes(target)) return this.isWhole && this.#problems.size === 0;
-    const isCovered = !this.#filter.isNarrowed && this.#results.has(target);
+    const isCovered = !this.#isNarrowed && this.#results.has(target);
     return isCovered && !this.#problems.has(target) && !this.#problems.has(undefined);
   }
 
   /** Whether the run would have reported this finding if it were still there. */
   wouldSee({ target, kind, state, planned }: Entry): boolean {
     const result = this.#results.get(target);
-    if (!result?.memory || (planned && !this.#planned.has(planned))) return false;
+    if (!result?.recalled || (planned && !this.#planned.has(planned))) return false;
     if (this.#filter.isNarrowed && !(state && this.#filter.includes(state))) return false;
+    // A finding can pass from one team to another, so one team's run resolves none.
+    if (this.#teams.length > 0) return false;
     if (kind === 'policy' && this.#problems.has(undefined)) return false;
     const problems = this.#problems.get(target);
     if (!problems) return true;
@@ -63,6 +72,6 @@ export interface Observed {
   report: Report;
   results: readonly TargetResult[];
   coverage: RunCoverage;
-  /** False when the waivers could not be read, so that a finding without one proves nothing. */
-  hasWaivers: boolean;
+  /** Absent when they could not be read, so that a finding without a waiver proves nothing. */
+  waivers?: readonly Waiver[];
 }

@@ -2,11 +2,15 @@ import type { Report, RunResult } from '../findings/schema.ts';
 import { render } from '../report/formats/index.ts';
 import type { Store } from '../storage/store.ts';
 import { parseReport } from './formats.ts';
-import { latestKey, reportKey } from './layout.ts';
+import { latestKey, RUNS_PREFIX, reportKey, segment } from './layout.ts';
 import { isOvertaken } from './overtaken.ts';
 
-export async function storedReport(store: Store, runId: string): Promise<Report | undefined> {
-  const key = reportKey(runId, 'json');
+export function storedReport(store: Store, runId: string): Promise<Report | undefined> {
+  return reportInFolder(store, segment(runId));
+}
+
+export async function reportInFolder(store: Store, folder: string): Promise<Report | undefined> {
+  const key = `${RUNS_PREFIX}${folder}/report.json`;
   const bytes = await store.get(key);
   return bytes && parseReport(bytes, store.locate(key));
 }

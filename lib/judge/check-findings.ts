@@ -52,16 +52,19 @@ function judgeUndecided({ problem, subject, involves }: Undecided, context: Judg
 }
 
 function draftOf(check: Check, violation: Violation, context: JudgeContext, describer: Describer): Draft {
-  const { subject, key, involves = [], evidence, changedBy, ...wording } = violation;
+  const { subject, key, involves = [], evidence, formerEvidence, changedBy, ...wording } = violation;
   const live = subject && context.estate.at(subject);
   const owner = subject && context.comparison.ownersOf(subject)[0];
   const objects = subject ? [subject, ...involves] : involves;
+  const digestWith = (facts: unknown): string =>
+    digestOf([violation.severity, facts, live && describer.contentDigest(live)]);
   // One team's drift must not fail the gate of another, whose group or service its rule only names.
   const drifted = objects.filter(context.comparison.hasDrifted);
   return {
     ...wording,
     id: findingId(context.target, 'policy', check.id, subject && refId(subject), key),
-    digest: digestOf([violation.severity, evidence, live && describer.contentDigest(live)]),
+    digest: digestWith(evidence),
+    formerDigest: formerEvidence === undefined ? undefined : digestWith(formerEvidence),
     kind: 'policy',
     check: check.id,
     subject,

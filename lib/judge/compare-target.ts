@@ -7,6 +7,7 @@ import type { ResourceInstance } from '../state/types.ts';
 import { listSome } from '../text.ts';
 import type { JudgeProblem } from './context.ts';
 import { instancesFor, type Reading } from './reading.ts';
+import type { StateFilter } from './state-filter.ts';
 
 export interface Compared {
   instances: ResourceInstance[];
@@ -16,10 +17,19 @@ export interface Compared {
 }
 
 /** Compares a target's states with its platform, leaving out provider aliases that lead to another manager. */
-export function compareTarget(target: Target, { live, states, stateProblems }: Reading): Compared {
+export function compareTarget(
+  target: Target,
+  { live, states, stateProblems }: Reading,
+  filter?: StateFilter,
+): Compared {
   const hasAllStates = stateProblems.length === 0;
   const instances = instancesFor(target, states);
-  const input = { ...live, hasAllStates, foreignScopes: target.managedElsewhere?.tagScopes };
+  // A gate must see a hand-made rule whatever became of other teams' states. It weighs that doubt itself.
+  const input = {
+    ...live,
+    hasAllStates: hasAllStates || !!filter?.isNarrowed,
+    foreignScopes: target.managedElsewhere?.tagScopes,
+  };
   const whole = compare({ ...input, instances });
   const foreign = foreignProviders(whole.resources);
   const local = instances.filter(({ provider }) => !foreign.includes(provider));
@@ -36,6 +46,18 @@ export function compareTarget(target: Target, { live, states, stateProblems }: R
     });
   }
   return { instances, comparison, hasAllStates, problems };
+}
+
+/** "Clean in 0 resources" would be no verdict at all: for the target, or for a state that a gate names. */
+export function nothingCompared({ resources, unchecked }: Comparison, filter: StateFilter): JudgeProblem[] {
+  const scopeOf = ({ state }: ResourceInstance): string | undefined => (filter.isNarrowed ? state : undefined);
+  const compared = new Set(resources.map(({ instance }) => scopeOf(instance)));
+  return [...groupBy(unchecked, scopeOf)]
+    .filter(([state]) => !compared.has(state))
+    .map(([state, instances]) => ({
+      states: state === undefined ? undefined : [state],
+      message: `Nothing was compared: ${state ?? 'its states'} ${state ? 'holds' : 'hold'} only ${listSome(unique(instances.map(({ type }) => type)))}, which driftwall does not check.`,
+    }));
 }
 
 /** Provider aliases of which nothing is on this manager while another alias has objects here: they lead elsewhere. */

@@ -1,5 +1,5 @@
 import type { Platform } from '../contract/platform.ts';
-import type { LiveFirewall } from '../difference/traffic.ts';
+import type { LaterEstate, LiveFirewall } from '../difference/traffic.ts';
 import type { Comparison } from '../drift/compare.ts';
 import type { Estate } from '../estate/estate.ts';
 import type { ChangedBy, ObjectRef } from '../estate/form.ts';
@@ -21,6 +21,8 @@ export interface JudgeContext {
   /** In its place when single rules were odd. It shows what a drift may have opened, and proves nothing. */
   partialFirewall?: LiveFirewall;
   removedBy: ReadonlyMap<string, ChangedBy>;
+  /** Each rule's hit count, by `refId`, for a target with `hitCounts`. */
+  hits: ReadonlyMap<string, number>;
   /** What decides traffic and is not modelled, on a platform without a firewall model. */
   unmodelled: readonly string[];
 }
@@ -57,6 +59,12 @@ export function contextOf(
     hasAllStates,
     internal,
     removedBy: live.snapshot.removedBy,
+    hits: live.snapshot.hits,
     unmodelled: live.snapshot.unmodelled,
   };
+}
+
+/** The live estate, as the later of two that are compared. */
+export function laterEstateOf({ estate, internal, platform, firewall, partialFirewall }: JudgeContext): LaterEstate {
+  return { estate, internal, firewall: firewall ?? partialFirewall, search: platform.traffic };
 }

@@ -43,7 +43,9 @@ export function troubleOf(
   ];
   const notes = [...warnings, ...unread.flatMap(({ isIncidental, message }) => (isIncidental ? message : []))];
   if (filter.isNarrowed && !context.hasAllStates) {
-    notes.push('Unmanaged objects were not looked for, since another of the states could not be read.');
+    notes.push(
+      "Another team's state was locked or could not be read. An apply that is under way may show here as drift.",
+    );
   }
   const listed = (messages: string[]): Problem[] =>
     unique(messages).map((message) => ({ target: context.target, message }));

@@ -1,12 +1,11 @@
-import { summaryOf } from '../difference/changes.ts';
 import { byPosition } from '../difference/order.ts';
-import { type Form, type LiveObject, refId } from '../estate/form.ts';
+import { type LiveObject, refId } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import { referencesOf } from '../estate/references.ts';
-import { digestOf } from '../findings/identity.ts';
 import type { Finding } from '../findings/schema.ts';
 import { type DescribedRule, describeRules } from '../firewall/describe.ts';
 import type { Part } from '../firewall/model.ts';
+import { ContentDigests } from './content-digests.ts';
 import type { JudgeContext } from './context.ts';
 
 /** What findings say about live objects, worked out once for each. */
@@ -17,13 +16,14 @@ export class Describer {
   readonly #context: JudgeContext;
   readonly #types: Map<string, ObjectType>;
   readonly #positions = new Map<string, Map<string, number>>();
-  readonly #digests = new Map<LiveObject, string>();
+  readonly #digests: ContentDigests;
 
   constructor(context: JudgeContext) {
     this.rules = describeRules(context.firewall?.translation.model ?? []);
     this.#rulesByPart = new Map(this.rules.map((described) => [described.rule, described]));
     this.#context = context;
     this.#types = new Map(context.platform.objectTypes.map((type) => [type.name, type]));
+    this.#digests = new ContentDigests(context, this.#types);
   }
 
   objectAndPlace(object: LiveObject): Pick<Finding, 'object' | 'place'> {
@@ -50,28 +50,8 @@ export class Describer {
     return type ? referencesOf(object, type, this.#context.estate) : [];
   }
 
-  /** Changes when the object is edited, or any object that it names, however deeply. */
   contentDigest(object: LiveObject): string {
-    const reached = new Set([object]);
-    for (const next of reached) {
-      for (const named of this.references(next)) reached.add(named);
-    }
-    return digestOf([...reached].map((each) => this.#ownDigest(each)).sort());
-  }
-
-  #ownDigest(object: LiveObject): string {
-    const known = this.#digests.get(object);
-    if (known) return known;
-    const type = this.#types.get(object.type);
-    // A rule's meaning also depends on its policy, whose scope can replace its own.
-    const rules = (this.#context.firewall?.translation.partsOf(object) ?? []).flatMap((part) =>
-      part.part === 'rule'
-        ? [[part.action, part.enabled, part.sources, part.destinations, part.services, part.appliesTo]]
-        : [],
-    );
-    const digest = digestOf([type && lastingFields(type, summaryOf(type, object.form)), rules]);
-    this.#digests.set(object, digest);
-    return digest;
+    return this.#digests.of(object);
   }
 
   #positionsIn(parent: LiveObject, typeName: string): Map<string, number> {
@@ -83,8 +63,4 @@ export class Describer {
     }
     return this.#positions.get(id) ?? new Map();
   }
-}
-
-function lastingFields({ fields }: ObjectType, form: Form): Form {
-  return Object.fromEntries(Object.entries(form).filter(([name]) => !fields[name]?.addedLater));
 }

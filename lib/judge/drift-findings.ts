@@ -7,7 +7,8 @@ import { digestOf, findingId } from '../findings/identity.ts';
 import type { Flow } from '../findings/schema.ts';
 import { worstOf } from '../findings/severity.ts';
 import { noEffectText } from '../firewall/describe.ts';
-import { type JudgeContext, type JudgeProblem, statesOwning } from './context.ts';
+import { lastingFields } from './content-digests.ts';
+import { type JudgeContext, type JudgeProblem, laterEstateOf, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
 import type { Draft } from './finding.ts';
 import { fixFor } from './fix.ts';
@@ -25,8 +26,8 @@ export function draftDrifts(
   describer: Describer,
   waiverOf: (draft: Draft) => { digest?: string } | undefined,
 ): { drafts: DriftDraft[]; problems: JudgeProblem[] } {
-  const { comparison, partialFirewall, firewall = partialFirewall } = context;
-  const later = { ...context, firewall, search: context.platform.traffic };
+  const { comparison } = context;
+  const later = laterEstateOf(context);
   const problems: JudgeProblem[] = [];
   const traffic = new Map<Drift, TrafficEffect>();
   const unwaived = new Map<Drift, TrafficEffect>();
@@ -50,7 +51,7 @@ export function draftDrifts(
 
   const credited = creditUnwaived(unwaived, waivedAsInternal, later);
   const drafts = alone.map((draft) => {
-    const { drift, title, digest, formerDigest, states } = draft;
+    const { drift, title, digest, formerDigest, digestsIfWorse, states } = draft;
     const joint = credited.get(drift);
     if ((joint ?? traffic.get(drift))?.undecided) {
       problems.push({
@@ -60,14 +61,15 @@ export function draftDrifts(
     }
     if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    return { ...draftDrift(drift, joint, context, describer), digest, formerDigest };
+    return { ...draftDrift(drift, joint, context, describer), digest, formerDigest, digestsIfWorse };
   });
   return { drafts, problems };
 }
 
 /**
- * A waiver whose digest pins a drift that let nothing in from outside has accepted no such traffic. So that drift does
- * not excuse an unwaived one, although it would let the same traffic in if the other were gone.
+ * Waived drift stays in place while the rest is undone, so that its traffic is not blamed on others. There is one
+ * exception. Rule A lets the outside in, and hides its twin B, which is baselined as having no effect. Undoing A alone
+ * would then show nothing, although nobody accepted that traffic. So such a twin is undone too.
  */
 function creditUnwaived(
   unwaived: ReadonlyMap<Drift, TrafficEffect>,
@@ -124,7 +126,10 @@ function draftDrift(
   const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
   const involves = [...describer.references(subject), ...affected];
   const values = [
-    changes.map(({ attribute, expected, actual }) => [attribute.replace(/\[\d+\]/g, ''), expected, actual]),
+    changes.map(({ attribute, field, expected, actual }) => [
+      attribute.replace(/\[\d+\]/g, ''),
+      ...[expected, actual].map((value) => (field ? value : lastingFields(type, value))),
+    ]),
     live && describer.contentDigest(live),
   ];
   return {
@@ -138,6 +143,7 @@ function draftDrift(
     id: idOf(drift, context.target),
     digest: digestOf([...values, effectsOf(flows), traffic?.opensFromOutside ?? false]),
     formerDigest: assessment.formerEffects && digestOf([...values, assessment.formerEffects.toSorted(), false]),
+    digestsIfWorse: () => worseThan(flows, traffic).map((effects) => digestOf([...values, ...effects])),
     kind: assessment.check ? 'policy' : kind,
     check: assessment.check,
     severity,
@@ -154,6 +160,17 @@ function draftDrift(
 /** Which ways traffic changed. The packets themselves are only examples, and differ as VMs come and go. */
 function effectsOf(flows: readonly Flow[]): string[] {
   return [...new Set(flows.map(({ effect }) => effect))].sort();
+}
+
+/** What a digest could hold for the same drift, where that opens at least as much. */
+function worseThan(flows: readonly Flow[], traffic: TrafficEffect | undefined): [string[], boolean][] {
+  const isOpening = flows.some(({ effect }) => effect === 'opened');
+  const opening = [['opened'], ['closed', 'opened']];
+  return [
+    ...(isOpening ? [] : [[], ['closed']]).map((effects): [string[], boolean] => [effects, false]),
+    ...(traffic?.opensFromOutside ? [] : opening).map((effects): [string[], boolean] => [effects, false]),
+    ...opening.map((effects): [string[], boolean] => [effects, true]),
+  ];
 }
 
 /** Says whom to ask about an object that was slipped into a managed one. */

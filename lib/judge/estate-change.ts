@@ -2,7 +2,7 @@ import type { TrafficEffect } from '../difference/traffic.ts';
 import type { Difference } from '../difference/types.ts';
 import type { Estate } from '../estate/estate.ts';
 import type { LiveObject } from '../estate/form.ts';
-import { nounOf } from '../estate/object-type.ts';
+import { isDerived, nounOf } from '../estate/object-type.ts';
 import type { EstateChange } from '../findings/schema.ts';
 import { noEffectText } from '../firewall/describe.ts';
 import { capitalize } from '../text.ts';
@@ -27,7 +27,7 @@ export function isWorthTelling(difference: Difference, effect: TrafficEffect | u
 
 /** The changes to what people configure, without the facts that the platform keeps by itself. */
 export function configuredChanges({ type, changes }: Difference): Difference['changes'] {
-  return changes.filter(({ field }) => !field || type.fields[field]?.compare !== 'never');
+  return changes.filter(({ field }) => !field || !isDerived(type, field));
 }
 
 /** One difference between two estates, as `diff` and `preview` show it. Its severity is that of its traffic. */

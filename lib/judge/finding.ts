@@ -19,6 +19,8 @@ export interface Draft
   effect?: TrafficEffect;
   /** The digest that version 0.1 gave the same fault, where that differs. Waivers and histories may still hold it. */
   formerDigest?: string;
+  /** The digests that it would have if it affected more traffic, as it may have before a VM was removed. */
+  digestsIfWorse?(): string[];
 }
 
 export interface Judged extends Pick<Draft, 'subject' | 'involves' | 'states' | 'effect'> {

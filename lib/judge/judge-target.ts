@@ -1,37 +1,41 @@
 import type { Config, Target } from '../config/schema.ts';
 import type { ObjectRef } from '../estate/form.ts';
-import type { Finding } from '../findings/schema.ts';
 import { compareSeverity } from '../findings/severity.ts';
 import type { Policies } from '../policy/load.ts';
 import type { PlannedCreate } from '../state/types.ts';
-import { waiverFor, withWaiver } from '../waivers/match.ts';
 import type { Waiver } from '../waivers/schema.ts';
-import { compareTarget } from './compare-target.ts';
+import { compareTarget, nothingCompared } from './compare-target.ts';
+import { withCauses } from './consequences.ts';
 import { contextOf } from './context.ts';
 import { coverageOf, troubleOf } from './coverage.ts';
 import { Describer } from './describer.ts';
 import { draftDrifts } from './drift-findings.ts';
-import { type Draft, findingOf, type Judged } from './finding.ts';
+import type { Judged } from './finding.ts';
+import { FindingMaker } from './finding-maker.ts';
+import { throughGate } from './gate.ts';
 import { planOutcome } from './plan-findings.ts';
 import { judgePolicies } from './policies.ts';
 import type { Reading } from './reading.ts';
 import { recall } from './recall/index.ts';
-import type { Memory } from './recall/memory.ts';
+import type { Past } from './recall/memory.ts';
 import { emptyResult, type TargetResult } from './result.ts';
 import { ruleRows } from './rule-rows.ts';
-import { sensitiveValues } from './sensitive.ts';
+import { secretsIn } from './sensitive.ts';
 import type { StateFilter } from './state-filter.ts';
-import { withoutSecrets } from './without-secrets.ts';
+import { draftUnusedRules } from './unused-rules.ts';
+import { modelWithoutSecrets, withoutSecrets } from './without-secrets.ts';
 
 /** What a reading is judged by. */
 export interface Terms {
   config: Config;
   target: Target;
   filter: StateFilter;
+  /** With `--team`: only their findings are wanted. */
+  teams?: readonly string[];
   policies: Policies;
   waivers: readonly Waiver[];
   /** What earlier runs left for this one. Absent without `reports`; `null` when the history could not be read. */
-  memory?: Memory | null;
+  past?: Past | null;
   plan?: readonly PlannedCreate[];
   now: Date;
 }
@@ -44,42 +48,60 @@ export interface Judgement {
 
 /** Turns what was read of one target into its findings. It is pure: it reads and writes nothing itself. */
 export function judgeTarget(reading: Reading, terms: Terms): Judgement {
-  const { config, target, filter, policies, waivers, memory, now } = terms;
-  const compared = compareTarget(target, reading);
+  const { config, target, filter, teams, policies, past, now } = terms;
+  const compared = compareTarget(target, reading, filter);
   const context = contextOf(target.name, reading.live, compared, config.internal);
   const describer = new Describer(context);
-  const toFinding = (draft: Draft): Finding => withWaiver(findingOf(draft, target.name, describer), waivers, now);
+  const maker = new FindingMaker(context, describer, terms);
+  const secrets = secretsIn(reading.states);
 
-  const drifts = draftDrifts(context, describer, (draft) =>
-    waiverFor(findingOf(draft, target.name, describer), waivers, now),
-  );
+  const drifts = draftDrifts(context, describer, (draft) => maker.waiverOf(draft));
+  const recalled = past
+    ? recall(past, { target, context, compared, drifts: drifts.drafts, describer, maker, secrets, now })
+    : undefined;
+  const { edits = [], hiddenDrifts = [], hits = new Map() } = recalled ?? {};
   const checks = judgePolicies(policies, context, describer);
-  const seen = drifts.drafts.map((draft) => ({
-    drift: draft.drift,
-    finding: findingOf(draft, target.name, describer),
-  }));
-  const recalled = memory ? recall(memory, seen, context, compared) : undefined;
+  const unused = draftUnusedRules(hits, now, context, describer);
   const plan = terms.plan && planOutcome(terms.plan, target, reading, filter, context);
-  const judged = [...drifts.drafts, ...(recalled?.drafts ?? []), ...checks.drafts]
-    .filter(({ states }) => filter.involves(states))
-    .map((draft): Judged => ({ ...draft, finding: toFinding(draft) }));
-  const controls = checks.assess(judged);
 
+  const all = [...edits, ...hiddenDrifts, ...withCauses([...drifts.drafts, ...checks.drafts], edits), ...unused];
+  const gated = throughGate(all, filter, reading, context);
+  const isWanted = (one: { teams?: string[] }): boolean => !teams || teams.some((team) => one.teams?.includes(team));
+  const judged = gated.drafts
+    .map((draft): Judged => ({ ...draft, finding: maker.make(draft) }))
+    .filter(({ finding }) => isWanted(finding));
+  const controls = checks.assess(judged);
+  const problems = [compared, drifts, checks, gated, recalled].flatMap((step) => step?.problems ?? []);
+
+  const shown = {
+    ...troubleOf([...problems, ...nothingCompared(compared.comparison, filter)], reading.live, filter, context),
+    findings: judged.map(({ finding }) => finding),
+    // A narrowed run sees too few findings to speak for a control.
+    controls: filter.isNarrowed || teams ? [] : controls,
+    rules: ruleRows(context, describer, judged, maker.teams, hits).filter(isWanted),
+    plan: plan && { held: plan.held, missing: plan.missing.map((draft) => maker.make(draft)) },
+  };
   const result: TargetResult = {
     ...emptyResult(target),
     ...coverageOf(target, filter, context),
-    ...troubleOf([...compared.problems, ...drifts.problems, ...checks.problems], reading.live, filter, context),
-    findings: judged.map(({ finding }) => finding),
-    // A gate sees too few findings to speak for a control.
-    controls: filter.isNarrowed ? [] : controls,
+    ...withoutSecrets(shown, secrets),
     policiesApplied: checks.applied,
-    rules: ruleRows(context, describer, judged),
-    firewall: context.firewall?.translation.model,
-    memory: memory && recalled?.memory,
-    plan: plan && { held: plan.held, missing: plan.missing.map(toFinding) },
+    firewall: context.firewall && modelWithoutSecrets(context.firewall.translation.model, secrets),
+    recalled:
+      past === null
+        ? null
+        : recalled && {
+            memory: {
+              ...recalled.memory,
+              digests: filter.isNarrowed ? recalled.memory.digests : [...maker.keptDigests.values()],
+            },
+            estate: recalled.estate,
+            isSettled: recalled.isSettled,
+            replaced: recalled.replaced,
+          },
   };
   return {
-    result: withoutSecrets(result, compared.instances.flatMap(sensitiveValues)),
+    result,
     objects: () =>
       judged
         .toSorted((a, b) => compareSeverity(a.finding.severity, b.finding.severity))

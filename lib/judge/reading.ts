@@ -6,6 +6,7 @@ import { DriftwallError } from '../errors.ts';
 import { type Estate, LiveEstate } from '../estate/estate.ts';
 import type { Snapshot } from '../estate/snapshot.ts';
 import { UnreadObjects } from '../estate/unread-objects.ts';
+import { matchesGlob } from '../glob.ts';
 import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
 import { listSome } from '../text.ts';
 
@@ -16,7 +17,11 @@ export interface LiveTarget {
   unread: UnreadObjects;
 }
 
-export function liveTargetOf(platform: Platform, snapshot: Snapshot): LiveTarget {
+export function liveTargetOf(platform: Platform, snapshot: Snapshot, { managedElsewhere }: Target): LiveTarget {
+  const creators = managedElsewhere?.creators ?? [];
+  for (const object of creators.length > 0 ? snapshot.objects : []) {
+    if (creators.some((glob) => matchesGlob(glob, object.createdBy))) object.isManagedElsewhere = true;
+  }
   return { platform, snapshot, estate: new LiveEstate(snapshot.objects), unread: new UnreadObjects(snapshot.unread) };
 }
 

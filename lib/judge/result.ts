@@ -1,7 +1,7 @@
 import type { Target } from '../config/schema.ts';
 import type { Control, Finding, Problem, Report, RuleRow } from '../findings/schema.ts';
 import type { FirewallModel } from '../firewall/model.ts';
-import type { Memory } from './recall/memory.ts';
+import type { Recalled } from './recall/index.ts';
 
 /** All that one target adds to a run. It is plain JSON: on AWS it passes between steps through S3. */
 export interface TargetResult {
@@ -23,7 +23,7 @@ export interface TargetResult {
   /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
   plan?: { held: string[]; missing: Finding[] };
   /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
-  memory?: Memory | null;
+  recalled?: Pick<Recalled, 'memory' | 'estate' | 'isSettled' | 'replaced'> | null;
   durationMs: number;
 }
 

@@ -5,13 +5,24 @@ import type { JudgeContext } from './context.ts';
 import type { Describer } from './describer.ts';
 import type { Judged } from './finding.ts';
 import { declarers } from './ownership.ts';
+import type { HitRecord } from './recall/memory.ts';
+import { ResolvedRules } from './resolved-rules.ts';
+import type { Teams } from './teams.ts';
 
 /** The auditors' sheet: every rule in evaluation order, with who owns it and what was found about it. */
-export function ruleRows(context: JudgeContext, describer: Describer, judged: readonly Judged[]): RuleRow[] {
+export function ruleRows(
+  context: JudgeContext,
+  describer: Describer,
+  judged: readonly Judged[],
+  teams: Teams,
+  records: ReadonlyMap<string, HitRecord>,
+): RuleRow[] {
   const { target, estate, hasAllStates } = context;
   const findingsAbout = groupBy(judged, ({ subject }) => subject && refId(subject));
   const declarerOf = declarers(context);
-  return describer.rules.map(({ rule: { id, name, action, enabled, logged, role, origin }, ...inWords }) => {
+  const resolved = context.firewall && new ResolvedRules(context.firewall.engine.catalog);
+  return describer.rules.map(({ rule, ...inWords }) => {
+    const { id, name, action, enabled, logged, role, origin, description, notes, tags, number } = rule;
     const live = origin && estate.at(origin);
     const about = (origin && findingsAbout.get(refId(origin))) ?? [];
     const owner = origin && declarerOf(origin);
@@ -28,6 +39,14 @@ export function ruleRows(context: JudgeContext, describer: Describer, judged: re
       state: owner?.state,
       address: owner?.address,
       changedBy: live?.changedBy,
+      description,
+      notes,
+      tags: tags && [...tags],
+      teams: origin && teams.ofObject(origin),
+      number,
+      ...resolved?.of(rule),
+      hits: origin && context.hits.get(refId(origin)),
+      lastHitBy: origin && records.get(refId(origin))?.lastHitBy,
       findings: about.map(({ finding }) => finding.id),
     };
   });

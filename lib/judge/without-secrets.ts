@@ -1,37 +1,57 @@
-import type { Traffic } from '../firewall/model.ts';
-import type { TargetResult } from './result.ts';
-import { HIDDEN, portsAmong, scrubber } from './sensitive.ts';
+import { digestOf } from '../findings/identity.ts';
+import type { Flow } from '../findings/schema.ts';
+import { parseAddressRange } from '../firewall/addresses.ts';
+import type { FirewallModel, Traffic } from '../firewall/model.ts';
+import { isRecord, mapLeaves } from '../json.ts';
+import { HIDDEN, type Secrets } from './secrets.ts';
 
-/** Keys whose values are driftwall's own words, or name a target, state or resource. */
-const NEVER_SECRET = [
-  ...['target', 'state', 'address', 'kind', 'type', 'check', 'cause', 'digest', 'severity', 'effect', 'ownership'],
-  ...['part', 'action', 'direction', 'role', 'bound', 'of', 'field', 'hash', 'held'],
-];
+/** Keys whose values are driftwall's own words and ids, or name a target, state, team or resource. */
+const NEVER_SECRET = new Set([
+  ...['target', 'state', 'states', 'teams', 'kind', 'type', 'check', 'cause', 'digest', 'severity', 'effect'],
+  ...['ownership', 'part', 'action', 'direction', 'role', 'bound', 'of', 'field', 'hash', 'held', 'status', 'pack'],
+  ...['verdict', 'findings', 'controls', 'at', 'expires'],
+]);
 
-/** Takes the values that Terraform marks sensitive out of all that is shown or stored of a target. */
-export function withoutSecrets(result: TargetResult, secrets: readonly string[]): TargetResult {
-  if (secrets.length === 0) return result;
-  const scrub = scrubber(secrets);
-  const { findings, problems, warnings, rules, controls, firewall, memory, plan } = result;
-  return {
-    ...result,
-    ...scrub({ findings, problems, warnings, rules }, NEVER_SECRET),
-    ...withSecretsUnknown(scrub({ firewall, memory }, NEVER_SECRET), portsAmong(secrets)),
-    controls: scrub(controls, ['target', 'pack', 'id', 'title', 'status']),
-    plan: plan && { ...plan, missing: scrub(plan.missing, NEVER_SECRET) },
-  };
+/** Copies findings, or anything else that people are shown, with each sensitive value masked. */
+export function withoutSecrets<T>(data: T, secrets: Secrets): T {
+  return secrets.isEmpty ? data : mapLeaves(data, (value, key, holder) => maskedLeaf(value, key, holder, secrets));
+}
+
+export function maskedLeaf(value: unknown, key: string, holder: unknown, secrets: Secrets): unknown {
+  if (typeof value === 'number') return key === 'sourcePort' && secrets.hasPort(value) ? undefined : value;
+  if (typeof value !== 'string' || NEVER_SECRET.has(key)) return value;
+  if (key === 'id' && isRecord(holder) && ('digest' in holder || 'pack' in holder)) return value;
+  // A Terraform address cannot hold a sensitive value, but a public address goes by the same key.
+  if (key === 'address' && !parseAddressRange(value)) return value;
+  if (key === 'ip' && secrets.givesAway(holder as Flow['from'])) return HIDDEN;
+  return secrets.mask(value);
+}
+
+/** An id with a secret in it must still differ from every other, so it gains a few digits of its hash. */
+export function maskedId(id: string, secrets: Secrets): string {
+  const masked = secrets.mask(id);
+  return masked === id ? id : `${masked}#${idHash(id)}`;
+}
+
+export function idHash(id: string): string {
+  return digestOf(id).slice(0, 6);
 }
 
 /** A hidden address or port becomes a group or service that the model lacks, so that a verdict on it is "may". */
-function withSecretsUnknown<T>(data: T, ports: readonly number[]): T {
-  const isHidden = (text: string): boolean => text.includes(HIDDEN);
-  const hasSecretPort = (traffic: Traffic): boolean =>
-    [traffic.ports ?? [], traffic.sourcePorts ?? []].flat(2).some((port) => ports.includes(port));
+export function modelWithoutSecrets(model: FirewallModel, secrets: Secrets): FirewallModel {
+  if (secrets.isEmpty) return model;
+  const ids = new Set(model.map(({ id }) => id));
+  const masked = mapLeaves(model, (value, key, holder) => {
+    if (typeof value === 'number') return /port/i.test(key) && secrets.hasPort(value) ? HIDDEN : value;
+    return ids.has(value as string) ? maskedId(value as string, secrets) : maskedLeaf(value, key, holder, secrets);
+  });
+  const isHidden = (text: unknown): boolean => String(text).includes(HIDDEN);
+  const hasHiddenPort = ({ ports, sourcePorts }: Traffic): boolean => isHidden([ports, sourcePorts]);
 
-  return JSON.parse(JSON.stringify(data), (key, value) => {
-    if (key === 'inside') return value.some(isHidden) ? undefined : value;
-    if (value?.traffic?.some?.(hasSecretPort)) {
-      const traffic = value.traffic.filter((each: Traffic) => !hasSecretPort(each));
+  return JSON.parse(JSON.stringify(masked), (key, value) => {
+    if (key === 'inside') return isHidden(value) ? undefined : value;
+    if (value?.traffic?.some?.(hasHiddenPort)) {
+      const traffic = value.traffic.filter((each: Traffic) => !hasHiddenPort(each));
       return { ...value, traffic, services: [...(value.services ?? []), HIDDEN] };
     }
     if (!value?.addresses?.some?.(isHidden)) return value;

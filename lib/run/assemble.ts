@@ -52,7 +52,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     waivers: waiverNotices(waivers, findings, now, (target) => coverage.sawAll(target)),
     trend: [],
   };
-  return { report, results, coverage, hasWaivers: loaded !== undefined };
+  return { report, results, coverage, waivers: loaded };
 }
 
 function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {

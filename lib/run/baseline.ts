@@ -38,7 +38,7 @@ export async function writeBaseline(context: RunContext, options: BaselineOption
   const { store, key } = await openFile(config.waivers, config.folder, openStore);
   const location = store.locate(key);
   const existing = await store.get(key);
-  if (existing) parseWaivers(decodeText(existing), location);
+  const known = existing ? parseWaivers(decodeText(existing), location).length : 0;
 
   // Some findings come from the history alone, so one that cannot be read must stop the baseline.
   if (config.reports) await readHistory(await openStore(config.reports, config.folder));
@@ -51,7 +51,8 @@ export async function writeBaseline(context: RunContext, options: BaselineOption
   let added: Finding[] = [];
   await store.update(key, (bytes) => {
     const text = bytes ? decodeText(bytes) : `version: ${WAIVERS_VERSION}\n`;
-    const waivers = parseWaivers(text, location);
+    // The run has weighed those that it knew. Another baseline may have added more since.
+    const waivers = parseWaivers(text, location).slice(known);
     added = open.filter((finding) => !isLeftOut(finding) && !waiverFor(finding, waivers, now()));
     return bytes && added.length === 0 ? undefined : withWaivers(text, added, { reason, expires }, report);
   });
@@ -88,6 +89,7 @@ function withWaivers(
       finding: quoted(id),
       digest: quoted(digest),
       target,
+      severity,
       ...terms,
       reason: quoted(terms.reason),
     });

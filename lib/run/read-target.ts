@@ -1,17 +1,15 @@
 import { resolve } from 'node:path';
 import { type Credentials, resolveCredentials } from '../config/credentials.ts';
-import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
 import { readUserFile } from '../config/yaml-file.ts';
 import type { RunContext } from '../contract/run.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import type { ObjectRef } from '../estate/form.ts';
 import { Snapshot } from '../estate/snapshot.ts';
-import type { FirewallModel } from '../firewall/model.ts';
 import type { TlsSettings } from '../http/agent.ts';
 import type { Sender } from '../http/types.ts';
-import { type LiveTarget, liveTargetOf, translateFirewall } from '../judge/reading.ts';
-import { scrubber } from '../judge/sensitive.ts';
+import { type LiveTarget, liveTargetOf } from '../judge/reading.ts';
+import { Secrets } from '../judge/secrets.ts';
 import { loadPlatform } from '../platforms/index.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import { plural } from '../text.ts';
@@ -28,9 +26,10 @@ export async function readTarget(
   const platform = await loadPlatform(target.kind);
   const credentials = await resolveCredentials(target, platform.environment, context.environment);
   // A manager's error text may quote what it was sent.
-  const scrub = scrubber(
+  const secrets = new Secrets(
     [credentials.password, credentials.token, credentials.clientSecret].filter((secret) => secret !== undefined),
   );
+  const scrub = (text: string): string => secrets.mask(text);
   let replies = 0;
   const tls = await tlsSettings(target, credentials, context.config.folder);
   const clients: { close(): void }[] = [];
@@ -53,8 +52,8 @@ export async function readTarget(
   const soFar = (): LiveTarget => {
     if (latest?.revision !== snapshot.revision) {
       for (const unread of snapshot.unread) unread.message = scrub(unread.message);
-      snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...scrub([...snapshot.warnings]));
-      latest = { revision: snapshot.revision, live: liveTargetOf(platform, snapshot) };
+      snapshot.warnings.splice(0, Number.POSITIVE_INFINITY, ...snapshot.warnings.map(scrub));
+      latest = { revision: snapshot.revision, live: liveTargetOf(platform, snapshot, target) };
     }
     return latest.live;
   };
@@ -87,23 +86,4 @@ async function tlsSettings({ tls }: Target, { certificate, key }: Credentials, f
     );
   }
   return { ...tls, ca, certificate, key };
-}
-
-export async function readFirewall(context: ReadingContext, target: Target): Promise<FirewallModel> {
-  const { firewall, title } = await loadPlatform(target.kind);
-  if (!firewall) throw new DriftwallError(`${target.name} is a ${title} target, which has no ordered firewall to ask.`);
-  const instances = firewall.isFoundThroughState ? await readableInstances(context, target) : [];
-  const live = await readTarget(context, target, instances);
-  const translated = translateFirewall(live);
-  if (translated?.isWhole) return translated.translation.model;
-  throw new DriftwallError(live.snapshot.unread.map(({ message }) => message).join('\n'));
-}
-
-async function readableInstances({ config, environment }: ReadingContext, target: Target): Promise<ResourceInstance[]> {
-  const { readStates } = await import('../state/read-states.ts');
-  const keep = (type: string): boolean => kindOfResource(type) === target.kind;
-  const { states } = await readStates(target.states, { folder: config.folder, environment, keep });
-  return states
-    .flatMap(({ instances }) => instances)
-    .filter(({ provider }) => provider === (target.provider ?? provider));
 }

@@ -28,12 +28,17 @@ export async function readBothSides(
   attempt = 1,
 ): Promise<BothSides> {
   context.onProgress?.(target.name, 'reading states');
-  const { states, problems, changedSinceRead } = await readStates(target.states, {
+  const read = await readStates(target.states, {
+    readsLocked: filter.isNarrowed,
     folder: context.config.folder,
     environment: context.environment,
     deadline: context.deadline,
     keep: (type) => kindOfResource(type) === target.kind,
   });
+  const { problems, locked, changedSinceRead } = read;
+  // To a gate, another team's state still says what it owns, even in the middle of an apply.
+  const isAnothers = ({ uri }: State): boolean => !filter.includes(uri);
+  const states = [...read.states, ...locked.filter(isAnothers)];
   const rank =
     objectsBehindFindings && ((live: LiveTarget) => objectsBehindFindings({ live, states, stateProblems: problems }));
   const [live] = await Promise.allSettled([readTarget(context, target, instancesFor(target, states), rank)]);
@@ -43,6 +48,6 @@ export async function readBothSides(
   }
   if (changed.length === 0) return { states, stateProblems: problems, live };
   const stale = new Set(changed.map(({ state }) => state));
-  const steady = states.filter(({ uri }) => !stale.has(uri));
+  const steady = states.filter((state) => !stale.has(state.uri) || isAnothers(state));
   return { states: steady, stateProblems: [...problems, ...changed], live };
 }

@@ -18,11 +18,15 @@ const UNCONFIRMED = 'The state could not be listed again, so it may have changed
 export interface ReadOptions extends Surroundings {
   /** Resources of other types are dropped as each state is parsed. */
   keep(type: string): boolean;
+  /** Also reads the states that are locked, into `locked`. They are problems all the same. */
+  readsLocked?: boolean;
 }
 
 export interface StatesRead {
   states: State[];
   problems: StateProblem[];
+  /** As the last apply left them. One that is under way may have changed the platform since. */
+  locked: State[];
   /** Lists the sources again, and names each state that was rewritten, locked, removed or added since it was read. */
   changedSinceRead(): Promise<StateProblem[]>;
 }
@@ -31,6 +35,7 @@ export interface StatesRead {
 interface Outcome {
   candidate: Candidate;
   state?: State;
+  locked?: State;
   problem?: StateProblem;
 }
 
@@ -48,6 +53,7 @@ export async function readStates(sources: readonly StateSource[], options: ReadO
   );
   return {
     states: outcomes.flatMap(({ state }) => state ?? []),
+    locked: outcomes.flatMap(({ locked }) => locked ?? []),
     problems: [
       ...failures.values(),
       ...listed.filter((origin) => !matched.has(origin)).map(matchesNothing),
@@ -69,13 +75,19 @@ function readAll(candidates: readonly Candidate[], options: ReadOptions): Promis
   );
 }
 
-async function readOne(candidate: Candidate, { keep, deadline }: ReadOptions): Promise<Outcome> {
-  const { uri, lock, origins } = candidate;
+async function readOne(candidate: Candidate, options: ReadOptions): Promise<Outcome> {
+  const { uri, lock } = candidate;
+  if (lock === undefined) return readContent(candidate, options);
+  const locked = options.readsLocked ? (await readContent(candidate, options)).state : undefined;
+  return { candidate, locked, problem: { state: uri, message: describeLock(lock) } };
+}
+
+async function readContent(candidate: Candidate, { keep, deadline }: ReadOptions): Promise<Outcome> {
+  const { uri, origins } = candidate;
   const passphrases = async (): Promise<string[]> =>
     (origins.find(({ source }) => source.passphrase) ?? origins[0])?.passphrases() ?? [];
   let bytes: Uint8Array | undefined;
   try {
-    if (lock !== undefined) return { candidate, problem: { state: uri, message: describeLock(lock) } };
     checkDeadline(deadline);
     if (candidate.size > MOST_BYTES) throw tooLarge();
     bytes = await candidate.read();

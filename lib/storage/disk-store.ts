@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pRetry from 'p-retry';
 import { DriftwallError, errorCode } from '../errors.ts';
 import { type Content, checkSize, type Store } from './store.ts';
 
@@ -41,6 +42,16 @@ export class DiskStore implements Store {
     }
   }
 
+  async folders(prefix: string): Promise<string[]> {
+    try {
+      const entries = await readdir(this.locate(prefix), { withFileTypes: true });
+      return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') return [];
+      throw diskFailure(error, `list ${this.locate(prefix)}`);
+    }
+  }
+
   async put(key: string, content: Content): Promise<void> {
     // Renaming onto a symbolic link would replace the link.
     const path = await realpath(this.locate(key)).catch(() => this.locate(key));
@@ -64,7 +75,11 @@ export class DiskStore implements Store {
     };
     try {
       await mkdir(dirname(path), { recursive: true });
-      const release = await lock(path, { realpath: false, stale: STALE_LOCK_MS, retries: LOCK_RETRIES, onCompromised });
+      const release = await pRetry(() => lock(path, { realpath: false, stale: STALE_LOCK_MS, onCompromised }), {
+        ...LOCK_RETRIES,
+        // Waiting cures only a lock that another run holds, not a folder that cannot be written.
+        shouldRetry: ({ error }) => errorCode(error) === 'ELOCKED',
+      });
       try {
         const content = change(await this.get(key));
         if (isLost) throw new DriftwallError(`Could not write ${path}: another run took its lock. Run again.`);

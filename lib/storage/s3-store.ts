@@ -1,6 +1,12 @@
 import { extname } from 'node:path/posix';
 import { Readable } from 'node:stream';
-import { GetObjectCommand, PutObjectCommand, type PutObjectCommandInput, S3ServiceException } from '@aws-sdk/client-s3';
+import {
+  GetObjectCommand,
+  PutObjectCommand,
+  type PutObjectCommandInput,
+  paginateListObjectsV2,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
 import pRetry from 'p-retry';
 import { awsFailure } from '../aws/clients.ts';
 import { createS3Client } from '../aws/s3.ts';
@@ -43,6 +49,21 @@ export class S3Store implements Store {
 
   async get(key: string): Promise<Uint8Array | undefined> {
     return (await this.#read(key))?.bytes;
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const Prefix = this.#prefix + prefix;
+    const list = async (abortSignal: AbortSignal): Promise<string[]> => {
+      const names: string[] = [];
+      const input = { Bucket: this.#bucket, Prefix, Delimiter: '/' };
+      for await (const page of paginateListObjectsV2({ client: await this.#client }, input, { abortSignal })) {
+        names.push(...(page.CommonPrefixes ?? []).map((folder) => folder.Prefix?.slice(Prefix.length, -1) ?? ''));
+      }
+      return names;
+    };
+    return withinTime(MOST_SECONDS, undefined, list).catch((error) => {
+      throw awsFailure(error, `list ${this.locate(prefix)}`, 's3:ListBucket');
+    });
   }
 
   put(key: string, content: Content): Promise<void> {

@@ -9,6 +9,8 @@ export interface Store {
   /** The path or `s3://` address of a key. */
   locate(key: string): string;
   get(key: string): Promise<Uint8Array | undefined>;
+  /** The names of the folders directly under a prefix that ends in `/`. */
+  folders(prefix: string): Promise<string[]>;
   put(key: string, content: Content): Promise<void>;
   /**
    * Replaces a file with what `change` makes of it, unless that is `undefined`. No other update is lost: when one gets

@@ -1,20 +1,21 @@
-import { groupBy, unique } from '../collections.ts';
+import { unique } from '../collections.ts';
 import { dayOf } from '../dates.ts';
 import type { Finding } from '../findings/schema.ts';
+import { isAtLeast } from '../findings/severity.ts';
+import { matchesGlob } from '../glob.ts';
+import { candidatesFor } from './candidates.ts';
 import type { Waiver } from './schema.ts';
-
-/** A baseline holds thousands of waivers, so each list is indexed once by the finding that they name. */
-const indexes = new WeakMap<readonly Waiver[], Map<string | undefined, Waiver[]>>();
-const patterns = new Map<string, RegExp>();
 
 export function withWaiver(finding: Finding, waivers: readonly Waiver[], now: Date): Finding {
   const waiver = waiverFor(finding, waivers, now);
-  return waiver ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires } } : finding;
+  return waiver
+    ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires, line: waiver.line } }
+    : finding;
 }
 
 /** The waiver under which a finding is waived on that day. Where it takes several, the first of them to expire. */
 export function waiverFor(finding: Finding, waivers: readonly Waiver[], now: Date): Waiver | undefined {
-  const selecting = waiversSelecting(finding, waivers);
+  const selecting = waiversSelecting(finding, waivers).filter((waiver) => !obstacleTo(waiver, finding));
   if (selecting.length === 0) return undefined;
   const today = dayOf(now);
   const lastingLongestFirst = selecting.filter(({ expires }) => expires >= today).sort((a, b) => byExpiry(b, a));
@@ -27,15 +28,25 @@ export function waiverFor(finding: Finding, waivers: readonly Waiver[], now: Dat
 
 /** The waivers, expired or not, that name a finding or one of its changes. */
 export function waiversSelecting(finding: Finding, waivers: readonly Waiver[]): Waiver[] {
-  const index = indexes.get(waivers) ?? groupBy(waivers, (waiver) => waiver.finding);
-  indexes.set(waivers, index);
-  return [...(index.get(finding.id) ?? []), ...(index.get(undefined) ?? [])].filter((one) => selects(one, finding));
+  return candidatesFor(finding, waivers).filter((waiver) => selects(waiver, finding));
+}
+
+/** Why a waiver that names a finding, and has not expired, does not cover it. */
+export function lapseOf(finding: Finding, waivers: readonly Waiver[], now: Date): string | undefined {
+  const current = waiversSelecting(finding, waivers).filter(({ expires }) => expires >= dayOf(now));
+  return current.map((waiver) => obstacleTo(waiver, finding)).find(Boolean);
+}
+
+function obstacleTo({ line, isSpent, severity }: Waiver, finding: Finding): string | undefined {
+  if (isSpent) return `The waiver on line ${line} was spent when this was resolved, and does not cover its return.`;
+  if (!severity || isAtLeast(severity, finding.severity)) return undefined;
+  return `The waiver on line ${line} accepted this as ${severity}, and it is now ${finding.severity}.`;
 }
 
 function selects(waiver: Waiver, finding: Finding): boolean {
   return (
     (['target', 'check', 'kind', 'digest'] as const).every((key) => !waiver[key] || waiver[key] === finding[key]) &&
-    (['state', 'address'] as const).every((key) => !waiver[key] || matches(waiver[key], finding[key])) &&
+    (['state', 'address'] as const).every((key) => !waiver[key] || matchesGlob(waiver[key], finding[key])) &&
     (!waiver.attribute || (finding.changes ?? []).some(({ attribute }) => coversAttribute(waiver, attribute)))
   );
 }
@@ -44,26 +55,8 @@ function selects(waiver: Waiver, finding: Finding): boolean {
 function coversAttribute({ attribute: glob }: Waiver, attribute: string): boolean {
   if (!glob) return true;
   return [attribute, attribute.replace(/^\w+\[\d+\]\./, '')].some(
-    (path) => matches(glob, path) || matches(`${glob}.*`, path) || matches(`${glob}[*`, path),
+    (path) => matchesGlob(glob, path) || matchesGlob(`${glob}.*`, path) || matchesGlob(`${glob}[*`, path),
   );
-}
-
-/** A library for file globs would misread the brackets, quotes, dots and slashes of `rule["a/b"]`. */
-function matches(glob: string, text: string | undefined): boolean {
-  let pattern = patterns.get(glob);
-  if (!pattern) {
-    pattern = new RegExp(`^${sourceOf(glob.replace(/\\(?=[[\]])/g, ''))}$`, 's');
-    patterns.set(glob, pattern);
-  }
-  return !!text && pattern.test(text);
-}
-
-function sourceOf(glob: string): string {
-  return glob.replace(/\*+|\{([^{}]*,[^{}]*)\}|\W/g, (token, choices: string | undefined) => {
-    if (choices) return `(?:${choices.split(',').map(sourceOf).join('|')})`;
-    if (token.startsWith('*')) return '.*';
-    return token === '?' ? '.' : `\\${token}`;
-  });
 }
 
 function byExpiry(a: Waiver, b: Waiver): number {

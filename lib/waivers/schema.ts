@@ -3,6 +3,7 @@ import { word } from '../config/values.ts';
 import { parseYaml } from '../config/yaml-file.ts';
 import { daySchema } from '../dates.ts';
 import { findingSchema } from '../findings/schema.ts';
+import { SEVERITIES } from '../findings/severity.ts';
 
 export const WAIVERS_VERSION = 1;
 
@@ -25,6 +26,7 @@ const waiverSchema = z
     address: filled.optional().describe('A Terraform address, or a glob'),
     attribute: filled.optional().describe('Waives changes to this attribute alone, which may be a glob'),
     digest: hash.optional().describe("The waiver lapses when the finding's digest is no longer this"),
+    severity: word(SEVERITIES).optional().describe('The worst severity that it covers'),
     reason: filled,
     expires: daySchema.describe('The last day, in UTC, on which it applies'),
   })
@@ -44,6 +46,8 @@ export const waiversFileSchema = z.strictObject({
 
 export interface Waiver extends z.output<typeof waiverSchema> {
   line: number;
+  /** It names one finding, and the history has seen that resolved. */
+  isSpent?: boolean;
 }
 
 export function parseWaivers(text: string, file: string): Waiver[] {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { FirewallEngine } from '../../lib/firewall/engine.ts';
 import { parseHistory, parseReport } from '../../lib/history/formats.ts';
 import { storedFirewall } from '../../lib/history/stored-firewall.ts';
+import { openStore } from '../../lib/storage/open.ts';
 import { named } from '../platforms/nsx-v/shop.ts';
 import { serving } from '../support/check.ts';
 import { night } from './runs.ts';
@@ -17,11 +18,12 @@ describe('format 1', () => {
     ['runs/night-2/report.json', parseReport],
   ])('%s opens whole', async (file, parse) => {
     const bytes = await readFile(join(folder, file));
-    expect(parse(bytes, file)).toMatchObject(JSON.parse(bytes.toString()));
+    const { formatVersion: _, ...content } = JSON.parse(bytes.toString());
+    expect(parse(bytes, file)).toMatchObject(content);
   });
 
   test('a firewall still decides traffic', async () => {
-    const model = await storedFirewall({ reports: '.', folder }, 'night-2', 'nsx-v');
+    const model = await storedFirewall(await openStore('.', folder), 'night-2', 'nsx-v');
     const engine = new FirewallEngine(model, { internal: ['10.0.0.0/8'] });
     const { flows } = engine.effectOf({ removed: [named(model, 'office-to-db')], added: [] });
     expect(flows[0]).toMatchObject({ effect: 'opened', to: { name: 'db-01' }, service: 'tcp/22' });

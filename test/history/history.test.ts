@@ -1,12 +1,15 @@
 import { readdir, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { storedFirewall } from '../../lib/history/stored-firewall.ts';
+import { pastFirewall } from '../../lib/run/firewall-to-ask.ts';
+import { openStore } from '../../lib/storage/open.ts';
 import { finding, labels, night, project, resolvedIds, result } from './runs.ts';
 
 const [a, b] = [finding('aa'), finding('bb', { state: 'b.tfstate' })];
 const unmanaged = finding('cc', { kind: 'unmanaged', state: undefined });
 const model = [{ part: 'firewall', id: 'dfw', name: 'dfw', kind: 'distributed', enabled: true }];
+
+const storedFirewall = async (config, run, target) => (await pastFirewall(config, openStore, target, run)).model;
 
 describe('a report', () => {
   test('lists the worst first, and opened traffic first within a severity', async () => {
@@ -88,7 +91,7 @@ describe('history', () => {
 
   const down = { target: 'east', message: 'Down.' };
   test.each([
-    ['the manager is down', [result('east', [], { problems: [down], memory: undefined })], {}, []],
+    ['the manager is down', [result('east', [], { problems: [down], recalled: undefined })], {}, []],
     ['one read fails', [result('east', [], { problems: [down] })], {}, []],
     ['one state is locked', [result('east', [], { problems: [{ ...down, state: 'a.tfstate' }] })], {}, ['bb']],
     [
@@ -99,7 +102,7 @@ describe('history', () => {
     ],
     ['another target is asked for', [result('west')], { targets: ['west'] }, []],
     ['one state is asked for', [result('east')], { states: ['b.tfstate'] }, ['bb']],
-    ['the history was unreadable while it was checked', [result('east', [], { memory: null })], {}, []],
+    ['the history was unreadable while it was checked', [result('east', [], { recalled: null })], {}, []],
   ])('when %s, what was not seen is neither resolved nor new afterwards', async (_, results, request, resolved) => {
     const { run } = await project({ names: ['east', 'west'] });
     await run([result('east', [a, b, unmanaged]), result('west')]);
@@ -111,7 +114,7 @@ describe('history', () => {
   });
 
   test('a run whose targets could not consult the history is not clean', async () => {
-    const report = await (await project()).run([result('east', [], { memory: null })]);
+    const report = await (await project()).run([result('east', [], { recalled: null })]);
     expect(report.problems).toEqual([{ message: expect.stringContaining('history could not be read') }]);
   });
 
@@ -181,7 +184,7 @@ describe('history', () => {
     ['history.json', '{"formatVersion":1,"findi', 'is damaged'],
     ['history.json', '', 'is damaged'],
     ['history.json', '{"formatVersion":1}', 'is damaged'],
-    ['history.json', '{"formatVersion":2}', 'Upgrade driftwall'],
+    ['history.json', '{"formatVersion":3}', 'Upgrade driftwall'],
     ['latest.json', '{"schemaVersion":2}', 'Upgrade driftwall'],
   ])('%s holding %j is one problem, and is left alone', async (file, content, message) => {
     const { run, read } = await project({ files: { [`reports/${file}`]: content } });
@@ -201,7 +204,7 @@ describe('stored firewalls', () => {
     const names = ['../../up', '.._.._up', 'a/b', 'ü'.repeat(100)];
     const { run, config, folder } = await project({ names });
     await run(names.map((name) => result(name, [], { firewall: [{ ...model[0], name }] })));
-    expect(await readdir(join(folder, 'reports/firewalls/night-1'))).toHaveLength(4);
+    expect(await readdir(join(folder, 'reports/firewalls/night-1'))).toHaveLength(8);
     for (const name of names) expect(await storedFirewall(config, 'night-1', name)).toEqual([{ ...model[0], name }]);
   });
 
@@ -209,7 +212,8 @@ describe('stored firewalls', () => {
     const { run, config, folder } = await project({ config: { keepDays: 5 } });
     for (const day of [1, 4, 7]) {
       await run([result('east', [], { firewall: model })], { id: `day-${day}`, now: night(day) });
-      await utimes(join(folder, `reports/firewalls/day-${day}/east.json.gz`), night(day), night(day));
+      const stored = join(folder, `reports/firewalls/day-${day}`);
+      for (const file of await readdir(stored)) await utimes(join(stored, file), night(day), night(day));
     }
     expect(await readdir(join(folder, 'reports/firewalls'))).toEqual(['day-4', 'day-7']);
     expect(await readdir(join(folder, 'reports/runs'))).toHaveLength(3);
@@ -217,7 +221,8 @@ describe('stored firewalls', () => {
   });
 
   test('a damaged one is refused', async () => {
-    const { config } = await project({ files: { 'reports/firewalls/x/east.json.gz': 'not gzip' } });
+    const { config, run } = await project({ files: { 'reports/firewalls/x/east.json.gz': 'not gzip' } });
+    await run([result('east')], { id: 'x' });
     await expect(storedFirewall(config, 'x', 'east')).rejects.toThrow('is damaged');
   });
 });

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { loadConfig } from '../../lib/config/load.ts';
+import { NO_MEMORY } from '../../lib/judge/recall/memory.ts';
 import { emptyResult } from '../../lib/judge/result.ts';
 import { finishRun } from '../../lib/run/finish-run.ts';
 import { realWorld } from '../../lib/run/world.ts';
@@ -18,8 +19,8 @@ export function finding(id, fields = {}) {
 
 /** The result of a target that was read whole, unless `fields` says otherwise. */
 export function result(name, findings = [], fields = {}) {
-  const memory = { drifts: [], denies: [], parts: [] };
-  return { ...emptyResult({ name, kind: 'nsx-t' }), states: ['a.tfstate', 'b.tfstate'], findings, memory, ...fields };
+  const recalled = { memory: NO_MEMORY, estate: { types: [], unread: [], lines: [] }, isSettled: true, replaced: [] };
+  return { ...emptyResult({ name, kind: 'nsx-t' }), states: ['a.tfstate', 'b.tfstate'], findings, recalled, ...fields };
 }
 
 /** Finishes runs of given results, a night apart, for a configuration with the targets `names`. */

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { emptyResult } from '../../lib/judge/result.ts';
-import { withoutSecrets } from '../../lib/judge/without-secrets.ts';
+import { Secrets } from '../../lib/judge/secrets.ts';
+import { modelWithoutSecrets } from '../../lib/judge/without-secrets.ts';
 
 it('stores a sensitive address or port as something unknown, and keeps the rest of the firewall', () => {
   const tcp = (port) => ({ protocol: 6, ports: [[port, port]] });
@@ -8,8 +8,7 @@ it('stores a sensitive address or port as something unknown, and keeps the rest 
     { part: 'group', id: 'g', name: 'partners', addresses: ['198.51.100.7', '10.0.0.1'] },
     { part: 'service', id: 's', name: 'admin', traffic: [tcp(2222), tcp(443)] },
   ];
-  const result = { ...emptyResult({ name: 'a', kind: 'nsx-t' }), firewall };
-  expect(withoutSecrets(result, ['198.51.100.7', '2222']).firewall).toEqual([
+  expect(modelWithoutSecrets(firewall, new Secrets(['198.51.100.7', '2222']))).toEqual([
     { ...firewall[0], addresses: ['10.0.0.1'], groups: ['(sensitive)'] },
     { ...firewall[1], traffic: [tcp(443)], services: ['(sensitive)'] },
   ]);

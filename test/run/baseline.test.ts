@@ -117,7 +117,10 @@ test.each([
   for (const kept of content.match(/#.*\r?\n|finding: \w+/g)) expect(written).toContain(kept);
   expect((await baseline()).added).toEqual([]);
   expect(await text()).toBe(written);
-  expect((await shop.check()).findings[0].waived).toEqual({ reason: 'Day one: "legacy" #1', expires: '2027-04-01' });
+  expect((await shop.check()).findings[0].waived).toMatchObject({
+    reason: 'Day one: "legacy" #1',
+    expires: '2027-04-01',
+  });
 });
 
 test("a rule's name cannot add a waiver", async () => {

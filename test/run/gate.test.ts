@@ -49,9 +49,9 @@ describe('--state', () => {
   });
 
   it.each([
-    ['a flipped action', (policy) => (named(policy.rules, 'deny-inbound').action = 'allow')],
-    ['a raised precedence', (policy) => (policy.precedence = 9000)],
-  ])('does not fail the team whose groups are only named by rules with %s', async (_, drift) => {
+    ['opens traffic to them', (policy) => (named(policy.rules, 'deny-inbound').action = 'allow'), ['deny-inbound']],
+    ['only closes some', (policy) => (policy.precedence = 9000), []],
+  ])("fails the team whose groups another team's rule names only if that %s", async (_, drift, failing) => {
     const isGroup = ({ type }) => type === 'nsx_security_group';
     const { resources } = TEAMS['security.tfstate'];
     const files = {
@@ -59,7 +59,8 @@ describe('--state', () => {
       'security.tfstate': stateOf(resources.filter((resource) => !isGroup(resource))),
     };
     const change = (estate) => drift(named(estate.policies, 'shop-deny'));
-    expect(titles(await run({ change, files, states: ['groups.tfstate'] }))).toEqual([]);
+    const { findings } = await run({ change, files, states: ['groups.tfstate'] });
+    expect(findings.map(({ object }) => object.name)).toEqual(failing);
     expect((await run({ change, files, states: ['security.tfstate'] })).findings.length).toBeGreaterThan(1);
   });
 
@@ -69,7 +70,7 @@ describe('--state', () => {
   ])('fails only the team whose state is %s', async (_, files) => {
     expect(await run({ files, states: ['network.tfstate'] })).toMatchObject({
       status: 'clean',
-      warnings: [{ message: expect.stringContaining('Unmanaged') }],
+      warnings: [{ message: expect.stringContaining("Another team's state") }],
     });
     expect(await run({ files, states: ['security.tfstate'] })).toMatchObject({
       status: 'incomplete',

@@ -3,7 +3,8 @@ import { lstat, mkdir, readdir, symlink, truncate, utimes } from 'node:fs/promis
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { MOST_BYTES, openFile, openStore } from '../../lib/storage/open.ts';
+import { openFile, openStore } from '../../lib/storage/open.ts';
+import { MOST_BYTES } from '../../lib/storage/store.ts';
 import { decodeText } from '../../lib/text.ts';
 import { finding, labels, project, result } from '../history/runs.ts';
 import { folderWith } from '../support/check.ts';

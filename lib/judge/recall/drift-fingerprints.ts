@@ -1,93 +1,54 @@
 import { cached, groupBy } from '../../collections.ts';
 import { byPosition } from '../../difference/order.ts';
 import type { Drift } from '../../drift/types.ts';
-import { type LiveObject, type ObjectRef, refId } from '../../estate/form.ts';
-import type { ObjectType } from '../../estate/object-type.ts';
+import { type LiveObject, refId } from '../../estate/form.ts';
 import { digestOf } from '../../findings/identity.ts';
 import type { Finding } from '../../findings/schema.ts';
-import { HIDDEN } from '../sensitive.ts';
-import type { RememberedDrift, Seen } from './memory.ts';
+import type { JudgeContext } from '../context.ts';
+import { HIDDEN } from '../secrets.ts';
+import type { RememberedDrift } from './memory.ts';
 
 export type Mark = RememberedDrift['marks'][number];
+type Subject = Pick<RememberedDrift, 'ref' | 'name' | 'parent'>;
 
 /** The live objects of one type under one parent. */
-interface Family {
+interface Siblings {
   keyBefore: Map<string, string>;
   byName: Map<string, LiveObject[]>;
 }
 
-/** Takes marks of live objects, and tells which marks of an earlier run are still there although no drift shows. */
+/** Hashes what the platform holds where it has drifted. A later run that gets the same hash knows that it still does. */
 export class DriftFingerprints {
-  readonly #seen: Seen;
-  readonly #types: Map<string, ObjectType>;
-  readonly #addresses: Map<string, Set<string>>;
-  readonly #drifting: Map<string, Seen['judged'][number][]>;
-  readonly #families = new Map<string, Family>();
+  readonly #context: JudgeContext;
+  readonly #siblings = new Map<string, Siblings>();
 
-  constructor(seen: Seen) {
-    this.#seen = seen;
-    this.#types = new Map(seen.platform.objectTypes.map((type) => [type.name, type]));
-    const states = [...groupBy(seen.instances, ({ state }) => state)];
-    this.#addresses = new Map(states.map(([state, held]) => [state, new Set(held.map(({ address }) => address))]));
-    this.#drifting = groupBy(seen.judged, ({ drift }) => refId(subjectOf(drift)));
+  constructor(context: JudgeContext) {
+    this.#context = context;
   }
 
-  typeOf({ ref }: Pick<RememberedDrift, 'ref'>): ObjectType | undefined {
-    return this.#types.get(ref.type);
+  /** A change to a sensitive value gets none, since even its hash would let it be guessed. */
+  marksOf(subject: Subject, drift: Drift, { changes = [] }: Finding): Mark[] {
+    return aspectsOf(drift)
+      .filter((_, index) => changes[index]?.expected !== HIDDEN && changes[index]?.actual !== HIDDEN)
+      .map((aspect) => ({ ...aspect, hash: this.#hash(subject, aspect) }));
   }
 
-  remember(finding: Finding, drift: Drift): RememberedDrift[] {
-    if (!drift.instance) return [];
-    const { type, key, name, parent } = subjectOf(drift);
-    const object = { ref: { type, key }, name, parent: parent && { type: parent.type, key: parent.key } };
-    // Even a hash of a sensitive value would let it be guessed.
-    const isShown = (_: unknown, index: number): boolean => {
-      const { expected, actual } = finding.changes?.[index] ?? {};
-      return expected !== HIDDEN && actual !== HIDDEN;
-    };
-    const marks = subjectsOf(drift)
-      .filter(isShown)
-      .map((mark) => ({ ...mark, hash: this.#hash(object, mark) }));
-    return marks.length > 0 ? [{ ...object, finding, marks }] : [];
+  isStillThere(subject: Subject, mark: Mark): boolean {
+    return this.#hash(subject, mark) === mark.hash;
   }
 
-  canJudge({ ref, parent, finding }: RememberedDrift): boolean {
-    const { isRead, hasAllStates } = this.#seen;
-    return isRead(ref) && (!parent || isRead(parent)) && (hasAllStates || this.#addresses.has(finding.state ?? ''));
-  }
-
-  recordedInState(remembered: RememberedDrift): Mark[] {
-    const { kind, state = '', address = '' } = remembered.finding;
-    const drifting = this.#drifting.get(refId(remembered.ref)) ?? [];
-    const stillShown = drifting.flatMap(({ drift }) => subjectsOf(drift));
-    // A refresh drops a missing resource from state. Any other that left was moved, destroyed or let go on purpose.
-    const isInState = this.#addresses.get(state)?.has(address) ?? false;
-    if (isInState === (kind === 'missing')) return [];
-    if (remembered.parent && this.#isMissing(remembered.parent)) return [];
-    return remembered.marks.filter(
-      (mark) =>
-        !stillShown.some(({ of, field }) => of === 'presence' || (of === mark.of && field === mark.field)) &&
-        this.#hash(remembered, mark) === mark.hash,
-    );
-  }
-
-  #isMissing(ref: ObjectRef): boolean {
-    return this.#drifting.get(refId(ref))?.some(({ drift }) => drift.kind === 'missing') ?? false;
-  }
-
-  #hash(object: Pick<RememberedDrift, 'ref' | 'name' | 'parent'>, { of, field = '' }: Omit<Mark, 'hash'>): string {
-    const live = this.#seen.estate.at(object.ref);
+  #hash(subject: Subject, { of, field = '' }: Omit<Mark, 'hash'>): string {
+    const live = this.#context.estate.at(subject.ref);
     if (of === 'field') return digestOf(live && [live.form[field]]);
-    if (of === 'order') return digestOf(this.#familyOf(object).keyBefore.get(object.ref.key));
+    if (of === 'order') return digestOf(this.#siblingsOf(subject).keyBefore.get(subject.ref.key));
     // What is made again often has another key, and shows only as one more of its name.
-    return digestOf(live ? 'present' : (this.#familyOf(object).byName.get(object.name)?.length ?? 0));
+    return digestOf(live ? 'present' : (this.#siblingsOf(subject).byName.get(subject.name)?.length ?? 0));
   }
 
-  #familyOf(object: Pick<RememberedDrift, 'ref' | 'parent'>): Family {
-    const { ref, parent } = object;
-    return cached(this.#families, `${ref.type} ${parent ? refId(parent) : ''}`, () => {
-      const { estate } = this.#seen;
-      const type = this.typeOf(object);
+  #siblingsOf({ ref, parent }: Subject): Siblings {
+    return cached(this.#siblings, `${ref.type} ${parent ? refId(parent) : ''}`, () => {
+      const { estate, platform } = this.#context;
+      const type = platform.objectTypes.find(({ name }) => name === ref.type);
       const siblings = type ? (parent ? estate.children(type, parent) : estate.all(type)).toSorted(byPosition) : [];
       return {
         keyBefore: new Map(siblings.map(({ key }, index) => [key, siblings[index - 1]?.key ?? ''])),
@@ -97,12 +58,8 @@ export class DriftFingerprints {
   }
 }
 
-function subjectOf({ live, expected }: Drift): LiveObject {
-  return (live ?? expected) as LiveObject;
-}
-
-/** What each change of a drift is about. */
-function subjectsOf({ live, expected, changes }: Drift): Omit<Mark, 'hash'>[] {
+/** What each change of a drift is about: a field, the object's place, or whether it is there. */
+export function aspectsOf({ live, expected, changes }: Drift): Omit<Mark, 'hash'>[] {
   if (!live || !expected) return [{ of: 'presence', attribute: changes[0]?.attribute }];
   return changes.map(({ field, attribute }) => ({ of: field ? 'field' : 'order', field, attribute }));
 }

@@ -1,15 +1,10 @@
 import * as z from 'zod';
-import type { Platform } from '../../contract/platform.ts';
-import type { Drift } from '../../drift/types.ts';
-import type { Estate } from '../../estate/estate.ts';
-import type { ObjectRef } from '../../estate/form.ts';
-import { findingId } from '../../findings/identity.ts';
-import type { Finding } from '../../findings/schema.ts';
+import type { Form, LiveObject } from '../../estate/form.ts';
 import { findingSchema } from '../../findings/schema.ts';
-import type { FirewallEngine } from '../../firewall/engine.ts';
-import type { FirewallModel, Part } from '../../firewall/model.ts';
+import type { Part } from '../../firewall/model.ts';
 import { isRecord } from '../../json.ts';
-import type { ResourceInstance } from '../../state/types.ts';
+
+// What one run leaves for the next about one target. It is stored in the history, so later releases must read it.
 
 const refSchema = z.object({ type: z.string(), key: z.string() });
 
@@ -17,12 +12,24 @@ export const partSchema = z.custom<Part>(
   (part) => isRecord(part) && [part.part, part.id].every((key) => typeof key === 'string'),
 );
 
+export const objectSchema: z.ZodType<LiveObject> = z.looseObject({
+  ...refSchema.shape,
+  id: z.string(),
+  name: z.string(),
+  form: z.custom<Form>(isRecord),
+  parent: refSchema.optional(),
+  position: z.number().optional(),
+});
+
+const undoSchema = z.array(z.object({ ref: refSchema, object: objectSchema.optional() }));
+
 const heldSchema = z.object({
-  /** Set once the drift has left the comparison without being cured, and `reported` once a report has said so. */
+  /** Set while only this memory keeps a finding alive, and `reported` once a report has shown that unwaived. */
   held: z.enum(['noticed', 'reported']).optional(),
   ref: refSchema,
 });
 
+/** A drift of a managed object, kept in case state changes so as to hide it. */
 const rememberedDriftSchema = heldSchema.extend({
   finding: findingSchema,
   name: z.string(),
@@ -36,45 +43,75 @@ const rememberedDriftSchema = heldSchema.extend({
       hash: z.string(),
     }),
   ),
+  /** For a drift that opened traffic: what would undo it, the fields that it changed, and the object as it was found. */
+  opened: z.object({ undo: undoSchema, fields: z.array(z.string()), drifted: objectSchema.optional() }).optional(),
 });
 
-const rememberedDenySchema = heldSchema.extend({
+/** The finding that a hand-made object has by being there, and the resource whose list it was slipped into. */
+export const ownFindingSchema = findingSchema.pick({ id: true, state: true, address: true });
+
+/** A change by hand that no state shows, kept for as long as the traffic that it opened is open. */
+const heldEditSchema = heldSchema.extend({ own: ownFindingSchema, undo: undoSchema });
+
+const format1DenySchema = heldSchema.extend({
   finding: findingSchema.pick({ id: true, state: true, address: true, object: true, place: true }),
   rules: z.array(partSchema),
 });
 
+const keptDigestSchema = z.object({ id: z.string(), digest: z.string(), shown: z.string() });
+
+/** `since` is when the count last changed, or the rule did. */
+const hitRecordSchema = z.object({
+  ref: refSchema,
+  digest: z.string(),
+  count: z.number(),
+  since: z.string(),
+  lastHitBy: z.string().optional(),
+});
+
 export const memorySchema = z.object({
+  /** The last run that read the whole target. Its stored estate is what the next run compares with. */
+  lastRun: z.string().optional(),
   drifts: z.array(rememberedDriftSchema),
-  denies: z.array(rememberedDenySchema),
-  /** The policies, groups and services that the denies name, in case they are deleted too. */
-  parts: z.array(partSchema),
+  edits: z.array(heldEditSchema).default([]),
+  digests: z.array(keptDigestSchema).default([]),
+  hits: z.array(hitRecordSchema).default([]),
+  /** Format 1 kept no estate, but its hand-made denies, and the policies, groups and services that they name. */
+  denies: z.array(format1DenySchema).default([]),
+  parts: z.array(partSchema).default([]),
 });
 
 export type Memory = z.output<typeof memorySchema>;
-
 export type RememberedDrift = z.output<typeof rememberedDriftSchema>;
+export type OwnFinding = z.output<typeof ownFindingSchema>;
+export type HeldEdit = z.output<typeof heldEditSchema>;
+export type Format1Deny = z.output<typeof format1DenySchema>;
+export type KeptDigest = z.output<typeof keptDigestSchema>;
+export type HitRecord = z.output<typeof hitRecordSchema>;
 
-export type RememberedDeny = z.output<typeof rememberedDenySchema>;
+export const NO_MEMORY: Memory = { drifts: [], edits: [], digests: [], hits: [], denies: [], parts: [] };
+
+/** An estate as it is stored. Equal objects give equal lines, so only the lines that differ need to be parsed. */
+export interface EstateRecord {
+  /** The object types that were read whole. */
+  types: string[];
+  /** The nouns of those whose failed read made the run incomplete. */
+  unread: string[];
+  /** One line of JSON for each object. */
+  lines: string[];
+}
+
+/** What earlier runs know of a target. */
+export interface Past {
+  memory: Memory;
+  /** That of `memory.lastRun`. Absent on the first run, or when it is no longer kept. */
+  estate?: EstateRecord;
+  /** Why it could not be read. */
+  problem?: string;
+  /** The digest that each open finding had when it was last seen. */
+  digests: ReadonlyMap<string, string>;
+}
 
 /** Ends the fix of every finding that is held from memory. */
 export const HOW_TO_ACCEPT =
   'If this was meant, waive this finding for one run. That accepts it for good, and the waiver can then be deleted.';
-
-/** A deleted deny has an id of its own, so that a waiver for the rule does not hide its loss. */
-export function deletedDenyId(target: string, { finding }: RememberedDeny): string {
-  return findingId(target, 'missing', undefined, 'hand-made deny', finding.id);
-}
-
-/** What a run found on one target. */
-export interface Seen {
-  judged: readonly { finding: Finding; drift: Drift }[];
-  estate: Estate;
-  platform: Platform;
-  /** False when a failed read leaves the object, or its absence, unknown. */
-  isRead(ref: ObjectRef): boolean;
-  instances: readonly ResourceInstance[];
-  /** False when a state could not be read, so that a resource's absence from `instances` proves nothing. */
-  hasAllStates: boolean;
-  model?: FirewallModel;
-  firewall?: FirewallEngine;
-}

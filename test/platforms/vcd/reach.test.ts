@@ -3,7 +3,7 @@ import { configSchema } from '../../../lib/config/schema.ts';
 import { FirewallEngine } from '../../../lib/firewall/engine.ts';
 import { reach } from '../../../lib/firewall/reach.ts';
 import { parseEnd, parseService } from '../../../lib/firewall/selectors.ts';
-import { readFirewall } from '../../../lib/run/read-target.ts';
+import { liveFirewall } from '../../../lib/run/firewall-to-ask.ts';
 import { realWorld } from '../../../lib/run/world.ts';
 import { folderWith, serving, targetFor } from '../../support/check.ts';
 import { stateOf } from '../../support/resources.ts';
@@ -20,7 +20,7 @@ it.each([
 ])('answers from %s to %s on %s with %s, without any state', async (from, to, service, verdict) => {
   const { url } = await serving(simulateVcd(served(freshEstate().live)).simulator);
   const config = { ...configSchema.parse({ targets: [targetFor('vcd', url, LOGIN, { org: 'acme' })] }), folder: '.' };
-  const model = await readFirewall({ config, ...realWorld(LOGIN) }, config.targets[0]);
+  const { model } = await liveFirewall({ config, ...realWorld(LOGIN) }, config.targets[0]);
   const selection = { from: parseEnd(from), to: parseEnd(to), service: parseService(service) };
   expect(reach(new FirewallEngine(model, config), selection).verdict).toBe(verdict);
 });
@@ -32,6 +32,6 @@ it('finds through state the firewalls that no list or network leads to', async (
   const { url } = await serving(simulateVcd(estate).simulator);
   const folder = await folderWith({ 'main.tfstate': stateOf(resources) });
   const config = { ...configSchema.parse({ targets: [targetFor('vcd', url, LOGIN, { org: 'acme' })] }), folder };
-  const model = await readFirewall({ config, ...realWorld(LOGIN) }, config.targets[0]);
+  const { model } = await liveFirewall({ config, ...realWorld(LOGIN) }, config.targets[0]);
   expect(model).toContainEqual(expect.objectContaining({ part: 'firewall', kind: 'distributed' }));
 });
