@@ -135,3 +135,19 @@ test('an object that a Manager API resource knows by its unique_id is not unmana
   });
   expect(drift).toEqual(['unmanaged other']);
 });
+
+test("expects a VPC's subnet to be connected, and its DHCP server to hand out no routes", async () => {
+  const drift = await driftAfter((shop) => {
+    shop.put('Project', '/orgs/default/projects/dev');
+    shop.put('Domain', '/orgs/default/projects/dev/infra/domains/default');
+    const path = `${shop.put('Vpc', '/orgs/default/projects/dev/vpcs/one')}/subnets/web`;
+    shop.declare('x', path, { advanced_config: [], dhcp_config: [{ dhcp_server_additional_config: [] }] });
+    shop.state.resources.at(-1).type = 'nsxt_vpc_subnet';
+    const options = { option121: { static_routes: [{ network: '0.0.0.0/1', next_hop: '10.30.0.66' }] } };
+    shop.put('VpcSubnet', path, {
+      advanced_config: { connectivity_state: 'DISCONNECTED', gateway_addresses: ['10.30.0.1/24'] },
+      subnet_dhcp_config: { dhcp_server_additional_config: { options } },
+    });
+  });
+  expect(drift).toEqual(['changed nsxt_vpc_subnet.web connectivity_state dhcp_option_121']);
+});

@@ -31,8 +31,8 @@ export function inBlock(name: string, key: string, api = key): Pick<Field, 'api'
 }
 
 /** For an attribute that NSX fills in when the configuration leaves it out, so that an empty list says nothing. */
-export function unlessEmpty(name: string): (attributes: Attributes) => unknown {
-  return (attributes) => (asList(attributes[name]).length > 0 ? attributes[name] : undefined);
+export function unlessEmpty(path: string): (attributes: Attributes) => unknown {
+  return (attributes) => (asList(pick(attributes, path)).length > 0 ? pick(attributes, path) : undefined);
 }
 
 /** State writes an optional number that is unset as 0. */

@@ -1,16 +1,5 @@
-import {
-  address,
-  addressSet,
-  asList,
-  block,
-  flag,
-  number,
-  setOf,
-  text,
-  textSet,
-  upperCase,
-} from '../../../estate/codecs.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
+import { address, addressSet, block, flag, number, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
+import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
 import { numberOr, optionalBlock, trueUnlessSet, unlessZero, wordOr } from './blocks.ts';
 import { labels, recordsIn } from './common.ts';
 
@@ -72,7 +61,7 @@ export const lbPool = defineObjectType({
     snat: {
       as: block({ type: wordOr('AUTOMAP'), ip_pool_addresses: addressSet }),
       api: snatOf,
-      state: (attributes) => (asList(attributes.snat).length > 0 ? (pick(attributes, 'snat.0') ?? null) : undefined),
+      state: 'snat.0',
     },
     algorithm: { as: upperCase, default: 'ROUND_ROBIN' },
     min_active_members: { as: number, default: 1 },

@@ -3,6 +3,9 @@ import { type Attributes, type FieldTable, pick } from '../../../estate/object-t
 import { numberOr } from './blocks.ts';
 import { recordsIn } from './common.ts';
 
+export const dhcpRoutes = setOf(block({ network: address, next_hop: address }));
+export const dhcpOptions = setOf(block({ code: number, values: listOf(text) }));
+
 function configsInState({ subnet }: Attributes): Attributes[] | undefined {
   const subnets = recordsIn(subnet);
   if (!subnets.some((each) => 'dhcp_v4_config' in each)) return undefined;
@@ -25,8 +28,8 @@ export const subnetDhcp = {
       block({
         lease_time: numberOr(86_400),
         preferred_time: number,
-        dhcp_option_121: setOf(block({ network: address, next_hop: address })),
-        dhcp_generic_option: setOf(block({ code: number, values: listOf(text) })),
+        dhcp_option_121: dhcpRoutes,
+        dhcp_generic_option: dhcpOptions,
         domain_names: setOf(lowerCase),
         sntp_servers: addressSet,
         excluded_ranges: addressSet,

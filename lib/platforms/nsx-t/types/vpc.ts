@@ -1,14 +1,22 @@
 import { withoutFields } from '../../../contract/claims.ts';
 import type { ResourceType } from '../../../drift/types.ts';
-import { addressSet, text, upperCase } from '../../../estate/codecs.ts';
-import { defineObjectType, type ObjectType } from '../../../estate/object-type.ts';
+import { addressSet, lowerCase, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
+import { defineObjectType, type Field, type ObjectType } from '../../../estate/object-type.ts';
 import { isVpc, spaceOf } from '../paths.ts';
-import { unlessEmpty } from './blocks.ts';
+import { inBlock, unlessEmpty } from './blocks.ts';
 import { labels, pathResource } from './common.ts';
 import { group } from './group.ts';
 import { gatewayPolicy, securityPolicy } from './policy.ts';
 import { inlineRules } from './rule.ts';
+import { dhcpOptions, dhcpRoutes } from './segment-dhcp.ts';
 import { orderAmong } from './sequence.ts';
+
+const LIVE_OPTIONS = 'subnet_dhcp_config.dhcp_server_additional_config.options';
+const OPTIONS_IN_STATE = 'dhcp_config.*.dhcp_server_additional_config.*.options.*';
+
+function assignedByNsx(key: string): Pick<Field, 'api' | 'state'> {
+  return { api: `advanced_config.${key}`, state: unlessEmpty(`advanced_config.0.${key}`) };
+}
 
 export const vpcSubnet = defineObjectType({
   name: 'vpc-subnet',
@@ -22,13 +30,11 @@ export const vpcSubnet = defineObjectType({
     },
     ip_addresses: { as: addressSet, state: unlessEmpty('ip_addresses') },
     vlan_connection: { as: text },
-    connectivity_state: {
-      as: upperCase,
-      default: 'CONNECTED',
-      api: 'advanced_config.connectivity_state',
-      state: 'advanced_config.0.connectivity_state',
-      compare: 'if-set',
-    },
+    ip_address_type: { as: upperCase, default: 'IPV4', compare: 'if-set' },
+    ip_blocks: { as: textSet, state: unlessEmpty('ip_blocks') },
+    connectivity_state: { as: upperCase, default: 'CONNECTED', ...inBlock('advanced_config', 'connectivity_state') },
+    gateway_addresses: { as: setOf(lowerCase), ...assignedByNsx('gateway_addresses') },
+    dhcp_server_addresses: { as: setOf(lowerCase), ...assignedByNsx('dhcp_server_addresses') },
     dhcp_mode: {
       as: upperCase,
       default: 'DHCP_DEACTIVATED',
@@ -36,6 +42,18 @@ export const vpcSubnet = defineObjectType({
       state: 'dhcp_config.0.mode',
       compare: 'if-set',
     },
+    dhcpv6_mode: {
+      as: upperCase,
+      default: 'DHCP_DEACTIVATED',
+      ...inBlock('subnet_dhcpv6_config', 'mode'),
+      compare: 'if-set',
+    },
+    dhcp_option_121: {
+      as: dhcpRoutes,
+      api: `${LIVE_OPTIONS}.option121.static_routes`,
+      state: `${OPTIONS_IN_STATE}.option121.*.static_route`,
+    },
+    dhcp_generic_option: { as: dhcpOptions, api: `${LIVE_OPTIONS}.others`, state: `${OPTIONS_IN_STATE}.other` },
   },
 });
 
