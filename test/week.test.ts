@@ -43,7 +43,7 @@ test('a week of nights tells each piece of news once', async () => {
   shop.estate.sections.push({ id: 1010, name: 'Troubleshooting', rules: [OFFICE_TO_DB] });
   const tuesday = await nextNight();
   const [rule, service] = ['unmanaged', 'changed'].map((kind) => tuesday.findings.find((each) => each.kind === kind));
-  const ruleLine = `• [high] nsx-v: ${rule.title} (opened 10.9.0.1 → db-01 tcp/22)`;
+  const ruleLine = `• [high] nsx-v: ${rule.title} (opened 10.9.0.1 → db-01 (10.20.3.11) on tcp/22, by rule office-to-db)`;
   expect(tuesday).toMatchObject({
     status: 'findings',
     story: [`new high: ${rule.title}`, `new high: ${service.title}`],

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
@@ -7,7 +7,7 @@ import type { Construct } from 'constructs';
 import { globSync } from 'tinyglobby';
 import type { Config } from '../config/schema.ts';
 import { DriftwallError } from '../errors.ts';
-import { SHIPPED_CONFIG, SHIPPED_FILES } from '../lambda/layout.ts';
+import { SHIPPED_AUTHORITIES, SHIPPED_CONFIG, SHIPPED_FILES } from '../lambda/layout.ts';
 import { isInS3 } from './arns.ts';
 import { readText } from './deployable-config.ts';
 import { functionsFolder } from './installation.ts';
@@ -21,7 +21,10 @@ export function createCode(scope: Construct, config: Config): Code {
   cpSync(functionsFolder(), folder, { recursive: true });
   const root = commonFolder(config);
   write(join(folder, SHIPPED_CONFIG), JSON.stringify(ship(config, root, join(folder, SHIPPED_FILES))));
+  if (config.stack.ca) copyCertificates(resolve(config.folder, config.stack.ca), join(folder, SHIPPED_AUTHORITIES));
   preflight(folder, root);
+  // Lambda runs as another user, and the zip keeps each file's mode, which a umask such as 027 has narrowed.
+  for (const file of globSync('**', { cwd: folder, dot: true, absolute: true })) chmodSync(file, 0o644);
   return Code.fromAsset(folder);
 }
 
@@ -61,7 +64,7 @@ function ship(
 /** A PEM file can hold a private key as well, which must stay behind. */
 function copyCertificates(from: string, to: string): void {
   const certificates = readText(from).match(CERTIFICATE);
-  if (!certificates) throw new DriftwallError(`${from} holds no certificate. "tls.ca" must name a file in PEM format.`);
+  if (!certificates) throw new DriftwallError(`${from} holds no certificate. "ca" must name a file in PEM format.`);
   write(to, `${certificates.join('\n')}\n`);
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import type { NotifySettings } from '../config/notify.ts';
 import { type Config, configSchema, type Target } from '../config/schema.ts';
 import { parseYaml, type YamlPath } from '../config/yaml-file.ts';
 import { DriftwallError, errorCode } from '../errors.ts';
@@ -22,7 +23,8 @@ type Fault = [path: YamlPath, message: string];
 /** Reads the configuration at once, as a construct must, and refuses what a stack could not run. */
 export function loadDeployableConfig(file: string): Config {
   const { value, fault } = parseYaml(readText(file), file, configSchema);
-  const config = { ...value, folder: dirname(resolve(file)) };
+  const targets = value.targets.map((target) => withSecret(target, value.secretPrefix));
+  const config = { ...value, targets, folder: dirname(resolve(file)) };
   const faults = [...faultsOf(config)].map(([path, message]) => fault(path, message).message);
   if (faults.length > 0) throw new DriftwallError(faults.join('\n'));
   return config;
@@ -36,7 +38,13 @@ export function readText(file: string): string {
   }
 }
 
-function* faultsOf({ targets, notify, stack, reports }: Config): Generator<Fault> {
+/** So that one file serves both: "driftwall check" takes the login from variables, and the stack from a secret. */
+function withSecret(target: Target, prefix: string | undefined): Target {
+  if (prefix === undefined || target.credentials?.secret || target.eks) return target;
+  return { ...target, credentials: { secret: prefix + target.name, kmsKey: target.credentials?.kmsKey } };
+}
+
+function* faultsOf({ targets, teams, notify, stack, reports }: Config): Generator<Fault> {
   if (targets.length > MOST_TARGETS) {
     yield [
       ['targets'],
@@ -45,22 +53,35 @@ function* faultsOf({ targets, notify, stack, reports }: Config): Generator<Fault
   }
   if (reports?.includes('://') && !isInS3(reports)) yield [['reports'], 'expected a folder, or s3://bucket/prefix'];
   for (const [index, target] of targets.entries()) yield* targetFaults(target, ['targets', index]);
-  for (const [path, source] of [
-    [['notify', 'slack'], notify?.slack],
-    [['notify', 'teams'], notify?.teams],
-    [['notify', 'webhook', 'url'], notify?.webhook?.url],
-    [['notify', 'webhook', 'signingKey'], notify?.webhook?.signingKey],
-  ] as const) {
-    if (source?.env) yield [path, `${NO_VARIABLES} { secret: NAME }`];
-    yield* arnFaults('key', source?.kmsKey, [...path, 'kmsKey']);
-  }
+  yield* notifyFaults(notify, ['notify']);
+  for (const [index, team] of teams.entries()) yield* notifyFaults(team.notify, ['teams', index, 'notify']);
   for (const [index, key] of stack.kmsKeys.entries()) yield* arnFaults('key', key, ['stack', 'kmsKeys', index]);
+  yield* proxyFaults(stack.proxy, ['stack', 'proxy']);
 }
 
-function* targetFaults({ credentials, eks, states }: Target, at: YamlPath): Generator<Fault> {
+function* notifyFaults(notify: NotifySettings | undefined, at: YamlPath): Generator<Fault> {
+  for (const [path, source] of [
+    [['slack'], notify?.slack],
+    [['teams'], notify?.teams],
+    [['webhook', 'url'], notify?.webhook?.url],
+    [['webhook', 'signingKey'], notify?.webhook?.signingKey],
+  ] as const) {
+    if (source?.env) yield [[...at, ...path], `${NO_VARIABLES} { secret: NAME }`];
+    yield* arnFaults('key', source?.kmsKey, [...at, ...path, 'kmsKey']);
+  }
+}
+
+function* targetFaults({ credentials, eks, states, proxy }: Target, at: YamlPath): Generator<Fault> {
   if (credentials?.env || !(credentials || eks)) {
     yield [[...at, 'credentials'], `${NO_VARIABLES} credentials: { secret: NAME }`];
   }
+  if (/[^\w/+=.@:!-]/.test(credentials?.secret ?? '')) {
+    yield [
+      [...at, 'credentials'],
+      "a secret's name holds only letters, digits and /_+=.@-. Write credentials: { secret: NAME }",
+    ];
+  }
+  yield* proxyFaults(proxy, [...at, 'proxy']);
   yield* arnFaults('key', credentials?.kmsKey, [...at, 'credentials', 'kmsKey']);
   yield* arnFaults('role', eks?.role, [...at, 'eks', 'role']);
   for (const [index, { uri, role, kmsKey, passphrase }] of states.entries()) {
@@ -70,6 +91,14 @@ function* targetFaults({ credentials, eks, states }: Target, at: YamlPath): Gene
     yield* arnFaults('role', role, [...path, 'role']);
     yield* arnFaults('key', kmsKey, [...path, 'kmsKey']);
   }
+}
+
+function* proxyFaults(proxy: string | undefined, path: YamlPath): Generator<Fault> {
+  if (!proxy || !new URL(proxy).password) return;
+  yield [
+    path,
+    "the password would be shipped in the functions' code. Have the proxy admit the stack's subnets without one",
+  ];
 }
 
 function* arnFaults(kind: keyof typeof ARNS, arn: string | undefined, path: YamlPath): Generator<Fault> {

@@ -1,24 +1,29 @@
 import { Duration } from 'aws-cdk-lib';
 import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
-import type { IRole } from 'aws-cdk-lib/aws-iam';
+import type { IManagedPolicy, IRole } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
-import { type ITopic, Topic } from 'aws-cdk-lib/aws-sns';
-import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { unique } from '../collections.ts';
 import { DEFAULT_CONFIG_FILE } from '../config/load.ts';
-import { DriftwallError } from '../errors.ts';
-import { gateFunctionName, REPORTS_PREFIX, STEP_MINUTES, type StackVariables } from '../lambda/layout.ts';
+import {
+  gateFunctionName,
+  REPORTS_PREFIX,
+  SHIPPED_AUTHORITIES,
+  STEP_MINUTES,
+  type StackVariables,
+} from '../lambda/layout.ts';
+import { advise } from './advice.ts';
 import { createAlarms } from './alarms.ts';
 import { isInS3 } from './arns.ts';
 import { createBucket } from './bucket.ts';
 import { createCode } from './code.ts';
 import { loadDeployableConfig } from './deployable-config.ts';
 import { createLambda } from './lambda.ts';
-import { allowNetworkInterfaces, joinNetwork } from './network.ts';
-import { estimateArnLength, Permissions } from './permissions.ts';
+import { placeInNetwork } from './network.ts';
+import { createReadersPolicy, estimateArnLength, Permissions } from './permissions.ts';
+import { createTopics, needsHerald } from './topics.ts';
 import { createSchedule, watchStates } from './triggers.ts';
 import { createWorkflow } from './workflow.ts';
 
@@ -39,6 +44,8 @@ export class Driftwall extends Construct {
   readonly bucket: IBucket;
   /** The `s3://` prefix of the reports. */
   readonly reports: string;
+  /** Lets people open reports, and use `runs`, `diff` and `reach --run` on them. */
+  readonly readersPolicy: IManagedPolicy;
   /** Gets digests and alarms. */
   readonly topic: ITopic;
   /** Reads states and platforms. */
@@ -49,29 +56,28 @@ export class Driftwall extends Construct {
   readonly gate: IFunction;
   readonly stateMachine: IStateMachine;
 
-  constructor(scope: Construct, id: string, { config: file = DEFAULT_CONFIG_FILE, ...network }: DriftwallProps = {}) {
+  constructor(scope: Construct, id: string, { config: file = DEFAULT_CONFIG_FILE, ...props }: DriftwallProps = {}) {
     super(scope, id);
     const config = loadDeployableConfig(file);
-    if (network.vpc && config.network) {
-      throw new DriftwallError(`The construct has a "vpc", and ${file} has a "network". Remove one of them.`);
-    }
+    const createInside = placeInNetwork(config, props, file);
     estimateArnLength(this, config);
+    advise(this, config);
     const bucket = createBucket(this, config.keepDays);
-    const topic = new Topic(this, 'Topic', { displayName: config.stack.name, enforceSSL: true });
-    for (const address of unique(config.notify?.email ?? [])) topic.addSubscription(new EmailSubscription(address));
+    const { topic, teamTopics } = createTopics(this, config);
 
     const environment = {
       DRIFTWALL_BUCKET: bucket.bucketName,
       DRIFTWALL_TOPIC: topic.topicArn,
+      ...(config.stack.ca && { NODE_EXTRA_CA_CERTS: `/var/task/${SHIPPED_AUTHORITIES}` }),
     } satisfies StackVariables;
     const brief = { code: createCode(this, config), environment, timeout: Duration.minutes(1) };
     const long = { ...brief, timeout: Duration.minutes(STEP_MINUTES) };
     const large = { ...long, memorySize: config.stack.memory };
+    const createSender = config.stack.notifyFromNetwork ? createInside : createLambda;
     const planner = createLambda(this, 'Planner', { ...long, entry: 'plan' });
-    const scanner = createLambda(this, 'Scanner', { ...large, ...network, entry: 'scan' });
-    const reporter = createLambda(this, 'Reporter', { ...large, entry: 'report' });
-    if (config.network) joinNetwork(scanner, config.network, config.targets);
-    if (config.network || network.vpc) allowNetworkInterfaces(scanner);
+    const scanner = createInside(this, 'Scanner', { ...large, entry: 'scan' });
+    const reporter = createSender(this, 'Reporter', { ...large, entry: 'report' });
+    const herald = needsHerald(config) ? createSender(this, 'Herald', { ...long, entry: 'alarm' }) : undefined;
 
     const stateMachine = createWorkflow(this, { planner, scanner, reporter }, config);
     const variables = {
@@ -85,12 +91,13 @@ export class Driftwall extends Construct {
       functionName: gateFunctionName(config.stack.name),
     });
     createSchedule(this, stateMachine, config.schedule);
-    createAlarms(this, stateMachine, topic, config);
+    createAlarms(this, stateMachine, { topic, herald }, config);
 
     const permissions = new Permissions(config, bucket);
     permissions.grantPlanner(planner);
     permissions.grantScanner(scanner);
-    permissions.grantReporter(reporter, topic);
+    permissions.grantReporter(reporter, [topic, ...teamTopics]);
+    if (herald) permissions.grantSending(herald, teamTopics);
     permissions.grantGate(gate, stateMachine);
     if (config.onStateWrite) {
       const watcher = createLambda(this, 'Watcher', { ...starter, entry: 'state-written' });
@@ -99,6 +106,7 @@ export class Driftwall extends Construct {
     }
 
     this.bucket = bucket;
+    this.readersPolicy = createReadersPolicy(this, permissions);
     this.reports = config.reports && isInS3(config.reports) ? config.reports : bucket.s3UrlForObject(REPORTS_PREFIX);
     this.topic = topic;
     this.scanner = scanner;

@@ -11,8 +11,12 @@ export interface LambdaSettings extends lambda.FunctionOptions {
   timeout: Duration;
 }
 
-export function createLogGroup(scope: Construct): LogGroup {
-  return new LogGroup(scope, 'Logs', { retention: RetentionDays.THREE_MONTHS, removalPolicy: RemovalPolicy.DESTROY });
+export function createLogGroup(scope: Construct, logGroupName?: string): LogGroup {
+  return new LogGroup(scope, 'Logs', {
+    logGroupName,
+    retention: RetentionDays.THREE_MONTHS,
+    removalPolicy: RemovalPolicy.DESTROY,
+  });
 }
 
 /** A function with a role of its own, which so far can only write to its own log group. */

@@ -1,25 +1,18 @@
-import { ArnFormat, Stack } from 'aws-cdk-lib';
-import { type IGrantable, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { ArnFormat, Stack, Validations } from 'aws-cdk-lib';
+import { type IGrantable, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
-import { groupBy, unique } from '../collections.ts';
-import { secretSourcesOf } from '../config/notify.ts';
+import { audiencesOf, secretSourcesOf } from '../config/notify.ts';
 import type { Config, StateSource } from '../config/schema.ts';
-import { HISTORY_KEY } from '../history/layout.ts';
+import { FIREWALLS_PREFIX, HISTORY_KEY } from '../history/layout.ts';
 import { REPORTS_PREFIX, WORK, WORK_PREFIX } from '../lambda/layout.ts';
 import { parseS3Uri, s3Scope, statePattern } from '../state/uri.ts';
-import { s3Arn, secretArn, tableArn } from './arns.ts';
-
-/** CDK moves statements that overflow a role's policy into further policies, but never splits one. */
-const MOST_PER_STATEMENT = 10;
+import { s3Arn, tableArn } from './arns.ts';
+import { allow, allowFiles, allowKeys, allowListing, allowSecrets, type Place } from './grants.ts';
 
 const LONGEST_ARN_FRAME = 'arn:aws-us-gov:secretsmanager:us-gov-east-1:123456789012:secret:-??????'.length;
-
-const THROUGH_A_SERVICE = { Null: { 'kms:ViaService': 'false' } };
-
-type Place = { bucket: string; key: string };
 
 /** CDK takes every ARN for 150 characters, which would spread 200 targets over more policies than a role may have. */
 export function estimateArnLength(scope: Construct, { targets }: Config): void {
@@ -50,9 +43,15 @@ export class Permissions {
   }
 
   grantPlanner(planner: IGrantable): void {
-    const { onStateWrite } = this.#config;
+    const { onStateWrite, stack } = this.#config;
     this.#grantWork(planner, [WORK.asks], [WORK.requests, ...(onStateWrite ? [WORK.burst, WORK.asks] : [])]);
-    if (onStateWrite) this.#grantSeeingLocks(planner);
+    if (!onStateWrite) return;
+    this.#grantSeeingLocks(planner);
+    const locked = this.#sources.filter(({ role, lockTable }) => lockTable && !role);
+    allowKeys(
+      planner,
+      locked.flatMap(({ kmsKey }) => [kmsKey, ...stack.kmsKeys]),
+    );
   }
 
   grantScanner(scanner: IGrantable): void {
@@ -71,33 +70,43 @@ export class Permissions {
       ['sts:AssumeRole'],
       targets.map(({ eks }) => eks?.role),
     );
-    allow(
-      scanner,
-      ['secretsmanager:GetSecretValue'],
-      secrets.map((id) => id && secretArn(id)),
-    );
-    allow(scanner, ['kms:Decrypt'], [...keys, ...stack.kmsKeys], THROUGH_A_SERVICE);
-    allowFiles(scanner, [{ ...this.#reports, key: this.#reports.key + HISTORY_KEY }, ...this.#waivers()]);
+    allowSecrets(scanner, secrets);
+    allowKeys(scanner, [...keys, ...stack.kmsKeys]);
+    allowFiles(scanner, [this.#inReports(HISTORY_KEY), this.#inReports(`${FIREWALLS_PREFIX}*`), ...this.#waivers()]);
   }
 
-  grantReporter(reporter: IGrantable, topic: ITopic): void {
-    const { notify = {}, stack } = this.#config;
-    const secrets = secretSourcesOf(notify);
+  grantReporter(reporter: IGrantable, topics: ITopic[]): void {
     this.#grantWork(reporter, [WORK.requests, WORK.scans], [WORK.results]);
-    allowFiles(reporter, this.#waivers(), [{ ...this.#reports, key: `${this.#reports.key}*` }]);
-    allow(reporter, ['sns:Publish'], [topic.topicArn, ...(notify.sns ?? [])]);
-    allow(
-      reporter,
-      ['secretsmanager:GetSecretValue'],
-      secrets.map(({ secret }) => secret && secretArn(secret)),
+    allowFiles(reporter, this.#waivers(), [this.#inReports('*')]);
+    this.grantSending(reporter, topics, ['sns:Publish', 'sns:ListSubscriptionsByTopic']);
+  }
+
+  /** `topics` are the stack's own. */
+  grantSending(sender: IGrantable, topics: ITopic[], topicActions = ['sns:Publish']): void {
+    const settings = audiencesOf(this.#config).map((audience) => audience.settings);
+    const secrets = settings.flatMap(secretSourcesOf);
+    allow(sender, topicActions, [
+      ...topics.map(({ topicArn }) => topicArn),
+      ...settings.flatMap(({ sns = [] }) => sns),
+    ]);
+    allowSecrets(
+      sender,
+      secrets.map(({ secret }) => secret),
     );
-    allow(
-      reporter,
-      ['kms:Decrypt'],
+    allowKeys(
+      sender,
       secrets.map(({ kmsKey }) => kmsKey),
-      THROUGH_A_SERVICE,
     );
-    allow(reporter, ['kms:Decrypt', 'kms:GenerateDataKey'], stack.kmsKeys, THROUGH_A_SERVICE);
+    allowKeys(sender, this.#config.stack.kmsKeys, ['kms:Decrypt', 'kms:GenerateDataKey']);
+  }
+
+  /** For people: the link in a digest, and the commands that read stored runs. */
+  grantReader(reader: IGrantable): void {
+    allowFiles(reader, [this.#inReports('*')]);
+    // The console asks for this before it shows a file.
+    allow(reader, ['s3:GetBucketLocation'], [s3Arn(this.#reports.bucket)]);
+    if (this.#reports.bucket === this.#bucket) return;
+    allow(reader, ['kms:Decrypt'], this.#config.stack.kmsKeys, { StringLike: { 'kms:ViaService': 's3.*' } });
   }
 
   grantGate(gate: IGrantable, stateMachine: StateMachine): void {
@@ -139,46 +148,30 @@ export class Permissions {
     );
   }
 
+  #inReports(key: string): Place {
+    return { ...this.#reports, key: this.#reports.key + key };
+  }
+
   #waivers(): Place[] {
     const place = parseS3Uri(this.#config.waivers ?? '');
     return place ? [place] : [];
   }
 }
 
+export function createReadersPolicy(scope: Construct, permissions: Permissions): ManagedPolicy {
+  const policy = new ManagedPolicy(scope, 'ReadersPolicy', {
+    description: "Reads driftwall's reports and stored runs",
+  });
+  permissions.grantReader(policy);
+  Validations.of(policy).acknowledge({
+    id: 'AwsSolutions-IAM5',
+    reason: 'The wildcard stands for the keys under the reports.',
+  });
+  return policy;
+}
+
 function objectsOf(source: StateSource): string[] {
   const { bucket, prefix } = s3Scope(source) ?? {};
   const endings = statePattern(source, '/').glob ? ['*'] : ['', '.tflock'];
   return endings.map((ending) => s3Arn(`${bucket}/${prefix}${ending}`));
-}
-
-/** Without the right to list a file, S3 answers "denied" where it is merely absent. */
-function allowFiles(grantee: IGrantable, read: Place[], written: Place[] = []): void {
-  const arnOf = ({ bucket, key }: Place): string => s3Arn(`${bucket}/${key}`);
-  allow(grantee, ['s3:GetObject'], read.map(arnOf));
-  allow(grantee, ['s3:GetObject', 's3:PutObject'], written.map(arnOf));
-  allowListing(grantee, [...read, ...written]);
-}
-
-function allowListing(grantee: IGrantable, places: Place[]): void {
-  for (const [bucket, own] of groupBy(places, (place) => place.bucket)) {
-    for (const prefixes of batches(own.map(({ key }) => key))) {
-      allow(grantee, ['s3:ListBucket'], [s3Arn(bucket)], { StringLike: { 's3:prefix': prefixes } });
-    }
-  }
-}
-
-function allow(
-  grantee: IGrantable,
-  actions: string[],
-  arns: (string | undefined)[],
-  conditions?: Record<string, unknown>,
-): void {
-  for (const resources of batches(arns.filter((arn) => arn !== undefined))) {
-    grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions, resources, conditions }));
-  }
-}
-
-function batches(items: string[]): string[][] {
-  const distinct = unique(items);
-  return [...groupBy(distinct, (item) => Math.floor(distinct.indexOf(item) / MOST_PER_STATEMENT)).values()];
 }

@@ -8,8 +8,14 @@ export class DriftwallStack extends Stack {
   constructor(scope: Construct, configFile: string) {
     const { name, region } = loadDeployableConfig(configFile).stack;
     super(scope, name, { env: { region }, description: "driftwall: finds what changed behind Terraform's back" });
-    const { reports, topic, gate, stateReaders } = new Driftwall(this, 'Driftwall', { config: configFile });
+    const { reports, topic, gate, stateReaders, readersPolicy } = new Driftwall(this, 'Driftwall', {
+      config: configFile,
+    });
     new CfnOutput(this, 'Reports', { value: reports, description: 'Where each report is stored' });
+    new CfnOutput(this, 'ReadersPolicy', {
+      value: readersPolicy.managedPolicyArn,
+      description: 'Attach this to whoever reads the reports',
+    });
     new CfnOutput(this, 'Topic', { value: topic.topicArn, description: 'Gets digests and alarms' });
     new CfnOutput(this, 'StateReaders', {
       value: stateReaders.map(({ roleArn }) => roleArn).join(' '),

@@ -1,4 +1,4 @@
-import { Duration, Validations } from 'aws-cdk-lib';
+import { Aws, Duration, Fn, Validations } from 'aws-cdk-lib';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import * as sfn from 'aws-cdk-lib/aws-stepfunctions';
 import { LambdaInvoke, type LambdaInvokeProps } from 'aws-cdk-lib/aws-stepfunctions-tasks';
@@ -64,7 +64,7 @@ export function createWorkflow(
   const stateMachine = new sfn.StateMachine(scope, 'StateMachine', {
     definitionBody: sfn.DefinitionBody.fromChainable(definition),
     timeout: Duration.minutes(MOST_SETTLE_MINUTES + 2 * STEP_MINUTES * (rounds + 2)),
-    logs: { destination: createLogGroup(scope), level: sfn.LogLevel.ALL },
+    logs: { destination: createLogGroup(scope, logGroupName(config.stack.name)), level: sfn.LogLevel.ALL },
   });
   Validations.of(stateMachine).acknowledge(
     { id: 'AwsSolutions-SF2', reason: "The execution's history and the run id in every log line already trace a run." },
@@ -74,6 +74,14 @@ export function createWorkflow(
     },
   );
   return stateMachine;
+}
+
+/**
+ * Under any other prefix, the group is added to a policy that the whole account shares, and the deploy fails when that
+ * is full. The stack's id keeps the name apart from a group that a destroyed stack left behind.
+ */
+function logGroupName(stackName: string): string {
+  return `/aws/vendedlogs/states/${stackName}-${Fn.select(2, Fn.split('/', Aws.STACK_ID))}`;
 }
 
 function step(scope: Construct, name: string, props: LambdaInvokeProps): sfn.TaskStateBase {

@@ -3,6 +3,8 @@ import { Command } from 'commander';
 import { DEFAULT_STACK_NAME } from '../config/stack.ts';
 import type { GateAddress } from '../lambda/gate-client.ts';
 import { gateFunctionName } from '../lambda/layout.ts';
+import { whoWasTold } from '../notify/told.ts';
+import { printable } from '../text.ts';
 import { type CheckOptions, printResult, requestFrom, withCheckOptions } from './options.ts';
 import { progressOn } from './progress.ts';
 
@@ -19,7 +21,12 @@ export const invokeCommand = withCheckOptions(new Command('invoke'))
     const request = await requestFrom(options);
     const progress = progressOn(process.stderr);
     progress.update(address.functionName, `waiting for run ${request.id}`);
-    await printResult(await runInStack(address, request).finally(progress.clear), options);
+    const result = await runInStack(address, request).finally(progress.clear);
+    await printResult(result, options);
+    // JSON has the same in `deliveries`. Any other format but text is a file, which one more line would spoil.
+    const stream = options.format === 'text' ? process.stdout : process.stderr;
+    const { deliveries } = result.report;
+    if (deliveries && options.format !== 'json') stream.write(`${printable(whoWasTold(deliveries))}\n`);
   });
 
 /** A team's pipeline need not have the configuration: the stack has its own copy. */

@@ -47,8 +47,23 @@ export const notifySettingsSchema = z.strictObject({
   severity: word(SEVERITIES).optional().describe('The least severity that is news. Default: low'),
 });
 
-type NotifySettings = z.output<typeof notifySettingsSchema>;
+export type NotifySettings = z.output<typeof notifySettingsSchema>;
 export type SecretSource = z.output<typeof secretSourceSchema>;
+
+/** A team's channels or, without a team, the top-level ones. */
+export interface Audience {
+  team?: string;
+  settings: NotifySettings;
+}
+
+interface Notifying {
+  notify?: NotifySettings;
+}
+
+export function audiencesOf({ notify, teams }: Notifying & { teams: (Notifying & { name: string })[] }): Audience[] {
+  const ofTeams = teams.flatMap(({ name, notify: settings }) => (settings ? { team: name, settings } : []));
+  return notify ? [{ settings: notify }, ...ofTeams] : ofTeams;
+}
 
 /** Every secret that sending a digest reads. */
 export function secretSourcesOf({ slack, teams, webhook }: NotifySettings): SecretSource[] {

@@ -3,7 +3,7 @@ import { parseAddressRange } from '../firewall/addresses.ts';
 import { PACK_NAMES, PLATFORM_KINDS } from './kinds.ts';
 import { notifySettingsSchema } from './notify.ts';
 import { stackSettingsSchema } from './stack.ts';
-import { oneOrMore, urlFault, word } from './values.ts';
+import { oneOrMore, proxyUrl, urlFault, word } from './values.ts';
 
 export const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7'];
 
@@ -89,10 +89,7 @@ const targetSchema = z
     ),
     provider: filled.optional().describe('Such as nsxt.prod, where a state reaches several managers through aliases'),
     timeout: z.number().positive().max(600).optional().describe('Seconds to wait for a stalled reply. Default: 25'),
-    proxy: filled
-      .refine((url) => URL.canParse(url) && /^https?:\/\//i.test(url), 'expected a URL such as http://proxy:3128')
-      .optional()
-      .describe('Reach the manager through this proxy'),
+    proxy: proxyUrl.optional().describe('Reach the manager through this proxy'),
     authUrl: safeUrl.optional().describe("nsx-t: where a VMware Cloud token or OAuth app logs in. Default: VMware's"),
     hitCounts: z.boolean().optional().describe("nsx-t: read each rule's hits, at one request for each policy"),
     managedElsewhere: z
@@ -121,6 +118,10 @@ const targetSchema = z
       if (target[key] && target.kind !== kind) {
         context.addIssue({ code: 'custom', path: [key], message: `only a ${kind} target takes this key` });
       }
+    }
+    // Without TLS inside the tunnel, the credentials are only as safe as the way to the proxy.
+    if (/^http:/i.test(target.url) && target.proxy && urlFault(target.proxy.replace(/\/\/.*@/, '//'))) {
+      context.addIssue({ code: 'custom', path: ['proxy'], message: 'a url behind a proxy must be https://' });
     }
     if (target.kind === 'vcd' && !target.org) {
       context.addIssue({ code: 'custom', path: ['org'], message: 'a vcd target needs this key' });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneOrMore } from './values.ts';
+import { oneOrMore, proxyUrl } from './values.ts';
 
 export const DEFAULT_STACK_NAME = 'driftwall';
 
@@ -39,6 +39,9 @@ const networkSchema = z
     subnets: oneOrMore(awsId('subnet')).refine((subnets) => subnets.length > 0, 'name at least one subnet'),
     securityGroups: oneOrMore(awsId('sg')).default([]),
     vpc: awsId('vpc').optional().describe("The subnets' VPC, in which the stack makes a security group"),
+    ports: oneOrMore(z.int().min(1).max(65_535))
+      .default([])
+      .describe("Further TCP ports that this group lets out, such as a private webhook's"),
   })
   .refine(({ vpc, securityGroups }) => vpc || securityGroups.length > 0, 'give vpc or securityGroups');
 
@@ -56,9 +59,14 @@ const stackSchema = z.strictObject({
   concurrency: z.int().min(1).max(40).default(10).describe('How many targets are scanned at once'),
   kmsKeys: oneOrMore(z.string().trim())
     .default([])
-    .describe(
-      'The ARNs of customer-managed keys that encrypt waivers, reports, passphrases, webhook URLs or the topic',
-    ),
+    .describe('The ARNs of customer-managed keys that encrypt waivers, reports, lock tables, secrets or a topic'),
+  notifyFromNetwork: z
+    .boolean()
+    .optional()
+    .describe("Send digests and alarms from the scanner's subnets, to reach a webhook on a private network"),
+  proxy: proxyUrl.optional().describe('HTTPS_PROXY for the functions in those subnets: calls to AWS and to webhooks'),
+  noProxy: oneOrMore(z.string().trim()).optional().describe('NO_PROXY for them: domains and CIDRs'),
+  ca: z.string().trim().optional().describe('A PEM file of further authorities that every function trusts'),
 });
 
 const settlingSchema = z.strictObject({
@@ -73,5 +81,12 @@ export const stackSettingsSchema = z.strictObject({
     .union([z.boolean().transform((isOn) => (isOn ? settlingSchema.parse({}) : undefined)), settlingSchema])
     .optional()
     .describe('Check a target whenever one of its states is written'),
+  secretPrefix: z
+    .string()
+    .trim()
+    .optional()
+    .describe(
+      "In the stack, a target that names no secret logs in with the secret of this prefix and the target's name",
+    ),
   stack: stackSchema.prefault({}),
 });

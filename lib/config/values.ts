@@ -11,6 +11,11 @@ export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[], unknown> {
   return z.union([z.array(item), item.transform((only) => [only]), z.null().transform((): T[] => [])]);
 }
 
+export const proxyUrl = z
+  .string()
+  .trim()
+  .refine((url) => URL.canParse(url) && /^https?:\/\//i.test(url), 'expected a URL such as http://proxy:3128');
+
 function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || (isIP(hostname) === 4 && hostname.startsWith('127.'));
 }

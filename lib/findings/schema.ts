@@ -113,6 +113,13 @@ const waiverNoticeSchema = z.object({
   expires: z.string(),
 });
 
+const deliverySchema = z.object({
+  channel: z.string().describe("slack, teams, webhook or a topic's ARN"),
+  team: z.string().optional(),
+  status: z.enum(['sent', 'no-news', 'no-subscribers', 'failed']),
+  message: z.string().optional().describe('Why it failed'),
+});
+
 /** One way in from the outside. */
 const exposureSchema = z.object({
   target: z.string(),
@@ -162,6 +169,7 @@ export const reportSchema = z.object({
   unchecked: z.array(uncheckedSchema),
   controls: z.array(controlSchema),
   waivers: z.array(waiverNoticeSchema).describe('Waivers that need attention'),
+  deliveries: z.array(deliverySchema).optional().describe('Which channels were sent a digest'),
   trend: z
     .array(
       z.object({
@@ -212,6 +220,7 @@ export type EstateChange = z.infer<typeof estateChangeSchema>;
 export type WayIn = z.infer<typeof exposureSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type Problem = z.infer<typeof problemSchema>;
+export type Delivery = z.infer<typeof deliverySchema>;
 export type Control = z.infer<typeof controlSchema>;
 export type Report = z.infer<typeof reportSchema>;
 export type RuleRow = z.infer<typeof ruleRowSchema>;

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { RunContext } from '../contract/run.ts';
 import { daysAfter } from '../dates.ts';
 import { DriftwallError, describeError } from '../errors.ts';
-import type { Problem, Report, RuleRow } from '../findings/schema.ts';
+import type { Report, RuleRow } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
 import type { Store } from '../storage/store.ts';
 import { advance, withHistory } from './advance.ts';
@@ -50,15 +50,18 @@ export class Archive {
     });
   }
 
-  async warn(warnings: readonly Problem[]): Promise<void> {
+  /** Adds to the report, and to its stored copies. */
+  async note({ warnings, deliveries }: Pick<Report, 'warnings' | 'deliveries'>): Promise<void> {
     const added = warnings.filter(({ message }) => !this.report.warnings.some((known) => known.message === message));
-    if (added.length === 0) return;
-    this.report = { ...this.report, warnings: [...this.report.warnings, ...added] };
+    if (added.length === 0 && !deliveries) return;
+    this.report = { ...this.report, warnings: [...this.report.warnings, ...added], ...(deliveries && { deliveries }) };
     if (this.#store && this.report.run.storedAt) await this.#write(this.#store);
   }
 
   async #addNew(store: Store, keepFrom: Date): Promise<void> {
-    await store.prune?.(FIREWALLS_GLOB, keepFrom).catch((error) => this.warn([{ message: describeError(error) }]));
+    await store
+      .prune?.(FIREWALLS_GLOB, keepFrom)
+      .catch((error) => this.note({ warnings: [{ message: describeError(error) }] }));
     // The history must never point to an estate that is not there.
     const storedEstates = await this.#storeTargets(store);
     await this.#attempt(async () => {

@@ -42,6 +42,10 @@ const entrySchema = findingSchema
 const channelSchema = z.object({
   name: z.string(),
   toldUpTo: runNumber,
+  /** A short hash for each who has heard up to there: a topic's subscribers, or a webhook's URL. */
+  listeners: z.array(z.string()).optional(),
+  /** The ids of the open findings that they have all heard of. Absent, that is every one up to `toldUpTo`. */
+  heardOf: z.array(z.string()).optional(),
   /** The ids of the last runs whose digest arrived. */
   received: z.array(z.string()),
   missed: z.array(z.object({ run: z.string(), at: time, problems: z.number(), report: z.string().optional() })),

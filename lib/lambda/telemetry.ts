@@ -1,6 +1,6 @@
-import type { Report } from '../findings/schema.ts';
+import type { Delivery, Report } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
-import { METRICS_NAMESPACE, WHOLE_RUNS_METRIC } from './layout.ts';
+import { FAILED_DELIVERIES_METRIC, METRICS_NAMESPACE, WHOLE_RUNS_METRIC } from './layout.ts';
 
 type Metrics = Record<string, { value: number; unit: 'Count' | 'Milliseconds' }>;
 
@@ -21,7 +21,7 @@ export function logReport(stack: string, report: Report, results: readonly Targe
   for (const { message, ...where } of report.problems) log('WARN', 'Problem', { runId, ...where, problem: message });
 
   const counted = report.findings.filter(({ waived, severity }) => !waived && severity !== 'info');
-  for (const { target, durationMs } of narrowedTo?.states?.length ? [] : results) {
+  for (const { target, durationMs } of narrowedTo?.states?.length || narrowedTo?.teams?.length ? [] : results) {
     const count = (items: readonly { target?: string }[]): Metrics[string] => ({
       value: items.filter((item) => item.target === target.name).length,
       unit: 'Count',
@@ -35,12 +35,26 @@ export function logReport(stack: string, report: Report, results: readonly Targe
     };
     log('INFO', 'Target reported', { runId, ...embed(at, { Stack: stack, Target }, metrics) });
   }
+  const failures = logDeliveries(runId, report.deliveries ?? []);
+  if (failures > 0) {
+    const metrics: Metrics = { [FAILED_DELIVERIES_METRIC]: { value: failures, unit: 'Count' } };
+    log('ERROR', 'Digests undelivered', { runId, ...embed(at, { Stack: stack }, metrics) });
+  }
   log('INFO', 'Run finished', {
     runId,
     status: report.status,
     report: storedAt,
     ...(!narrowedTo && embed(at, { Stack: stack }, { [WHOLE_RUNS_METRIC]: { value: 1, unit: 'Count' } })),
   });
+}
+
+/** Gives the number that failed. */
+export function logDeliveries(runId: string, deliveries: readonly Delivery[]): number {
+  for (const { message: error, ...delivery } of deliveries) {
+    if (delivery.status === 'failed') log('ERROR', 'Delivery failed', { runId, ...delivery, error });
+    else log('INFO', 'Delivery', { runId, ...delivery });
+  }
+  return deliveries.filter(({ status }) => status === 'failed').length;
 }
 
 /** CloudWatch's embedded metric format: it needs no permission and no endpoint. */

@@ -9,6 +9,8 @@ export interface News {
   altered: Entry[];
   /** Their waiver expired or was taken away. */
   unwaived: Entry[];
+  /** Older than its last digest, yet unheard of: someone has subscribed since, or they have become this team's. */
+  open: Entry[];
   resolved: Entry[];
   /** This run's. They are news for as long as they last, because silence reads as all clear. */
   problems: Problem[];
@@ -28,10 +30,13 @@ export function newsFor(channel: ChannelRecord, history: History, report: Report
     isUntold(alteredIn) || (isUntold(raisedIn) && !isUntold(unwaivedIn));
   const expiringOn = (day: string): number =>
     report.waivers.filter(({ status, expires }) => status === 'expiring' && expires === day).length;
+  const heardOf = channel.heardOf && new Set(channel.heardOf);
+  const isUnheardOf = ({ id }: Entry): boolean => heardOf?.has(id) === false;
   return {
     new: open.filter(({ newIn }) => isUntold(newIn)),
     altered: known.filter(isAltered),
     unwaived: known.filter(({ alteredIn, unwaivedIn }) => !isUntold(alteredIn) && isUntold(unwaivedIn)),
+    open: known.filter((entry) => isUnheardOf(entry) && !isAltered(entry) && !isUntold(entry.unwaivedIn)),
     resolved: history.resolved.filter((entry) => isUntold(entry.resolvedIn) && matters(entry)).sort(worstFirst),
     problems: report.problems,
     expiring: history.expiries

@@ -1,33 +1,38 @@
-import { type Digest, fitted, linkTo, type Wording } from './digest.ts';
+import { fitted, type Message, type Wording } from './message.ts';
 
+const LONGEST_HEADER = 150;
 const LONGEST_SECTION = 3_000;
+/** Slack does not document its limit on all blocks together. It has been seen to refuse about 13,000. */
+const MOST_CHARACTERS = 12_000;
 
 interface Block {
   type: 'header' | 'section';
   text: { type: 'plain_text' | 'mrkdwn'; text: string; emoji?: false };
 }
 
-export function slackMessage(digest: Digest): string {
-  const link = linkTo(digest);
-  const compose = ({ headline, sections, closing }: Wording): { text: string; blocks: Block[] } => ({
-    text: headline,
+export function slackMessage(message: Message): string {
+  const { headline, link } = message;
+  const compose = ({ sections, closing }: Wording): { text: string; blocks: Block[] } => ({
+    text: escaped(headline),
     blocks: [
-      { ...plain([headline]), type: 'header' },
+      { type: 'header', text: { type: 'plain_text', text: escaped(headline).slice(0, LONGEST_HEADER), emoji: false } },
       ...sections.flatMap(({ title, lines }) => [markup(`*${title}*`), plain(lines.map((line) => `• ${line}`))]),
       plain(closing),
       ...(link ? [markup(`<${link}|Open the report>`)] : []),
     ],
   });
-  const message = fitted(digest, compose, ({ blocks }) =>
-    blocks.every(({ text }) => text.text.length <= LONGEST_SECTION),
-  );
-  return JSON.stringify(message);
+  const fits = ({ blocks }: { blocks: Block[] }): boolean =>
+    blocks.every(({ text }) => text.text.length <= LONGEST_SECTION) && JSON.stringify(blocks).length <= MOST_CHARACTERS;
+  return JSON.stringify(fitted(message, compose, fits));
 }
 
 /** Slack reads `<…>` as a mention or a link. */
+function escaped(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
 function plain(lines: readonly string[]): Block {
-  const text = lines.join('\n').replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return { type: 'section', text: { type: 'plain_text', text, emoji: false } };
+  return { type: 'section', text: { type: 'plain_text', text: escaped(lines.join('\n')), emoji: false } };
 }
 
 function markup(text: string): Block {

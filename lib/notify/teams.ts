@@ -1,11 +1,11 @@
-import { type Digest, fitted, linkTo, type Wording } from './digest.ts';
+import { fitted, type Message, type Wording } from './message.ts';
 
 /** Teams takes 28 KB, its own envelope included, and counts a character as two bytes. */
 const MOST_CHARACTERS = 12_000;
 
-export function teamsMessage(digest: Digest): string {
-  const url = linkTo(digest);
-  const compose = ({ headline, sections, closing }: Wording): string => {
+export function teamsMessage(message: Message): string {
+  const { headline, link: url } = message;
+  const compose = ({ sections, closing }: Wording): string => {
     const content = {
       type: 'AdaptiveCard',
       version: '1.4',
@@ -24,7 +24,7 @@ export function teamsMessage(digest: Digest): string {
     return JSON.stringify({ type: 'message', summary: headline, attachments });
   };
   return fitted(
-    digest,
+    message,
     compose,
     (body) => body.length <= MOST_CHARACTERS && Buffer.byteLength(body) <= 2 * MOST_CHARACTERS,
   );

@@ -1,3 +1,4 @@
+import { audiencesOf } from '../config/notify.ts';
 import type { RunContext } from '../contract/run.ts';
 import type { RunResult } from '../findings/schema.ts';
 import { advance } from '../history/advance.ts';
@@ -17,10 +18,10 @@ export async function finishRun(context: RunContext, results: TargetResult[]): P
   const archive = new Archive(observed, rules);
   if (config.reports) await archive.add(config.reports, context);
 
-  if (config.notify && !request.states?.length) {
+  if (audiencesOf(config).length > 0 && !request.states?.length && !request.teams?.length) {
     const { deliver } = await import('../notify/deliver.ts');
     const { report, kept } = archive;
-    await archive.warn(await deliver(context, report, kept?.history ?? advance(EMPTY_HISTORY, observed), kept?.store));
+    await archive.note(await deliver(context, report, kept?.history ?? advance(EMPTY_HISTORY, observed), kept?.store));
   }
   return { report: archive.report, rules };
 }

@@ -1,8 +1,9 @@
+import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { globSync } from 'tinyglobby';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { loadDeployableConfig } from '../../lib/cdk/deployable-config.ts';
 import { readShippedConfig } from '../../lib/lambda/deployment.ts';
 import { PROJECT } from '../../scripts/bundle.ts';
@@ -32,6 +33,17 @@ describe('a configuration that the stack cannot run', () => {
       /passphrase: .*Secrets Manager/,
     ],
     ['a webhook in a variable', { notify: { slack: { env: 'SLACK' } } }, /notify\.slack: .*Secrets Manager/],
+    [
+      "a team's webhook in a variable",
+      { teams: [{ name: 'pay', tags: 'owner|pay', notify: { slack: { env: 'SLACK' } } }] },
+      /teams\[0\]\.notify\.slack: .*Secrets Manager/,
+    ],
+    [
+      "a proxy's password",
+      one({ proxy: 'http://ops:MARKER@proxy' }),
+      /^(?!.*MARKER).*proxy: the password would be shipped/,
+    ],
+    ['sending from no network', { stack: { notifyFromNetwork: true } }, /notifyFromNetwork" needs a "network"/],
     [
       "a key's alias",
       one({ states: [{ uri: 's3://b/k', kmsKey: 'alias/state' }] }),
@@ -94,6 +106,18 @@ describe('what is shipped', () => {
     expect(reports).toBeUndefined();
     const shipped = globSync('files/**', { cwd: codeFolder, dot: true });
     expect(shipped.sort()).toEqual(['files/etc/policies/pci.yaml', 'files/etc/waivers.yaml', 'files/pki/ca.pem']);
+  });
+
+  it('can be read by anyone, whatever the umask', async () => {
+    const before = process.umask(0o027);
+    onTestFinished(() => void process.umask(before));
+    const files = { 'etc/ca.pem': rootCertificates[0] };
+    const { codeFolder, lambda } = await synth({ stack: { ca: 'ca.pem' } }, { files });
+    const shipped = globSync('**', { cwd: codeFolder });
+    expect(shipped.filter((file) => (statSync(join(codeFolder, file)).mode & 0o444) !== 0o444)).toEqual([]);
+    expect(shipped.map((file) => `/var/task/${file}`)).toContain(
+      lambda('report').Properties.Environment.Variables.NODE_EXTRA_CA_CERTS,
+    );
   });
 
   it('can be the example that comes with the project', () => {

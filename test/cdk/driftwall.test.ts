@@ -1,8 +1,10 @@
 import { SubnetType, Vpc } from 'aws-cdk-lib/aws-ec2';
 import { describe, expect, it } from 'vitest';
+import { teamTopicName } from '../../lib/lambda/layout.ts';
 import { spell, synth, target } from './support.ts';
 
 const NETWORK = { vpc: 'vpc-0a1b2c3d', subnets: ['subnet-0a1b2c31', 'subnet-0a1b2c32'] };
+const TEAM = { name: 'Pay & Go', tags: 'owner|pay', notify: { email: 'pay@example.com', teams: { secret: 'pay' } } };
 
 function importedVpc(stack) {
   const attributes = { vpcId: 'vpc-0a1b2c3d', availabilityZones: ['a'], isolatedSubnetIds: ['subnet-0a1b2c33'] };
@@ -14,7 +16,13 @@ function importedVpc(stack) {
 
 describe('the construct', () => {
   it('passes cdk-nag with every feature on, and needs no custom resource', async () => {
-    const { resources } = await synth({ network: NETWORK, onStateWrite: true, notify: { email: 'noc@example.com' } });
+    const { resources } = await synth({
+      network: NETWORK,
+      onStateWrite: true,
+      notify: { email: 'noc@example.com', slack: { secret: 'slack' } },
+      teams: [TEAM],
+      stack: { notifyFromNetwork: true },
+    });
     expect(Object.values(resources).filter(({ Type }) => /Custom/.test(Type))).toEqual([]);
   });
 
@@ -66,10 +74,10 @@ describe('the construct', () => {
     });
   });
 
-  it('sends both alarms to the topic, lets them publish there, and subscribes each address once', async () => {
+  it('sends every alarm to the topic, lets them publish there, and subscribes each address once', async () => {
     const { all } = await synth({ notify: { email: ['a@example.com', 'b@example.com', 'a@example.com'] } });
     const alarms = all('AWS::CloudWatch::Alarm').map(({ Properties }) => Properties);
-    expect(alarms.map(({ AlarmActions }) => AlarmActions.map(spell))).toEqual([['<Topic>'], ['<Topic>']]);
+    expect(alarms.map(({ AlarmActions }) => AlarmActions.map(spell))).toEqual(Array(3).fill(['<Topic>']));
     expect(alarms[0].Metrics.flatMap(({ MetricStat }) => MetricStat?.Metric.MetricName ?? [])).toEqual([
       'ExecutionsFailed',
       'ExecutionsTimedOut',
@@ -82,6 +90,41 @@ describe('the construct', () => {
       'a@example.com',
       'b@example.com',
     ]);
+  });
+
+  it('has a function pass each alarm on to the other channels, and gives a team a topic and its secrets', async () => {
+    const { all, allowed, warnings } = await synth({ notify: { slack: { secret: 'slack' } }, teams: [TEAM] });
+    const alarms = all('AWS::CloudWatch::Alarm').map(({ Properties }) => Properties);
+    expect(alarms.map(({ AlarmActions }) => AlarmActions.map(spell))).toEqual(
+      Array(3).fill(['<Topic>', '<HeraldFunction>']),
+    );
+    expect(alarms[2]).toMatchObject({ MetricName: 'FailedDeliveries', Threshold: 1, TreatMissingData: 'notBreaching' });
+    expect(all('AWS::Lambda::Permission').map(({ Properties }) => Properties.Principal)).toEqual(
+      Array(3).fill('lambda.alarms.cloudwatch.amazonaws.com'),
+    );
+    expect(all('AWS::SNS::Topic')[0].Properties.TopicName).toBe(teamTopicName('driftwall', TEAM.name));
+    const [{ Properties: subscription }] = all('AWS::SNS::Subscription');
+    expect(subscription.Endpoint).toBe('pay@example.com');
+    for (const entry of ['report', 'alarm']) {
+      expect(allowed(entry, 'sns:Publish')).toContain(spell(subscription.TopicArn));
+      expect(allowed(entry, 'secretsmanager:GetSecretValue').join()).toMatch(/secret:pay-.*secret:slack-/);
+    }
+    expect(allowed('report', 'sns:ListSubscriptionsByTopic')).toEqual(allowed('report', 'sns:Publish'));
+    expect(allowed('alarm', 's3:GetObject')).toEqual([]);
+    expect(warnings()).toEqual([]);
+  });
+
+  it('warns when nobody would hear an alarm, and of more memory than a new account allows', async () => {
+    const { warnings } = await synth({ stack: { memory: 3072 } });
+    expect(warnings()).toEqual([
+      expect.stringContaining('Nobody would hear an alarm'),
+      expect.stringContaining('3008'),
+    ]);
+  });
+
+  it("keeps the state machine's log group out of the account's log policy", async () => {
+    const named = (await synth()).all('AWS::Logs::LogGroup').flatMap(({ Properties }) => Properties.LogGroupName ?? []);
+    expect(named).toMatchObject([{ 'Fn::Join': ['', ['/aws/vendedlogs/states/driftwall-', expect.anything()]] }]);
   });
 
   it('catches any failure of a scan, and retries a function that Lambda throttles', async () => {
@@ -123,12 +166,37 @@ describe('the network', () => {
     expect(statementsOf('scan').filter(({ Effect }) => Effect === 'Deny')).toHaveLength(1);
   });
 
-  it("lets out only HTTPS and the managers' ports", async () => {
-    const [group] = (await synth({ network: NETWORK, targets: [target({ url: 'https://k8s.example.com:6443' })] })).all(
-      'AWS::EC2::SecurityGroup',
+  it('lets out only DNS, HTTPS, and the ports of the managers or their proxies', async () => {
+    const targets = [
+      target({ url: 'https://k8s.example.com:6443' }),
+      target({ name: 'far', url: 'https://far.example.com:8443', proxy: 'http://proxy.example.com' }),
+    ];
+    const { all } = await synth({ network: { ...NETWORK, ports: 9000 }, targets });
+    const [{ Properties }] = all('AWS::EC2::SecurityGroup');
+    expect(Properties.SecurityGroupEgress.map(({ IpProtocol, FromPort }) => `${IpProtocol}/${FromPort}`)).toEqual([
+      'tcp/443',
+      'tcp/6443',
+      'tcp/80',
+      'tcp/9000',
+      'tcp/53',
+      'udp/53',
+    ]);
+    expect(Properties.SecurityGroupIngress).toBeUndefined();
+  });
+
+  it('sends from the subnets when asked, through their proxy', async () => {
+    const stack = { notifyFromNetwork: true, proxy: 'http://proxy.example.com:3128', noProxy: ['corp', '10.0.0.0/8'] };
+    const { all } = await synth({ network: NETWORK, stack, notify: { slack: { secret: 'slack' } } });
+    const inside = all('AWS::Lambda::Function').filter(({ Properties }) => Properties.VpcConfig);
+    const Variables = { HTTPS_PROXY: stack.proxy, NO_PROXY: 'corp,10.0.0.0/8', DRIFTWALL_IN_VPC: 'true' };
+    expect(inside).toMatchObject(
+      ['scan', 'report', 'alarm'].map((entry) => ({
+        Properties: { Handler: `${entry}.handler`, Environment: { Variables } },
+      })),
     );
-    expect(group.Properties.SecurityGroupEgress.map(({ FromPort }) => FromPort)).toEqual([443, 6443]);
-    expect(group.Properties.SecurityGroupIngress).toBeUndefined();
+    expect(all('AWS::EC2::SecurityGroup')).toMatchObject([
+      { Properties: { SecurityGroupEgress: expect.arrayContaining([expect.objectContaining({ FromPort: 3128 })]) } },
+    ]);
   });
 
   it('uses the security groups that are given', async () => {

@@ -35,6 +35,7 @@ describe('permissions', () => {
   it('gives the scanner the configured states, secrets, keys, tables and roles, and nothing else', async () => {
     const { allowed, statementsOf } = await synth(EVERYTHING);
     expect(outside(allowed('scan', 's3:GetObject'))).toEqual([
+      'arn:aws:s3:::archive/prod/firewalls/*',
       'arn:aws:s3:::archive/prod/history.json',
       'arn:aws:s3:::policy/waivers.yaml',
       'arn:aws:s3:::tf-state/network/*',
@@ -62,6 +63,24 @@ describe('permissions', () => {
     expect(allowed('report', 'secretsmanager:GetSecretValue')).toEqual([named('slack')]);
     expect(allowed('report', 'sns:Publish')).toEqual(['<Topic>', EVERYTHING.notify.sns]);
     expect(allowed('report', 'kms:Decrypt')).toEqual([key('archive'), key('chat')]);
+  });
+
+  it("lets the planner use a lock table's key, and readers read the reports and nothing else", async () => {
+    const { allowed, all } = await synth(EVERYTHING);
+    expect(allowed('plan', 'kms:Decrypt')).toEqual([key('archive'), key('state')]);
+    const [{ Properties }] = all('AWS::IAM::ManagedPolicy').filter((policy) => !policy.Properties.Roles);
+    expect(Properties.PolicyDocument.Statement.map(({ Action, Resource }) => `${Action} ${spell(Resource)}`)).toEqual([
+      's3:GetObject arn:aws:s3:::archive/prod/*',
+      's3:ListBucket arn:aws:s3:::archive',
+      's3:GetBucketLocation arn:aws:s3:::archive',
+      `kms:Decrypt ${key('archive')}`,
+    ]);
+  });
+
+  it('gives a target that names no secret the one under the prefix', async () => {
+    const targets = [target(), target({ name: 'lab', credentials: { env: { token: 'TOKEN' } } })];
+    const { allowed } = await synth({ targets, secretPrefix: 'drift/' });
+    expect(allowed('scan', 'secretsmanager:GetSecretValue')).toEqual([named('drift/lab'), named('nsx/prod')]);
   });
 
   it('lets no other function read a state or a secret, and none delete or use a wildcard', async () => {

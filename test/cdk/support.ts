@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, Stack, Validations } from 'aws-cdk-lib';
-import { Template } from 'aws-cdk-lib/assertions';
+import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, vi } from 'vitest';
 import { stringify } from 'yaml';
@@ -46,12 +46,16 @@ export async function synth(config = {}, { files = {}, props = (_stack) => ({}) 
   const policiesOf = (entry) => {
     const [role] = lambda(entry).Properties.Role['Fn::GetAtt'];
     return [...all('AWS::IAM::Policy'), ...all('AWS::IAM::ManagedPolicy')].filter(({ Properties }) =>
-      Properties.Roles.some(({ Ref }) => Ref === role),
+      Properties.Roles?.some(({ Ref }) => Ref === role),
     );
   };
   const statementsOf = (entry) => policiesOf(entry).flatMap(({ Properties }) => Properties.PolicyDocument.Statement);
   return {
     resources: Resources,
+    warnings: () =>
+      Annotations.fromStack(stack)
+        .findWarning('*', Match.anyValue())
+        .map(({ entry }) => entry.data),
     all,
     lambda,
     policiesOf,

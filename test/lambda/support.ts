@@ -1,6 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { onTestFinished, vi } from 'vitest';
 import { configSchema } from '../../lib/config/schema.ts';
+import { alarmEventSchema, passOnAlarm } from '../../lib/lambda/alarm.ts';
 import { noteStateWrite, stateWrittenSchema } from '../../lib/lambda/bursts.ts';
 import { gate } from '../../lib/lambda/gate.ts';
 import { handlerOf } from '../../lib/lambda/handler.ts';
@@ -12,6 +13,7 @@ import { scan, scanEventSchema } from '../../lib/lambda/scan.ts';
 import { scenario } from '../platforms/nsx-v/scenario.ts';
 import { folderWith, serving } from '../support/check.ts';
 import { fakeS3 } from '../support/fake-s3.ts';
+import { subscriptionsReply } from '../support/sns.ts';
 
 const json = (value, status = 200, headers = {}) => ({ status, headers, body: JSON.stringify(value) });
 
@@ -54,12 +56,16 @@ export async function deployed({
     scan: handlerOf(scanEventSchema, scan),
     report: handlerOf(reportEventSchema, report),
     gate: handlerOf(callSchema, gate),
+    alarm: handlerOf(alarmEventSchema, passOnAlarm),
     stateWritten: handlerOf(stateWrittenSchema, noteStateWrite),
   };
   const aws = {
     logs,
     targets,
+    secrets: { nsx: JSON.stringify(scenario.credentials) },
     digests: [],
+    /** The name of the topic of each digest. */
+    topicsTold: [],
     /** By name: `{ status, input }`. */
     executions: new Map(),
     fault: undefined,
@@ -98,10 +104,13 @@ function answer(aws, request) {
 }
 
 const SERVICES = {
-  GetSecretValue: () => json({ SecretString: JSON.stringify(scenario.credentials) }),
+  GetSecretValue: (aws, body) => json({ SecretString: aws.secrets[JSON.parse(body).SecretId] }),
+
+  ListSubscriptionsByTopic: (_, body) => subscriptionsReply(['arn:aws:sns:us-east-1:123456789012:digests:1'], body),
 
   Publish(aws, body) {
     aws.digests.push(new URLSearchParams(body).get('Message'));
+    aws.topicsTold.push(new URLSearchParams(body).get('TopicArn').split(':')[5]);
     return { body: '<PublishResponse><PublishResult><MessageId>1</MessageId></PublishResult></PublishResponse>' };
   },
 

@@ -2,62 +2,33 @@ import { createHmac } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { linkTo } from '../../lib/notify/digest.ts';
+import { linkTo } from '../../lib/notify/link.ts';
 import { signatureHeaders } from '../../lib/notify/webhook.ts';
 import { finding, project, result } from '../history/runs.ts';
-import { serving } from '../support/check.ts';
+import { ALL, ids, notifying, SECRET } from './support.ts';
 
-const SECRET = 'marker-7f3a';
-const ALL = {
-  sns: 'arn:aws:sns:eu-west-2:123456789012:drift',
-  slack: { env: 'SLACK' },
-  teams: { env: 'TEAMS' },
-  webhook: { url: { env: 'WEBHOOK' }, signingKey: { env: 'KEY' } },
-};
-const PUBLISHED = '<PublishResponse><PublishResult><MessageId>1</MessageId></PublishResult></PublishResponse>';
 const [a, b] = [finding('aa'), finding('bb')];
-
-/** One loopback server plays every service. `replies` holds what each answers next, before it accepts again. */
-async function notifying(notify, { environment, ...options } = {}) {
-  const replies = { sns: [], slack: [], teams: [], webhook: [] };
-  const channelOf = ({ url }) => url.pathname.split('/')[1] || 'sns';
-  const { url, requests } = await serving((request) => replies[channelOf(request)]?.shift() ?? { body: PUBLISHED });
-  vi.stubEnv('AWS_ENDPOINT_URL', url);
-  onTestFinished(() => vi.unstubAllEnvs());
-  const urls = Object.fromEntries(Object.keys(replies).map((name) => [name.toUpperCase(), `${url}/${name}/${SECRET}`]));
-  const made = await project({
-    ...options,
-    config: { notify, ...options.config },
-    environment: { ...urls, KEY: SECRET, ...environment },
-  });
-  const received = (channel) => requests.filter((request) => channelOf(request) === channel);
-  return {
-    ...made,
-    replies,
-    requests,
-    received,
-    payloads: () => received('webhook').map(({ body }) => JSON.parse(body)),
-  };
-}
-
-const ids = (list) => list.map(({ id }) => id);
 
 describe('what is sent', () => {
   test('one digest on each channel, which leads with what is new and what could not be read', async () => {
     const { run, received, folder } = await notifying(ALL);
     await run([result('east', [b])]);
-    const flows = [{ effect: 'opened', from: { ip: '203.0.113.7' }, to: { name: 'db-01' }, service: 'tcp/22' }];
+    const flows = [
+      { effect: 'opened', from: { ip: '203.0.113.7' }, via: '198.51.100.25', to: { name: 'db-01' }, service: 'tcp/22' },
+    ];
     const problems = [{ target: 'east', state: 'b.tfstate', message: 'It is locked.' }];
-    await run([result('east', [{ ...a, flows }], { problems })]);
+    await run([
+      result('east', [{ ...a, flows }], { problems, unchecked: [{ target: 'east', type: 'nsxt_other', count: 3 }] }),
+    ]);
 
     const published = new URLSearchParams(received('sns')[1].body);
     expect(published.get('Subject')).toBe('driftwall: incomplete (1 problem), 1 new, 1 resolved; worst is high');
     expect(published.get('Message').split('\n\n').slice(1)).toEqual([
-      'New (1)\n- [high] east: Rule aa changed (opened 203.0.113.7 → db-01 tcp/22)',
+      'New (1)\n- [high] east: Rule aa changed (opened 203.0.113.7 → 198.51.100.25 → db-01 on tcp/22)',
       'Could not be read or stored (1)\n- east: b.tfstate: It is locked.',
       'Resolved (1)\n- east: Rule bb changed',
       expect.stringContaining(
-        `Run night-2 on 1 target found 1 high in what it could read.\nReport: ${folder}/reports/runs/night-2/report.`,
+        `Run night-2 on 1 target found 1 high in what it could read. 3 resources unchecked.\nReport: ${folder}/reports/runs/night-2/report.`,
       ),
     ]);
     for (const channel of ['slack', 'teams', 'webhook']) {
@@ -81,13 +52,19 @@ describe('what is sent', () => {
     expect(payloads()).toHaveLength(1 + count);
   });
 
-  test('nothing for a gate, whose news goes out with the next digest', async () => {
-    const { run, payloads } = await notifying({ webhook: ALL.webhook });
-    await run([result('east', [a])], { states: ['a.tfstate'] });
-    expect(payloads()).toEqual([]);
-    await run([result('east', [a])]);
-    expect(payloads().map((payload) => ids(payload.new))).toEqual([['aa']]);
-  });
+  test.each([{ states: ['a.tfstate'] }, { teams: ['shop'] }])(
+    'nothing for a run narrowed to %j, whose news goes out with the next digest',
+    async (narrowing) => {
+      const { run, payloads } = await notifying(
+        { webhook: ALL.webhook },
+        { config: { teams: [{ name: 'shop', states: 'a.tfstate' }] } },
+      );
+      await run([result('east', [{ ...a, teams: ['shop'] }])], narrowing);
+      expect(payloads()).toEqual([]);
+      await run([result('east', [a])]);
+      expect(payloads().map((payload) => ids(payload.new))).toEqual([['aa']]);
+    },
+  );
 
   test('only the problem, when the waivers cannot be read for a night', async () => {
     const waivers = 'waivers: [{ finding: aa, reason: Known, expires: 2030-01-01 }]';
@@ -100,9 +77,9 @@ describe('what is sent', () => {
   });
 
   test('no second digest for a run that is finished twice', async () => {
-    const { run, requests } = await notifying({ ...ALL, when: 'always' });
+    const { run, sent } = await notifying({ ...ALL, when: 'always' });
     for (const _ of [1, 2]) await run([result('east', [a], { problems: [{ message: 'Down.' }] })], { id: 'twice' });
-    expect(requests).toHaveLength(4);
+    expect(sent()).toHaveLength(4);
   });
 
   test.each([
@@ -118,9 +95,16 @@ describe('what is sent', () => {
     expect(payloads().map((payload) => payload.headline)).toEqual([headline, headline]);
   });
 
-  test('a link to the console for a report in S3', () => {
-    expect(linkTo({ location: 's3://drift/a b|>/report.html' })).toBe(
-      'https://s3.console.aws.amazon.com/s3/object/drift?prefix=a%20b%7C%3E%2Freport.html',
+  test.each([
+    ['eu-west-2', 's3.console.aws.amazon.com'],
+    ['us-gov-west-1', 'console.amazonaws-us-gov.com'],
+    ['cn-north-1', 'console.amazonaws.cn'],
+    ['us-isob-east-1', undefined],
+  ])('a link to a report in S3, from %s', async (region, host) => {
+    vi.stubEnv('AWS_REGION', region);
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await linkTo('s3://drift/a b|>/report.html')).toBe(
+      host && `https://${host}/s3/object/drift?prefix=a%20b%7C%3E%2Freport.html`,
     );
   });
 
@@ -179,8 +163,8 @@ describe('a failed delivery', () => {
     ['no URL', { slack: ALL.slack }, { SLACK: '' }, 'variable SLACK is not set', 0],
     ['no signing key', { webhook: ALL.webhook }, { KEY: undefined }, 'variable KEY is not set', 0],
     ['a denied topic', { sns: ALL.sns }, {}, 'Allow sns:Publish', 1],
-  ])('names the cause, and no secret, after %s', async (_, notify, environment, message, sent) => {
-    const { run, replies, requests } = await notifying(notify, { environment });
+  ])('names the cause, and no secret, after %s', async (_, notify, environment, message, count) => {
+    const { run, replies, sent } = await notifying(notify, { environment });
     replies.slack.push({ status: 307, headers: { Location: '/elsewhere' } });
     replies.sns.push({
       status: 403,
@@ -189,7 +173,7 @@ describe('a failed delivery', () => {
     const { warnings } = await run([result('east', [a])]);
     expect(warnings).toEqual([{ message: expect.stringContaining(message) }]);
     expect(warnings[0].message).not.toContain(SECRET);
-    expect(requests).toHaveLength(sent);
+    expect(sent()).toHaveLength(count);
   });
 
   test.each([
@@ -232,6 +216,7 @@ describe('names', () => {
 
     const { blocks } = JSON.parse(received('slack')[1].body);
     expect(blocks.length).toBeLessThanOrEqual(50);
+    expect(JSON.stringify(blocks).length).toBeLessThan(13_000);
     expect(blocks[0].text.text.length).toBeLessThanOrEqual(150);
     expect(Math.max(...blocks.map(({ text }) => text.text.length))).toBeLessThanOrEqual(3000);
     expect(blocks[2].text.text).toMatch(/\[high\].*and 9\d\d more$/s);
