@@ -1,16 +1,15 @@
-import { App, Validations } from 'aws-cdk-lib';
-import { AwsSolutionsChecks } from 'cdk-nag';
-import { DriftwallStack } from '../lib/cdk/stack.ts';
-import { DEFAULT_CONFIG_FILE } from '../lib/config/load.ts';
-import { DriftwallError } from '../lib/errors.ts';
+#!/usr/bin/env node
+// The CDK app. It loads the CDK late, so that it can say what to do when that is not installed.
+import { DriftwallError, errorCode } from '../lib/errors.ts';
+import { INSTALL_CDK } from '../lib/version.ts';
 
-try {
-  const app = new App();
-  new DriftwallStack(app, app.node.tryGetContext('config') ?? DEFAULT_CONFIG_FILE);
-  Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
-  app.synth();
-} catch (error) {
-  if (!(error instanceof DriftwallError)) throw error;
-  process.stderr.write(`${error.message}\n`);
-  process.exit(1);
-}
+const NO_CDK = `Deploying needs the CDK, installed beside driftwall in this project. Run:\n  ${INSTALL_CDK}`;
+
+import('../lib/cdk/stack.ts')
+  .catch((error) => Promise.reject(errorCode(error) === 'MODULE_NOT_FOUND' ? new DriftwallError(NO_CDK) : error))
+  .then(({ synthesize }) => synthesize())
+  .catch((error) => {
+    if (!(error instanceof DriftwallError)) throw error;
+    process.stderr.write(`${error.message}\n`);
+    process.exitCode = 1;
+  });

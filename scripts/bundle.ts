@@ -57,7 +57,9 @@ export async function bundleFunctions(outdir: string): Promise<void> {
 export async function bundleConstruct(outdir: string): Promise<void> {
   await bundle(outdir, {
     format: 'cjs',
-    entryPoints: ['lib/cdk/index.ts'],
+    entryPoints: { index: 'lib/cdk/index.ts', app: 'bin/app.ts' },
+    // Node prints the line that an uncaught error came from, which must not be the whole bundle.
+    minifyWhitespace: false,
     external: ['aws-cdk-lib', 'constructs'],
     // A bundled library passes its URL to `createRequire`, which takes a path as well.
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },

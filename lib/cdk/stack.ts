@@ -1,10 +1,18 @@
-import { CfnOutput, Stack } from 'aws-cdk-lib';
+import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { DEFAULT_CONFIG_FILE } from '../config/load.ts';
 import { loadDeployableConfig } from './deployable-config.ts';
 import { Driftwall } from './driftwall.ts';
 
+/** The CDK app that `cdk.json` runs. */
+export function synthesize(): void {
+  const app = new App();
+  new DriftwallStack(app, app.node.tryGetContext('config') ?? DEFAULT_CONFIG_FILE);
+  app.synth();
+}
+
 /** A stack that holds nothing but driftwall, named and placed as `configFile` says. */
-export class DriftwallStack extends Stack {
+class DriftwallStack extends Stack {
   constructor(scope: Construct, configFile: string) {
     const { name, region } = loadDeployableConfig(configFile).stack;
     super(scope, name, { env: { region }, description: "driftwall: finds what changed behind Terraform's back" });

@@ -1,11 +1,12 @@
-import { lstat, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Environment } from '../config/credentials.ts';
 import { PROVIDERS } from '../config/kinds.ts';
-import { DriftwallError, errorCode } from '../errors.ts';
+import { DriftwallError } from '../errors.ts';
 import { problemText } from '../findings/phrases.ts';
 import { listSome, plural, printable } from '../text.ts';
+import { prepareDeploying } from './deploying.ts';
 import { type Draft, draftTargets, mergeAliases } from './drafts.ts';
+import { alreadyThere, isThere, writeNew } from './files.ts';
 import { type Dialogue, findUrl, parseFingerprint, parseManagerUrl, vetCertificate } from './managers.ts';
 import { describeHoldings, renderConfig } from './render.ts';
 import { type S3Settings, type Survey, survey } from './survey.ts';
@@ -30,7 +31,7 @@ export async function initialise(
 ): Promise<void> {
   const { config: file, role, region, lockTable } = options;
   const say = (line: string): void => dialogue.say(printable(line));
-  if (await lstat(file).catch(() => undefined)) throw alreadyThere(file);
+  if (await isThere(file)) throw alreadyThere(file);
 
   const surroundings = { folder: dirname(resolve(file)), environment };
   const surveys = await Promise.all(places.map((place) => survey(place, { role, region, lockTable }, surroundings)));
@@ -51,11 +52,12 @@ export async function initialise(
     todo.push('Mend or exclude what could not be read. It may use platforms that have no target yet.');
   for (const line of ['', `Wrote ${file}. Before you run "driftwall check":`, ...todo.map((item) => `  - ${item}`)])
     say(line);
+  for (const line of ['', ...(await prepareDeploying(file, drafts))]) say(line);
 }
 
 /** Has editors complete the file, where driftwall is installed beside it. */
 async function schemaComment(folder: string): Promise<string> {
-  const isInstalled = await lstat(resolve(folder, INSTALLED_SCHEMA)).catch(() => undefined);
+  const isInstalled = await isThere(resolve(folder, INSTALLED_SCHEMA));
   return isInstalled ? `# yaml-language-server: $schema=${INSTALLED_SCHEMA}\n` : '';
 }
 
@@ -96,18 +98,4 @@ function assignment(flag: string, argument: string, drafts: readonly Draft[]): [
   if (draft) return [draft, value];
   const names = drafts.map(({ name }) => name);
   throw new DriftwallError(`${flag} takes TARGET=VALUE, and the targets found are ${listSome(names, 20)}.`);
-}
-
-async function writeNew(file: string, text: string): Promise<void> {
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, text, { flag: 'wx' });
-  } catch (error) {
-    if (errorCode(error) === 'EEXIST') throw alreadyThere(file);
-    throw new DriftwallError(`Could not write ${file} (${errorCode(error)}). Check the path and its permissions.`);
-  }
-}
-
-function alreadyThere(file: string): DriftwallError {
-  return new DriftwallError(`${file} exists already, and is left as it is. Name another file with --config.`);
 }

@@ -5,6 +5,8 @@ import { loadPlatform } from '../platforms/index.ts';
 import { listSome, plural, printable } from '../text.ts';
 import { type Draft, organisationsOf } from './drafts.ts';
 
+export const SECRET_PREFIX = 'driftwall/';
+
 const HEAD = `# What driftwall checks. Relative paths start from this file's folder.
 # Run "driftwall check" to compare each target with its states.
 targets:`;
@@ -20,6 +22,15 @@ const TAIL = `# Where reports and history are kept, so that each run can say wha
 
 # The addresses that count as inside. Default: the private ranges.
 # internal: [10.0.0.0/8]
+
+# For "npx cdk deploy". The stack reads each login from Secrets Manager, under this prefix and the target's name.
+secretPrefix: ${SECRET_PREFIX}
+
+# The subnets from which the stack can reach the managers.
+# network: { vpc: vpc-0a1b2c3d, subnets: [subnet-0a1b2c3d] }
+
+# Who hears of news, and of a run that failed.
+# notify: { email: [network-team@example.com] }
 `;
 
 /** Lines of a configuration, and what a person must still do about them. */
@@ -104,7 +115,7 @@ function credentialsSection({ name, kind, provider }: Draft, { username, passwor
     ? [setting]
     : ["# Left out, the Terraform provider's own environment variables are used.", `# ${setting}`];
   return {
-    lines: [...lines, '# A deployed stack reads them from Secrets Manager: credentials: { secret: NAME }'],
+    lines,
     todo: `set ${listSome(variables.map(([, variable]) => variable))} for a read-only account.`,
   };
 }

@@ -31,6 +31,7 @@ async function init({ files = { 'main.tfstate': nsx }, places, answers, environm
     error: error?.message,
     said: said.join('\n'),
     text,
+    cdk: () => readFile(join(folder, 'cdk.json'), 'utf8').then(JSON.parse),
     targets: error ? undefined : (await loadConfig(file)).targets,
   };
 }
@@ -57,6 +58,26 @@ test('names the schema for editors only where the package is installed', async (
   const { text } = await init({ files: { 'main.tfstate': nsx, [schema]: {} } });
   expect(text.split('\n')[0]).toBe(`# yaml-language-server: $schema=${schema}`);
   expect((await init()).text).not.toContain('$schema');
+});
+
+describe('cdk.json', () => {
+  const installed = { 'main.tfstate': nsx, 'node_modules/driftwall/package.json': {} };
+
+  test('is written, and installs the CDK at the first deploy only where that is missing', async () => {
+    const { cdk, said } = await init({ files: installed });
+    expect(await cdk()).toMatchObject({
+      app: 'npx --no driftwall-app',
+      build: expect.stringContaining('aws-cdk-lib@'),
+    });
+    expect(said).toMatch(/secret driftwall\/nsx-v.*move the states to S3.*npx cdk deploy/is);
+    const withCdk = await init({ files: { ...installed, 'node_modules/aws-cdk-lib/package.json': {} } });
+    expect(await withCdk.cdk()).not.toHaveProperty('build');
+  });
+
+  test("is left alone when it is another app's", async () => {
+    const { cdk, said } = await init({ files: { ...installed, 'cdk.json': { app: 'mine' } } });
+    expect([await cdk(), said]).toEqual([{ app: 'mine' }, expect.stringContaining('driftwall/cdk')]);
+  });
 });
 
 describe('targets', () => {
