@@ -21,6 +21,7 @@ import {
   putRolePolicy,
   putSecret,
 } from './support/moto-stack.ts';
+import { PROJECT } from './support/tools.ts';
 
 const OTHER_ROLE = 'arn:aws:iam::222222222222:role/read-state';
 const SHOP_STATE = 's3://tf-state/shop/terraform.tfstate';
@@ -69,9 +70,9 @@ beforeAll(async () => {
   s3 = new S3Client(moto.settings);
   folder = await mkdtemp(join(tmpdir(), 'driftwall-aws-'));
   servers = await Promise.all(
-    [(request) => managers.shop(request), (request) => managers.branch(request), receiveDigest].map(serve),
+    [(request) => managers.shop(request), (request) => managers.branch(request), receiveDigest, () => ({})].map(serve),
   );
-  const [shop, branch, subscriber] = servers;
+  const [shop, branch, subscriber, slack] = servers;
 
   await putObjects(moto, 'tf-state', { 'shop/terraform.tfstate': scenario.state, 'payroll/terraform.tfstate': {} });
   await createOtherAccount();
@@ -84,13 +85,15 @@ beforeAll(async () => {
     waivers: 'waivers.yaml',
     network: await createNetwork(),
     onStateWrite: { settleSeconds: 3 },
+    notify: { slack: { secret: await putSecret(moto, 'slack', slack.url) } },
+    teams: [{ name: 'shop', states: SHOP_STATE, notify: { email: 'shop@example.com' } }],
   };
   await writeFile(join(folder, 'driftwall.yaml'), stringify(config));
   await writeFile(
     join(folder, 'waivers.yaml'),
     stringify({ waivers: [{ kind: 'policy', reason: 'Known', expires: '2099-01-01' }] }),
   );
-  stack = await deploy(moto, folder);
+  stack = await deploy(moto, folder, PROJECT);
   await new SNSClient(moto.settings).send(
     new SubscribeCommand({ TopicArn: stack.topic, Protocol: 'http', Endpoint: subscriber.url }),
   );
@@ -236,6 +239,23 @@ describe('the deployed stack', () => {
     expect(report).toMatchObject({ status: 'clean', run: { narrowedTo: { targets: ['shop'] } } });
     expect(report.resolved.map(({ title }) => title)).toContainEqual(expect.stringContaining('office-to-db'));
     expect(digests.slice(2)).toEqual([expect.stringMatching(/resolved/i)]);
+  });
+
+  it("has told the team's own topic of the drift in its state", async () => {
+    const told = stack.logs.map((line) => JSON.parse(line)).filter(({ team, status }) => team && status === 'sent');
+    expect(told[0]).toMatchObject({ team: 'shop', channel: expect.stringMatching(/:driftwall-shop-\w+$/) });
+  });
+
+  it('passes an alarm on to Slack', async () => {
+    const { Resources } = JSON.parse(await readFile(stack.templateFile, 'utf8'));
+    const [id, { Properties }] = Object.entries(Resources).find(([name]) => name.includes('RunOverdue'));
+    const alarmData = {
+      alarmName: `driftwall-${id}-x7Yz`,
+      configuration: { description: Properties.AlarmDescription },
+    };
+    const Payload = JSON.stringify({ time: new Date().toISOString(), alarmData });
+    await new LambdaClient(moto.settings).send(new InvokeCommand({ FunctionName: stack.names.alarm, Payload }));
+    expect(servers[3].requests.at(-1).body).toMatch(/a run is overdue.*last 26 hours/);
   });
 
   it('has logged only JSON that names its run, and no password', () => {

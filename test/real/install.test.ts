@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { appendFile, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
 import { scenario } from '../platforms/nsx-v/scenario.ts';
 import { driftIn, folderWith, serving, targetFor } from '../support/check.ts';
 import { runProgram } from '../support/program.ts';
+import { startMoto } from './support/moto.ts';
+import { cdk, deploy, putObjects, putSecret } from './support/moto-stack.ts';
 import { PROJECT } from './support/tools.ts';
 
 const APP = `
@@ -83,7 +85,13 @@ describe.each([
     const driftwall = join(folder, 'node_modules/.bin/driftwall');
 
     await install(await source());
-    expect(existsSync(join(folder, 'node_modules/aws-cdk-lib'))).toBe(false);
+    const installed = await readdir(join(folder, 'node_modules'));
+    expect(installed.filter((name) => !name.startsWith('.'))).toEqual(['driftwall']);
+    for (const file of ['docs/deploying.md', 'examples/kubernetes-rbac.yaml']) {
+      expect(existsSync(join(folder, 'node_modules/driftwall', file))).toBe(true);
+    }
+    const withoutCdk = await runProgram(`${driftwall}-app`, [], { cwd: folder });
+    expect(withoutCdk).toMatchObject({ code: 1, stderr: expect.stringMatching(/^Deploying needs the CDK/) });
     expect(driftIn(JSON.parse(await succeed(folder, driftwall, 'demo', '--format', 'json')))).not.toEqual([]);
     const env = { ...process.env, ...scenario.credentials };
     const checked = await runProgram(driftwall, ['check', '--format', 'json'], { cwd: folder, env });
@@ -101,5 +109,58 @@ describe.each([
       const inVpc = Object.values(Resources).filter(({ Properties }) => Properties?.VpcConfig);
       expect(inVpc).toMatchObject([{ Properties: { Handler: 'scan.handler' } }]);
     }
+
+    await writeFile(join(folder, 'stack.yaml'), `${STACK}shedule: {}\n`);
+    const { stderr } = await runProgram(process.execPath, ['app.cjs', 'fault.out'], { cwd: folder });
+    expect(stderr).toContain('shedule: unknown key');
+    expect(stderr.length).toBeLessThan(3000);
   });
+});
+
+it("deploys from the user's own folder, and keeps the history when it is deployed again", async () => {
+  const [moto, manager, slack] = [
+    await startMoto(),
+    await serving(scenario.start(true).simulator),
+    await serving(() => ({})),
+  ];
+  onTestFinished(() => moto.close());
+  await putObjects(moto, 'tf-state', { 'shop/terraform.tfstate': scenario.state });
+  await putSecret(moto, 'driftwall/nsx-v', scenario.credentials);
+  await putSecret(moto, 'slack', slack.url);
+  const folder = await folderWith({ 'package.json': { private: true } });
+  const configFile = join(folder, 'driftwall.yaml');
+  const driftwall = (...args) =>
+    runProgram(join(folder, 'node_modules/.bin/driftwall'), args, { cwd: folder, env: moto.env });
+  const invoke = async () => JSON.parse((await driftwall('invoke', '--format', 'json')).stdout);
+  const ages = (report) => driftIn(report).map(({ id, history, firstSeen }) => ({ id, history, firstSeen }));
+
+  await succeed(folder, 'npm', 'install', '--no-audit', await tarball());
+  expect(await driftwall('init', 's3://tf-state', '--url', manager.url)).toMatchObject({ code: 0 });
+  const first = await deploy(moto, folder);
+  expect(Object.keys(first.outputs).sort()).toEqual(['Gate', 'ReadersPolicy', 'Reports', 'StateReaders', 'Topic']);
+  const report = await invoke();
+  expect(report).toMatchObject({
+    status: 'findings',
+    warnings: [{ message: expect.stringContaining('Nobody hears') }],
+  });
+  const ongoing = ages(report).map((finding) => ({ ...finding, history: 'ongoing' }));
+  expect(ongoing).not.toEqual([]);
+
+  await appendFile(configFile, 'notify: { slack: { secret: slack } }\n');
+  const second = await deploy(moto, folder);
+  expect(second.outputs.Reports).toBe(first.outputs.Reports);
+  expect((await driftwall('invoke')).stdout).toMatch(/\nTold slack\. Nobody is subscribed to topic \S+\n$/);
+  expect(slack.requests.map(({ body }) => body)).toEqual([expect.stringContaining('office-to-db')]);
+  expect(ages(await invoke())).toEqual(ongoing);
+
+  expect(await cdk(moto, folder, 'destroy', '--force')).toMatchObject({ code: 0 });
+  await appendFile(configFile, `reports: ${first.outputs.Reports}\n`);
+  expect((await deploy(moto, folder)).bucket).not.toBe(first.bucket);
+  const carried = await invoke();
+  expect([ages(carried), carried.trend.length, slack.requests.length]).toEqual([ongoing, 4, 1]);
+
+  await appendFile(configFile, 'shedule: {}\n');
+  const { code, stderr } = await cdk(moto, folder, 'synth');
+  expect([code, stderr.length < 1000]).toEqual([1, true]);
+  expect(stderr).toMatch(/driftwall\.yaml:\d+: shedule: unknown key/);
 });

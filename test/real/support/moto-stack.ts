@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
@@ -12,6 +14,7 @@ import { PROJECT } from './tools.ts';
 
 const STACK = 'driftwall';
 const SYNC_PAYLOAD_BYTES = 6 * 2 ** 20;
+const bootstrapped = new WeakSet();
 
 export function executionArn({ stateMachine }, runId) {
   return `${stateMachine.replace(':stateMachine:', ':execution:')}:${runId}`;
@@ -34,8 +37,9 @@ export async function putObjects(moto, Bucket, objects, credentials = moto.setti
 
 /** Gives the secret's ARN. moto fails on the grant for a secret that is known only by name. */
 export async function putSecret(moto, Name, value) {
+  const SecretString = typeof value === 'string' ? value : JSON.stringify(value);
   const secrets = new SecretsManagerClient(moto.settings);
-  return (await secrets.send(new CreateSecretCommand({ Name, SecretString: JSON.stringify(value) }))).ARN;
+  return (await secrets.send(new CreateSecretCommand({ Name, SecretString }))).ARN;
 }
 
 /** The built command line, in a folder with no configuration. */
@@ -48,18 +52,36 @@ export function putRolePolicy(moto, RoleName, statement, accessKeyId) {
   return moto.query('iam', { Action: 'PutRolePolicy', RoleName, PolicyName: 'test', PolicyDocument }, accessKeyId);
 }
 
-/** Deploys the `driftwall.yaml` in `folder` with the real CDK command line, and makes its functions and runs work. */
-export async function deploy(moto, folder) {
+/** The real CDK command line, in a project's folder. Where that has none yet, ours stands in for the one `npx` fetches. */
+export async function cdk(moto, cwd, ...args) {
+  const isInstalled = existsSync(join(cwd, 'node_modules/.bin/cdk'));
+  const [file, ...first] = isInstalled ? ['npx', '--no', '--', 'cdk'] : [join(PROJECT, 'node_modules/.bin/cdk')];
+  const npm = Object.entries(process.env).filter(([name]) =>
+    /^(?:HOME|NODE_EXTRA_CA_CERTS|npm_config_(?:registry|cache))$/i.test(name),
+  );
+  const env = {
+    ...moto.env,
+    ...Object.fromEntries(npm),
+    CDK_HOME: join(tmpdir(), 'driftwall-cdk'),
+    npm_config_update_notifier: 'false',
+  };
+  return runProgram(file, [...first, ...args], { cwd, env });
+}
+
+/** Deploys the `driftwall.yaml` in `folder` with the app in `project`, and makes its functions and runs work. */
+export async function deploy(moto, folder, project = folder) {
   const output = join(folder, 'cdk.out');
-  const options = ['--context', `config=${join(folder, 'driftwall.yaml')}`, '--output', output];
-  const env = { ...moto.env, HOME: folder, npm_config_update_notifier: 'false' };
+  const options =
+    project === folder ? [] : ['--context', `config=${join(folder, 'driftwall.yaml')}`, '--output', output];
+  const outputsFile = join(folder, 'outputs.json');
   for (const command of [
-    ['bootstrap', `aws://${ACCOUNT}/${REGION}`],
-    ['deploy', '--require-approval', 'never'],
+    ...(bootstrapped.has(moto) ? [] : [['bootstrap', `aws://${ACCOUNT}/${REGION}`]]),
+    ['deploy', '--require-approval', 'never', '--outputs-file', outputsFile],
   ]) {
-    const { code, stderr } = await runProgram('npx', ['cdk', ...command, ...options], { cwd: PROJECT, env });
+    const { code, stderr } = await cdk(moto, project, ...command, ...options);
     if (code !== 0) throw new Error(`cdk ${command[0]} failed:\n${stderr}`);
   }
+  bootstrapped.add(moto);
 
   const templateFile = join(output, `${STACK}.template.json`);
   const { Resources } = JSON.parse(await readFile(templateFile, 'utf8'));
@@ -70,6 +92,7 @@ export async function deploy(moto, folder) {
 
   const stack = {
     templateFile,
+    outputs: JSON.parse(await readFile(outputsFile, 'utf8'))[STACK],
     bucket: only('AWS::S3::Bucket'),
     topic: only('AWS::SNS::Topic'),
     stateMachine: only('AWS::StepFunctions::StateMachine'),
