@@ -65,12 +65,19 @@ function choose<Choice extends string>(argument: string, choices: readonly Choic
 }
 
 export function withCheckOptions(command: Command): Command {
+  return withReportOptions(command).option(
+    '-p, --plan <file>',
+    'after an apply, its plan as JSON: what that creates must be in state. To judge a plan, see "preview"',
+  );
+}
+
+/** Which targets and teams a report is about, and how it is printed. */
+export function withReportOptions(command: Command): Command {
   return command
     .addOption(configOption)
     .option('-t, --target <name...>', 'check only these targets')
     .option('-s, --state <uri...>', 'report only what involves these states, and send no digest')
     .option('--team <name...>', "report only these teams' findings, and send no digest")
-    .option('-p, --plan <file>', 'the output of "terraform show -json PLANFILE"; what it creates must be in state')
     .addOption(formatOption)
     .addOption(outputOption)
     .addOption(allOption)
@@ -88,7 +95,7 @@ export async function requestFrom({ target, state, team, plan }: Partial<CheckOp
     targets: target,
     states: state?.map((argument) => stateUri(argument, process.cwd())),
     teams: team,
-    plan: plan === undefined ? undefined : await readPlan(plan),
+    ...(plan !== undefined && (await readPlan(plan))),
   };
 }
 

@@ -9,6 +9,7 @@ import { demoCommand } from './demo.ts';
 import { initCommand } from './init.ts';
 import { invokeCommand } from './invoke.ts';
 import { policyCommand } from './policy.ts';
+import { previewCommand } from './preview.ts';
 import { reachCommand } from './reach.ts';
 import { diffCommand, runsCommand } from './timeline.ts';
 
@@ -24,6 +25,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .addCommand(initCommand)
     .addCommand(checkCommand)
     .addCommand(invokeCommand)
+    .addCommand(previewCommand)
     .addCommand(reachCommand)
     .addCommand(runsCommand)
     .addCommand(diffCommand)

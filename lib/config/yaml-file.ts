@@ -45,8 +45,12 @@ const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
 
 /** Reads a file that a user named, refusing one that is too large before it is in memory. */
 export async function readUserFile(path: string, mostBytes = MOST_BYTES): Promise<string> {
+  return decodeText(await readUserBytes(path, mostBytes));
+}
+
+export async function readUserBytes(path: string, mostBytes: number): Promise<Buffer> {
   try {
-    if ((await stat(path)).size <= mostBytes) return decodeText(await readFile(path));
+    if ((await stat(path)).size <= mostBytes) return await readFile(path);
   } catch (error) {
     const code = errorCode(error) ?? 'unknown error';
     throw new DriftwallError(`Could not read ${path}: ${FILE_ERRORS[code] ?? code}.`);

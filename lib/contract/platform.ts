@@ -11,6 +11,7 @@ import type { Firewall } from '../firewall/model.ts';
 import type { HttpLimits, Sender } from '../http/types.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import type { Check } from './check.ts';
+import type { Planning } from './planning.ts';
 
 export interface ReadContext {
   target: Target;
@@ -54,6 +55,8 @@ export interface Platform extends Comparable {
   /** For a platform whose traffic does not go through the firewall model. */
   traffic?: TrafficSearch;
   firewall?: FirewallTranslation;
+  /** What only this platform knows of an apply, for `preview`. */
+  planning?: Planning;
   /** Default checks that only this platform has. */
   checks?: readonly Check[];
 }

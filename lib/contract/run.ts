@@ -2,6 +2,7 @@ import type { Environment } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
 import type { HttpOptions } from '../http/client.ts';
 import type { Sender } from '../http/types.ts';
+import type { Plan } from '../state/plan-changes.ts';
 import type { PlannedCreate } from '../state/types.ts';
 import type { OpenStore } from '../storage/open.ts';
 
@@ -18,6 +19,10 @@ export interface RunRequest {
   /** Only the findings of these teams. */
   teams?: string[];
   plan?: PlannedCreate[];
+  /** How many resources that plan updates or deletes, which a check does not judge. */
+  planUpdates?: number;
+  /** A plan to preview in the stack, in place of a check. */
+  preview?: Plan;
 }
 
 /** All that a run touches outside itself. */

@@ -1,5 +1,5 @@
 import type { Target } from '../config/schema.ts';
-import type { Control, Finding, Problem, Report, RuleRow } from '../findings/schema.ts';
+import type { Control, EstateChange, Finding, Problem, Report, RuleRow } from '../findings/schema.ts';
 import type { FirewallModel } from '../firewall/model.ts';
 import type { Recalled } from './recall/index.ts';
 
@@ -22,6 +22,8 @@ export interface TargetResult {
   policiesApplied?: string[];
   /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
   plan?: { held: string[]; missing: Finding[] };
+  /** In a preview. `isMeant`: the plan's state, or something that it changes, is this target's. */
+  preview?: { planned: EstateChange[]; resolved: Report['resolved']; isMeant: boolean };
   /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
   recalled?: Pick<Recalled, 'memory' | 'estate' | 'isSettled' | 'replaced'> | null;
   durationMs: number;

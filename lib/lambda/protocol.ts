@@ -1,6 +1,7 @@
 // What `driftwall invoke` and the stack's gate function say to each other. Every call is short and safe to repeat.
 import * as z from 'zod';
 import type { RunRequest } from '../contract/run.ts';
+import { planSchema } from '../state/plan-changes.ts';
 import type { PlannedCreate } from '../state/types.ts';
 
 /** Of Lambda's 6 MB, base64 leaves this much. */
@@ -24,6 +25,8 @@ export const askSchema = z.strictObject({
   states: z.array(z.string()).optional(),
   teams: z.array(z.string()).optional(),
   plan: z.array(plannedCreateSchema).optional(),
+  planUpdates: z.int().optional(),
+  preview: planSchema.optional(),
 } satisfies Record<Exclude<keyof RunRequest, 'id' | 'startedAt'>, z.ZodType>);
 
 export const callSchema = z.object({

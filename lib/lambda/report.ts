@@ -6,6 +6,7 @@ import type { Report } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
 import { failedTarget } from '../judge/result.ts';
 import { finishRun } from '../run/finish-run.ts';
+import { finishPreview } from '../run/preview.ts';
 import type { Deployment } from './deployment.ts';
 import { STEP_MINUTES } from './layout.ts';
 import { runIdSchema } from './protocol.ts';
@@ -42,9 +43,11 @@ export async function report(
     const request = await work.request(id).read();
     const limit = pLimit(READS_AT_ONCE);
     const results = await Promise.all(scans.map((outcome) => limit(resultOf, deployment, id, outcome)));
-    result = await finishRun({ ...deployment, request }, results);
+    const context = { ...deployment, request };
+    result = await (request.preview ? finishPreview(context, results, request.preview) : finishRun(context, results));
     await work.result(id).write(result);
-    logReport(config.stack.name, result.report, results);
+    // A preview is about an estate that does not exist yet, so it moves no metric and quiets no alarm.
+    if (!request.preview) logReport(config.stack.name, result.report, results);
   }
   return { status: result.report.status, report: result.report.run.storedAt };
 }

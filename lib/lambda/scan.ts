@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { targetNamed } from '../config/load.ts';
 import { checkTarget } from '../run/check-target.ts';
+import { readAndPreview } from '../run/preview.ts';
 import type { Deployment } from './deployment.ts';
 import type { LambdaContext } from './handler.ts';
 import { runIdSchema } from './protocol.ts';
@@ -20,7 +21,8 @@ export async function scan(
   const deadline = AbortSignal.timeout(Math.floor(lambda.getRemainingTimeInMillis() * SHARE_FOR_READING));
   log('INFO', 'Scan started', { runId: id, target });
   const request = await work.request(id).read();
-  const result = await checkTarget({ ...deployment, request, deadline }, targetNamed(deployment.config, target));
+  const [context, own] = [{ ...deployment, request, deadline }, targetNamed(deployment.config, target)];
+  const result = await (request.preview ? readAndPreview(context, own, request.preview) : checkTarget(context, own));
   await work.scan(id, target).write(result);
   log('INFO', 'Scan finished', { runId: id, target, checked: result.target.checked, durationMs: result.durationMs });
   return { target };

@@ -1,4 +1,4 @@
-import type { RunContext } from '../contract/run.ts';
+import type { RunContext, RunRequest } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
 import { type Finding, type Problem, type Report, SCHEMA_VERSION } from '../findings/schema.ts';
 import { compareSeverity } from '../findings/severity.ts';
@@ -46,13 +46,19 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     findings,
     resolved: [],
     problems,
-    warnings: results.flatMap((result) => result.warnings),
+    warnings: [...unjudgedUpdates(request), ...results.flatMap((result) => result.warnings)],
     unchecked: results.flatMap((result) => result.unchecked),
     controls: results.flatMap((result) => result.controls),
     waivers: waiverNotices(waivers, findings, now, (target) => coverage.sawAll(target)),
     trend: [],
   };
   return { report, results, coverage, waivers: loaded };
+}
+
+function unjudgedUpdates({ planUpdates }: RunRequest): Problem[] {
+  if (!planUpdates) return [];
+  const message = `--plan does not judge updates or deletes, and this plan has ${planUpdates}. To see what they open, run "driftwall preview" before the apply.`;
+  return [{ message }];
 }
 
 function statusOf(findings: readonly Finding[], problems: readonly Problem[]): Report['status'] {

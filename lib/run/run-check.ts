@@ -8,7 +8,7 @@ import { finishRun } from './finish-run.ts';
 import { selectTargets } from './targets.ts';
 
 /** Each target in hand holds its whole estate in memory. */
-const TARGETS_AT_ONCE = 4;
+export const TARGETS_AT_ONCE = 4;
 
 /** The whole job in this process. The stack runs the same two steps in separate functions. */
 export async function runCheck(context: RunContext): Promise<RunResult> {

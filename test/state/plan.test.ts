@@ -4,7 +4,7 @@ import { readPlan } from '../../lib/state/plan.ts';
 import { folderWith } from '../support/check.ts';
 import { fixture, stateOf } from './support.ts';
 
-const plan = async (content) => readPlan(join(await folderWith({ 'plan.json': content }), 'plan.json'));
+const plan = async (content) => (await readPlan(join(await folderWith({ 'plan.json': content }), 'plan.json'))).plan;
 const planOf = (...changes) => ({ format_version: '1.2', planned_values: {}, resource_changes: changes });
 const change = (type, actions, rest = {}) => ({
   address: `${type}.${actions.join('_')}`,

@@ -4,6 +4,7 @@ import { openLoadBalancer } from './checks/open-load-balancer.ts';
 import { mentionedBy, resourceTypeOf } from './claims.ts';
 import { KINDS } from './kinds.ts';
 import { ENVIRONMENT } from './login.ts';
+import { planning } from './planning.ts';
 import { readCluster } from './read.ts';
 import { traffic } from './traffic/index.ts';
 import { manifest } from './types/manifest.ts';
@@ -18,5 +19,6 @@ export const platform: Platform = {
   read: readCluster,
   mentionedBy,
   traffic,
+  planning,
   checks: [denyByDefault, openLoadBalancer],
 };

@@ -4,6 +4,7 @@ import { widenedBuiltIn } from './checks/widened-built-in.ts';
 import { firewall } from './firewall/index.ts';
 import { lightCheck } from './light/type.ts';
 import { environment } from './login.ts';
+import { planning } from './planning.ts';
 import { read } from './read/index.ts';
 import { objectTypes, resourceTypes } from './types/index.ts';
 
@@ -21,5 +22,6 @@ export const platform: Platform = {
   mentionedBy: ({ mode, attributes: { path } }, estate) =>
     mode === 'managed' ? objectTypes.flatMap((type) => estate.get(type, String(path)) ?? []) : [],
   firewall,
+  planning,
   checks: [policyNotEnforced, widenedBuiltIn],
 };

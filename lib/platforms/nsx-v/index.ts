@@ -1,6 +1,7 @@
 import type { Platform } from '../../contract/platform.ts';
 import { CONCURRENCY, ENVIRONMENT } from './client.ts';
 import { firewall } from './firewall/index.ts';
+import { planning } from './planning.ts';
 import { policyNotEnforced } from './policy-not-enforced.ts';
 import { readNsxv } from './read/index.ts';
 import { composerMismatch } from './types/composer-mismatch.ts';
@@ -69,5 +70,6 @@ export const platform: Platform = {
   ],
   read: readNsxv,
   firewall,
+  planning,
   checks: [policyNotEnforced],
 };

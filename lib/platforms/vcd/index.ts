@@ -4,6 +4,7 @@ import { firewall } from './firewall/index.ts';
 import { withinOrg } from './locate.ts';
 import { ENVIRONMENT } from './login.ts';
 import { mentionedBy } from './mentions.ts';
+import { planning } from './planning.ts';
 import { read } from './read/index.ts';
 import { adapter } from './types/adapter.ts';
 import { firewallGroup, groupResources } from './types/firewall-group.ts';
@@ -67,5 +68,6 @@ export const platform: Platform = {
   read,
   mentionedBy,
   firewall,
+  planning,
   checks: [halfMade, protocolIgnored],
 };

@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util';
+import { cached } from '../collections.ts';
+import { kindOfResource } from '../config/kinds.ts';
+import type { Platform } from '../contract/platform.ts';
+import { LiveEstate } from '../estate/estate.ts';
+import type { Attributes } from '../estate/object-type.ts';
+import { isRecord, isUnset } from '../json.ts';
+import type { Plan, PlannedChange } from '../state/plan-changes.ts';
+import { HOLES, isHole, type Path, pathText, valueAt } from '../state/plan-values.ts';
+import { withoutHoles } from './claims.ts';
+import type { Platforms } from './identify.ts';
+import { instanceOf } from './resource.ts';
+import { pathsReadBy } from './watch.ts';
+
+const SIDES = ['recorded', 'before', 'after'] as const;
+
+/** Sorts a platform's attributes by name. */
+interface Vocabulary {
+  /** The field tables name these. */
+  named: ReadonlySet<string>;
+  secret: ReadonlySet<string>;
+}
+
+/**
+ * The plan as it may leave this machine: only what the platform's claims read and its field tables name, and of that
+ * nothing sensitive. All else becomes a hole, so the stack never takes a value that it was not sent to be unset.
+ */
+export function forStack(plan: Plan, platforms: Platforms, isSecret: (text: string) => boolean): Plan {
+  const vocabularies = new Map<Platform, Vocabulary>();
+  const changes = plan.changes.map((change): PlannedChange => {
+    const platform = platforms.get(kindOfResource(change.type));
+    const sides = SIDES.map((side) => {
+      const attributes = change[side];
+      if (!attributes || !platform) return [side, undefined];
+      const vocabulary = cached(vocabularies, platform, () => vocabularyOf(platform));
+      return [side, sendable(change, side, attributes, platform, vocabulary, isSecret)];
+    });
+    return { ...change, ...Object.fromEntries(sides), sensitive: [] };
+  });
+  return { ...plan, changes };
+}
+
+function vocabularyOf({ objectTypes }: Platform): Vocabulary {
+  const fields = objectTypes.flatMap((type) => Object.entries(type.fields));
+  const namesOf = (some: typeof fields): Set<string> =>
+    new Set(some.map(([name, { state }]) => (typeof state === 'string' ? state.replace(/.*\./, '') : name)));
+  return { named: namesOf(fields).add('id'), secret: namesOf(fields.filter(([, { secret }]) => secret)) };
+}
+
+function sendable(
+  change: PlannedChange,
+  side: (typeof SIDES)[number],
+  attributes: Attributes,
+  { resourceTypes, planning }: Platform,
+  { named, secret }: Vocabulary,
+  isSecret: (text: string) => boolean,
+): unknown {
+  const type = resourceTypes.find(({ names }) => names.includes(change.type));
+  if (!type) return {};
+  const context = { estate: new LiveEstate([]), instancesOf: () => [], dataSourcesOf: () => [] };
+  const claim = (values: Attributes): unknown => type.claim(instanceOf(change, values), context);
+  const read = new Set(pathsReadBy(withoutHoles(attributes), claim).map(pathText));
+  const marked = new Set(change.sensitive.flatMap(([of, ...path]) => (of === side ? pathText(path) : [])));
+
+  const sent = (value: unknown, path: Path): unknown => {
+    const name = `${path.findLast((step) => typeof step === 'string')}`;
+    const isNeeded = read.has(pathText(path)) || named.has(name) || planning?.alsoReads?.includes(`${path[0]}`);
+    const isSensitive =
+      marked.has(pathText(path)) || secret.has(name) || (typeof value === 'string' && isSecret(value));
+    if (isHole(value) || isUnset(value) || isDeepStrictEqual(value, [])) return value;
+    if (!isNeeded || isSensitive) {
+      const isUnchanged = side !== 'after' || isDeepStrictEqual(value, valueAt(change.before, path));
+      return isUnchanged ? HOLES.unchanged : HOLES.withheld;
+    }
+    if (Array.isArray(value)) return value.map((item, index) => sent(item, [...path, index]));
+    return isRecord(value) ? entriesSent(value, path) : value;
+  };
+  const entriesSent = (record: Attributes, path: Path): Attributes =>
+    Object.fromEntries(Object.entries(record).map(([key, value]) => [key, sent(value, [...path, key])]));
+  return entriesSent(attributes, []);
+}
