@@ -17,6 +17,7 @@ export interface Cause {
 const STRUCTURAL_LABELS = new Map([
   ['deny-by-default', 'No deny by default'],
   ['firewall-bypass', 'Workloads that no firewall filters'],
+  ['widened-built-in-rule', 'Built-in rules that allow more than they were installed to'],
   ['policy-not-enforced', 'Policies that are not enforced as written'],
 ]);
 

@@ -21,7 +21,7 @@ export async function reviewResults(context: RunContext, results: readonly Targe
   const unapplied = isGate ? [] : unappliedEntries(policies, context.config, results);
   return {
     results: withPlannedFindings(isGate ? results : results.map((result) => withUnreadControls(policies, result))),
-    problems: [...unknownStates(context, results), ...unplacedCreates(context), ...unapplied],
+    problems: [...policies.problems, ...unknownStates(context, results), ...unplacedCreates(context), ...unapplied],
     policyHash: policies.hash,
   };
 }

@@ -12,7 +12,8 @@ import { PACKS } from '../../lib/policy/packs/load.ts';
 import { DRIFT, type PackControl } from '../../lib/policy/packs/pack.ts';
 import { COMMON_FIELDS } from '../../lib/policy/views/object.ts';
 import { RULE_FIELDS, RULE_METHODS } from '../../lib/policy/views/rule-fields.ts';
-import { kindOf, type ViewField } from '../../lib/policy/views/view.ts';
+import { kindOf } from '../../lib/policy/views/shape.ts';
+import type { ViewField } from '../../lib/policy/views/view.ts';
 import { PROJECT } from '../bundle.ts';
 import { code, type GeneratedFile, table, withBlocks } from './markdown.ts';
 

@@ -53,7 +53,7 @@ describe('the neutral rule', () => {
     estate.putRule(SHARED, { name: 'https', ...unknown, services: ['/infra/services/HTTPS'] }, 70);
     const report = await checkNsx({ estates: { nsx: estate }, config: { policies: `${EXAMPLES}/rules.yaml` } });
     expect(report.findings.filter(({ check }) => check === 'no-remote-login-from-outside')).toMatchObject([
-      { title: 'SSH and RDP must not be open to the outside: rule ssh may not comply' },
+      { title: 'SSH and RDP must not be open to the outside: rule ssh in shared may not comply' },
     ]);
   });
 
@@ -67,7 +67,7 @@ describe('the neutral rule', () => {
     expect(before).toMatchObject({
       kind: 'policy',
       severity: 'low',
-      title: 'Not that one: rule web-to-api',
+      title: 'Not that one: rule web-to-api in shop',
       address: 'nsxt_policy_security_policy.shop',
       object: { type: 'firewall-rule', name: 'web-to-api' },
     });
@@ -103,7 +103,8 @@ describe('other objects', () => {
   });
 
   test('a secret field cannot be reached through lookUp', async () => {
-    const require = 'size(lookUp("virtual-machine", vm.moid).extra_config_private) >= 0';
+    // With its type written out, it is refused at load.
+    const require = 'size(lookUp("virtual-" + "machine", vm.moid).extra_config_private) >= 0';
     const files = { 'p.yaml': stringify(checkOf({ on: 'virtual-machine', require })) };
     const report = await checkAfter(undefined, { files, config: { policies: 'p.yaml' } });
     expect(messages(report)).toMatch(/Check mine could not judge .* the object from lookUp does not have/);
@@ -146,7 +147,7 @@ describe('an error is a problem, never a pass', () => {
 
   test('the other objects are still judged', async () => {
     const failing = await checkNsx({ policy: checkOf({ require: '1 / (rule.position - 1) < 0' }) });
-    expect(messages(failing)).toContain('could not judge rule office-to-jump.');
+    expect(messages(failing)).toContain('could not judge rule office-to-jump in shared.');
     expect(foundBy('mine', failing)).toContain('temp-rdp');
   });
 

@@ -9,15 +9,18 @@ import type { Scene, Subject, View } from '../views/view.ts';
 import { Condition, ExpressionFault, type Verdict } from './condition.ts';
 import { OverBudget } from './evaluation.ts';
 
+/** A pack's check says what it requires in words, as its reader did not write the expression. */
+type WordedEntry = CheckEntry & { requirement?: string };
+
 /** A check in CEL, a user's or a pack's. */
 export class CelCheck {
-  readonly entry: CheckEntry;
+  readonly entry: WordedEntry;
   /** The kinds of object, of those offered, that have all that it reads. */
   readonly placements: Placement[] = [];
   readonly #condition: Condition;
 
   /** Throws an `ExpressionFault` unless it fits at least one of `candidates`. */
-  constructor(entry: CheckEntry, candidates: readonly Placement[]) {
+  constructor(entry: WordedEntry, candidates: readonly Placement[]) {
     this.entry = entry;
     this.#condition = new Condition(entry);
     const faults = new Map<string, ExpressionFault>();
@@ -64,16 +67,16 @@ export class CelCheck {
   }
 
   #violation({ name, about }: Subject, { noun }: View, verdict: Verdict): Violation {
-    const { id, where, require, severity, message, fix } = this.entry;
+    const { id, where, require, requirement, severity, message, fix } = this.entry;
     const [what, isCertain] = [`${noun} ${name}`, verdict === 'fails'];
-    const demand = `${id} requires ${oneLine(require)}${where ? ` where ${oneLine(where)}` : ''}.`;
+    const demand = requirement ?? `Check ${id} requires ${oneLine(require)}${where ? ` where ${oneLine(where)}` : ''}.`;
     return {
       ...about,
       severity,
       title: message
         ? `${message.replace(/\.$/, '')}: ${what}${isCertain ? '' : ' may not comply'}`
         : `${capitalize(what)} ${isCertain ? 'fails' : 'may fail'} ${id}`,
-      detail: `Check ${demand}${isCertain ? '' : ' The answer depends on members or services that cannot be known.'}`,
+      detail: `${demand}${isCertain ? '' : ' The answer depends on members or services that cannot be known.'}`,
       fix: fix ?? `Change ${what} so that it meets the check. If it is meant to be so, waive this finding.`,
       evidence: isCertain,
     };

@@ -1,21 +1,26 @@
 import { unique } from '../../collections.ts';
 import { DriftwallError } from '../../errors.ts';
-import { listSome } from '../../text.ts';
 import { nearest } from '../nearest.ts';
 import type { Placement } from '../views/index.ts';
+import { objectView } from '../views/object.ts';
 import { RULE_METHODS } from '../views/rule-fields.ts';
-import { kindOf, type ViewField } from '../views/view.ts';
+import { UNKNOWN } from '../views/shape.ts';
+import type { View } from '../views/view.ts';
+import { elementsOf, itemOf, mustBeAbleToEqual, type Operand } from './comparison.ts';
 import { cidrOf, environment, patternOf } from './environment.ts';
-import { childrenOf, constantIn, constantsListedIn, type Expr, MOST_NESTED_LOOPS, nameIn } from './syntax.ts';
+import { childrenOf, constantIn, type Expr, MOST_NESTED_LOOPS, nameIn, selectionIn } from './syntax.ts';
 
 type Call = Extract<Expr['exprKind'], { case: 'callExpr' }>['value'];
+
+/** The variables of the loops around an expression, each with what it stands for where that is known. */
+type Locals = ReadonlyMap<string, Operand | undefined>;
 
 const TYPE_NAMES = ['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint'];
 const MACROS = ['has', 'all', 'exists', 'exists_one', 'map', 'filter'];
 
 /** Finds what a type checker would, as far as it concerns the object. It throws on the first fault. */
 export function inspect(root: Expr, placement: Placement): void {
-  new Inspection(placement).visit(root, []);
+  new Inspection(placement).visit(root, new Map(), 0);
 }
 
 class Inspection {
@@ -25,59 +30,63 @@ class Inspection {
     this.#placement = placement;
   }
 
-  /** `locals` are the variables of the loops around `expr`. */
-  visit(expr: Expr, locals: readonly string[]): void {
+  visit(expr: Expr, locals: Locals, depth: number): void {
     const { exprKind: node } = expr;
-    if (this.#fieldIn(expr, locals)) return;
+    // This refuses a field that the object does not have.
+    this.#operandIn(expr, locals);
+    const { holder, key } = selectionIn(expr);
+    if (typeof key === 'string' && this.#isObject(holder, locals)) return;
     if (node.case === 'identExpr') this.#variable(node.value.name, locals);
     if (node.case === 'callExpr') this.#call(node.value, locals);
     if (node.case === 'structExpr' && node.value.messageName) {
       throw new DriftwallError(`unknown type ${node.value.messageName}.`);
     }
     const loop = node.case === 'comprehensionExpr' ? node.value : undefined;
-    if (loop && locals.length >= MOST_NESTED_LOOPS) {
+    if (loop && depth >= MOST_NESTED_LOOPS) {
       throw new DriftwallError(
         `its loops are nested more than the limit of ${MOST_NESTED_LOOPS} deep. Split the check.`,
       );
     }
     const receiver = node.case === 'callExpr' && RULE_METHODS.has(node.value.function) ? node.value.target : undefined;
     for (const child of childrenOf(expr)) {
-      if (child !== receiver) this.visit(child, loop && child === loop.loopStep ? [...locals, loop.iterVar] : locals);
+      if (loop && child === loop.loopStep) {
+        this.visit(child, new Map(locals).set(loop.iterVar, this.#itemIn(loop.iterRange, locals)), depth + 1);
+      } else if (child !== receiver) this.visit(child, locals, depth);
     }
   }
 
-  #isObject(expr: Expr | undefined, locals: readonly string[]): boolean {
+  #isObject(expr: Expr | undefined, locals: Locals): boolean {
     const name = nameIn(expr) ?? '';
-    return this.#placement.view.variables.includes(name) && !locals.includes(name);
+    return this.#placement.view.variables.includes(name) && !locals.has(name);
   }
 
-  /** The field that `object.name` or `object["name"]` reads. */
-  #fieldIn(expr: Expr | undefined, locals: readonly string[]): (ViewField & { name: string }) | undefined {
-    const node = expr?.exprKind;
-    const isIndex = node?.case === 'callExpr' && node.value.function === '_[_]';
-    const [holder, name] = isIndex
-      ? [node.value.args[0], constantIn(node.value.args[1])]
-      : node?.case === 'selectExpr' && !node.value.testOnly
-        ? [node.value.operand, node.value.field]
-        : [];
-    if (node?.case === 'selectExpr' && node.value.testOnly && this.#isObject(node.value.operand, locals)) {
-      return { ...this.#field(node.value.field), sample: false, values: undefined };
-    }
-    return typeof name === 'string' && this.#isObject(holder, locals) ? this.#field(name) : undefined;
+  /** The part of an object that `expr` reads, however deep: `vm.tag[0].scope`, or a loop's variable. */
+  #operandIn(expr: Expr | undefined, locals: Locals): Operand | undefined {
+    const { holder, key, isTest } = selectionIn(expr);
+    if (!holder) return locals.get(nameIn(expr) ?? '');
+    const view = this.#isObject(holder, locals) ? this.#placement.view : this.#viewLookedUpBy(holder);
+    const outer = view ? undefined : this.#operandIn(holder, locals);
+    if (outer?.item) return itemOf(outer);
+    if (typeof key !== 'string') return undefined;
+    const inner = view ? fieldOf(view, key) : outer && { ...(outer.key?.(key) ?? UNKNOWN), name: key };
+    return isTest ? { name: `has(${key})`, sample: false } : inner;
   }
 
-  #field(name: string): ViewField & { name: string } {
-    const { view } = this.#placement;
-    const field = view.fields.get(name);
-    if (!field)
-      throw new DriftwallError(`${view.name} has no field ${name}. ${nearest(name, [...view.fields.keys()])}`);
-    if (field.secret) throw new DriftwallError(`${name} may hold secrets, so no check can read it.`);
-    return { ...field, name };
+  #itemIn(list: Expr | undefined, locals: Locals): Operand | undefined {
+    const operand = this.#operandIn(list, locals);
+    const holder = nameIn(selectionIn(list).holder);
+    return operand?.item && itemOf(operand, holder && `${holder}.${operand.name}`);
   }
 
-  #variable(name: string, locals: readonly string[]): void {
+  #viewLookedUpBy({ exprKind: node }: Expr): View | undefined {
+    const name = node.case === 'callExpr' && node.value.function === 'lookUp' && constantIn(node.value.args[0]);
+    const type = this.#placement.platform.objectTypes.find((each) => each.name === name);
+    return type && objectView(type);
+  }
+
+  #variable(name: string, locals: Locals): void {
     const { variables, fields } = this.#placement.view;
-    if (locals.includes(name) || name.startsWith('@')) return;
+    if (locals.has(name) || name.startsWith('@')) return;
     if (variables.includes(name)) throw new DriftwallError(`name one of the fields of ${name}, as in ${name}.name.`);
     if (TYPE_NAMES.includes(name)) return;
     const cure = fields.has(name)
@@ -86,14 +95,17 @@ class Inspection {
     throw new DriftwallError(`unknown variable ${name}. ${cure}`);
   }
 
-  #call(call: Call, locals: readonly string[]): void {
+  #call(call: Call, locals: Locals): void {
     const { function: name, target, args } = call;
     const [first, second] = args;
     if (name === '_==_' || name === '_!=_') {
-      this.#compare(first, [constantIn(second)], locals);
-      this.#compare(second, [constantIn(first)], locals);
+      mustBeAbleToEqual(this.#operandIn(first, locals), second);
+      mustBeAbleToEqual(this.#operandIn(second, locals), first);
     }
-    if (name === '@in') this.#compare(first, constantsListedIn(second), locals);
+    if (name === '@in') {
+      for (const element of elementsOf(second)) mustBeAbleToEqual(this.#operandIn(first, locals), element);
+      mustBeAbleToEqual(this.#itemIn(second, locals), first);
+    }
     if (!/^[a-z]\w*$/i.test(name)) return;
     checkSignature(call);
     if (RULE_METHODS.has(name) && !(this.#placement.view.methods.has(name) && this.#isObject(target, locals))) {
@@ -101,23 +113,6 @@ class Inspection {
     }
     const argument = constantIn(first);
     if (typeof argument === 'string') this.#argument(name, argument);
-  }
-
-  /** CEL calls values of two types unequal, so a slip here would quietly select nothing. */
-  #compare(expr: Expr | undefined, constants: readonly unknown[], locals: readonly string[]): void {
-    const field = this.#fieldIn(expr, locals);
-    if (!field || field.sample === null) return;
-    for (const constant of constants.filter((each) => each !== undefined)) {
-      if (kindOf(constant) !== kindOf(field.sample)) {
-        const cure = Array.isArray(field.sample) ? ' To look for a member, use "in".' : '';
-        throw new DriftwallError(
-          `${field.name} is ${kindOf(field.sample)}, and never equals ${kindOf(constant)}.${cure}`,
-        );
-      }
-      if (field.values && !field.values.includes(String(constant))) {
-        throw new DriftwallError(`${field.name} is never "${constant}". Its values are ${listSome(field.values)}.`);
-      }
-    }
   }
 
   #argument(name: string, argument: string): void {
@@ -130,6 +125,13 @@ class Inspection {
       throw new DriftwallError(`lookUp knows no type ${argument}. ${nearest(argument, types)}`);
     }
   }
+}
+
+function fieldOf(view: View, name: string): Operand {
+  const field = view.fields.get(name);
+  if (!field) throw new DriftwallError(`${view.name} has no field ${name}. ${nearest(name, [...view.fields.keys()])}`);
+  if (field.secret) throw new DriftwallError(`${name} may hold secrets, so no check can read it.`);
+  return { ...field, name };
 }
 
 function checkSignature({ function: name, target, args }: Call): void {

@@ -60,8 +60,11 @@ export function constantIn(expr: Expr | undefined): unknown {
   return constant?.case === 'nullValue' ? undefined : constant?.value;
 }
 
-/** The constants that `expr` is, or lists. */
-export function constantsListedIn(expr: Expr | undefined): unknown[] {
-  const items = expr?.exprKind.case === 'listExpr' ? expr.exprKind.value.elements : [];
-  return items.map(constantIn).filter((item) => item !== undefined);
+/** The two sides of `holder.key`, `holder[key]` or `has(holder.key)`. */
+export function selectionIn(expr: Expr | undefined): { holder?: Expr; key?: unknown; isTest?: boolean } {
+  const node = expr?.exprKind;
+  if (node?.case === 'selectExpr')
+    return { holder: node.value.operand, key: node.value.field, isTest: node.value.testOnly };
+  const isIndex = node?.case === 'callExpr' && node.value.function === '_[_]';
+  return isIndex ? { holder: node.value.args[0], key: constantIn(node.value.args[1]) } : {};
 }

@@ -5,6 +5,8 @@ import type { CheckEntry } from '../schema.ts';
 export interface PackCheck extends Pick<CheckEntry, 'id' | 'where' | 'require' | 'severity'> {
   on: readonly string[];
   message: string;
+  /** What `where` and `require` say, as a sentence. */
+  requirement: string;
   fix: string;
   /** A field that is `null` where the platform does not say. Such an object leaves the control not assessed. */
   needs?: string;

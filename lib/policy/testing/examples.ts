@@ -2,15 +2,12 @@ import { unique } from '../../collections.ts';
 import { PRIVATE_RANGES } from '../../config/schema.ts';
 import type { YamlPath } from '../../config/yaml-file.ts';
 import { LiveEstate } from '../../estate/estate.ts';
-import type { LiveObject } from '../../estate/form.ts';
-import type { ObjectType } from '../../estate/object-type.ts';
 import { FirewallEngine } from '../../firewall/engine.ts';
 import type { EndpointList, Endpoints, Part, Rule } from '../../firewall/model.ts';
 import { parseEnd, parseService } from '../../firewall/selectors.ts';
 import { nearest } from '../nearest.ts';
-import { objectView } from '../views/object.ts';
-import { kindOf, type Scene } from '../views/view.ts';
-import type { ExampleFirewall, ExampleObject } from './schema.ts';
+import type { Scene } from '../views/view.ts';
+import type { ExampleFirewall } from './schema.ts';
 
 /** Makes the error for a key of one test. */
 export type Fault = (path: YamlPath, message: string) => Error;
@@ -83,48 +80,4 @@ export function firewallScene(example: ExampleFirewall, fault: Fault): Scene & {
     firewall: new FirewallEngine(model, { internal: example.internal ?? PRIVATE_RANGES }),
     isManaged: ({ key }) => example.rules[Number(key)]?.managed ?? false,
   };
-}
-
-function checkFields(object: ExampleObject, type: ObjectType, fault: Fault): void {
-  const { fields } = objectView(type);
-  for (const [name, value] of Object.entries(object)) {
-    const field = fields.get(name);
-    if (!field) throw fault([name], `${type.name} has no such field. ${nearest(name, [...fields.keys()])}`);
-    if (field.sample !== null && (value === null || kindOf(value) !== kindOf(field.sample))) {
-      throw fault([name], `expected ${kindOf(field.sample)}`);
-    }
-  }
-}
-
-export interface ExampleList {
-  type: ObjectType;
-  objects: readonly ExampleObject[];
-  path: YamlPath;
-}
-
-export function objectScene(lists: readonly ExampleList[], types: readonly ObjectType[], fault: Fault): Scene {
-  const unmanaged = new Set<LiveObject | undefined>();
-  const live = lists.flatMap(({ type, objects, path }) => {
-    const ids = objects.map(({ id, name }) => String(id ?? name));
-    return objects.flatMap((object, index): LiveObject[] => {
-      const { name, managed, built_in, parent_name } = object;
-      const id = ids[index] as string;
-      checkFields(object, type, (key, message) => fault([...path, index, ...key], message));
-      if (ids.indexOf(id) < index) throw fault([...path, index], 'two objects have this name. Give each an id.');
-      const parent = parent_name ? { type: '', key: `${parent_name}` } : undefined;
-      const own = {
-        type: type.name,
-        key: id,
-        id,
-        name,
-        parent,
-        builtIn: !!built_in,
-        form: { ...type.blank, ...object },
-      };
-      if (managed === false) unmanaged.add(own);
-      return parent ? [own, { ...parent, id: parent.key, name: parent.key, form: {} }] : [own];
-    });
-  });
-  const estate = new LiveEstate(live);
-  return { estate, types, isManaged: (object) => !unmanaged.has(estate.at(object)) };
 }

@@ -11,7 +11,8 @@ import { nearest } from '../nearest.ts';
 import type { Placement } from '../views/index.ts';
 import { RULE_VIEW } from '../views/rule.ts';
 import type { Scene } from '../views/view.ts';
-import { type ExampleList, type Fault, firewallScene, objectScene } from './examples.ts';
+import { type ExampleList, objectScene } from './example-objects.ts';
+import { type Fault, firewallScene } from './examples.ts';
 import type { PolicyTest } from './schema.ts';
 
 export interface TestResult extends Pick<PolicyTest, 'policy' | 'name'> {

@@ -19,6 +19,9 @@ const ruleSchema = z.strictObject({
   logged: z.boolean().default(false),
   managed: z.boolean().default(true),
   description: z.string().optional(),
+  notes: z.string().optional(),
+  tags: oneOrMore(filled.includes('|', 'expected SCOPE|TAG')).optional(),
+  category: filled.optional(),
   policy: filled.default('example'),
 });
 

@@ -2,6 +2,7 @@ import { unique } from '../../collections.ts';
 import { asList } from '../../estate/codecs.ts';
 import type { LiveObject, Value } from '../../estate/form.ts';
 import { nounOf, type ObjectType } from '../../estate/object-type.ts';
+import { shapeOfField } from './shape.ts';
 import { NOT_YET, type Scene, type Subject, type View, type ViewField } from './view.ts';
 
 interface CommonField extends ViewField {
@@ -56,9 +57,9 @@ export function subjectOf(object: LiveObject, type: ObjectType, scene: Scene): S
 }
 
 export function objectView(type: ObjectType): View {
-  const own = Object.entries(type.fields).map(([name, { secret }]): [string, ViewField] => [
+  const own = Object.entries(type.fields).map(([name, field]): [string, ViewField] => [
     name,
-    { sample: type.blank[name] ?? null, secret },
+    { ...shapeOfField(field, type.blank[name] ?? null), secret: field.secret },
   ]);
   return {
     name: type.name,

@@ -6,6 +6,8 @@ import type { Bounds } from '../../firewall/ranges.ts';
 import { contains, intersect, overlaps, type Ranges, union } from '../../firewall/ranges.ts';
 import { END_FORMS, parseEnd, parseService, SERVICE_FORMS } from '../../firewall/selectors.ts';
 import { REAL_SERVICES, TCP_AND_UDP } from '../../firewall/service-line.ts';
+import { listSome } from '../../text.ts';
+import { type Cure, cureOfCategory, cureOfName, cureOfTag } from './rule-spellings.ts';
 import { MAYBE, type Scene, type ViewField, type ViewMethod } from './view.ts';
 
 export interface RuleInScene extends DescribedRule {
@@ -33,7 +35,12 @@ function field(sample: Value, meaning: string, read: RuleField['read']): RuleFie
 }
 
 function choice(values: readonly string[], meaning: string, read: RuleField['read']): RuleField {
-  return { sample: '', values, meaning, read };
+  const cureFor: Cure = (text) => (values.includes(text) ? undefined : `Its values are ${listSome(values)}.`);
+  return { sample: '', values, cureFor, meaning, read };
+}
+
+function texts(cureFor: Cure, meaning: string, read: RuleField['read']): RuleField {
+  return { sample: [], item: () => ({ sample: '', cureFor }), meaning, read };
 }
 
 function endNames({ catalog }: FirewallEngine, list: Endpoints): string[] {
@@ -92,6 +99,16 @@ export const RULE_FIELDS = new Map<string, RuleField>(
     name: field('', 'Its name', ({ rule }) => rule.name),
     id: field('', "The platform's id for it", ({ rule }) => rule.id),
     description: field('', 'Empty when it has none', ({ rule }) => rule.description ?? ''),
+    notes: field('', 'Its notes. Empty when it has none', ({ rule }) => rule.notes ?? ''),
+    tags: texts(cureOfTag, 'Its own tags, each as `scope|tag`', ({ rule }) => [...(rule.tags ?? [])]),
+    category: {
+      ...field(
+        '',
+        "Its policy's category on NSX-T, such as `Emergency`. Empty where there is none",
+        ({ rule }) => rule.category ?? '',
+      ),
+      cureFor: cureOfCategory,
+    },
     action: choice(['allow', 'deny', 'jump'], 'Drop and reject are both `deny`', ({ rule }) => rule.action),
     enabled: field(false, 'It is switched on', ({ rule }) => rule.enabled),
     logged: field(false, 'It logs what it matches', ({ rule }) => rule.logged),
@@ -100,14 +117,14 @@ export const RULE_FIELDS = new Map<string, RuleField>(
     firewall: field('', 'The name of its firewall or gateway', ({ firewall }) => firewall),
     on_gateway: field(false, "It is a gateway's rule, not a distributed one", ({ isOnGateway }) => isOnGateway),
     position: field(0, 'Its place in its firewall, counted from 1', ({ position }) => position),
-    sources: field([], 'Names of groups and VMs, and addresses; or `["any"]`', ({ engine, rule }) =>
+    sources: texts(cureOfName, 'Names of groups and VMs, and addresses; or `["any"]`', ({ engine, rule }) =>
       endNames(engine, rule.sources),
     ),
-    destinations: field([], 'As `sources`', ({ engine, rule }) => endNames(engine, rule.destinations)),
-    applied_to: field([], 'As `sources`. The scope of its policy counts', ({ engine, rule }) =>
+    destinations: texts(cureOfName, 'As `sources`', ({ engine, rule }) => endNames(engine, rule.destinations)),
+    applied_to: texts(cureOfName, 'As `sources`. The scope of its policy counts', ({ engine, rule }) =>
       endNames(engine, rule.appliesTo),
     ),
-    services: field([], 'Names of services, and ports such as `tcp/22`; or `["any"]`', ({ engine, rule }) =>
+    services: texts(cureOfName, 'Names of services, and ports such as `tcp/22`; or `["any"]`', ({ engine, rule }) =>
       serviceNames(engine, rule.services),
     ),
     sources_negated: field(false, 'It matches all but its `sources`', ({ rule }) => isNegated(rule.sources)),
@@ -127,7 +144,11 @@ export const RULE_FIELDS = new Map<string, RuleField>(
       meetsOutside(seen, seen.rule.sources),
     ),
     to_outside: field(false, 'The same for its destinations', (seen) => meetsOutside(seen, seen.rule.destinations)),
-    conditions: field([], 'What else must hold, such as `context profile tls`', ({ rule }) => rule.conditions ?? []),
+    conditions: texts(
+      () => undefined,
+      'What else must hold, such as `context profile tls`',
+      ({ rule }) => rule.conditions ?? [],
+    ),
     layer2: field(false, 'It is an Ethernet rule', ({ rule }) => !!rule.ethernet),
     is_default: field(false, "It is the firewall's own last rule", ({ rule }) => rule.role === 'default'),
     built_in: field(

@@ -19,6 +19,7 @@ const SOURCES_OF_MEMBERS: readonly [field: RegExp, member: RegExp][] = [
   [/^logg/, /logged/],
   [/name$/, /^name/],
   [/^comment/, /description/],
+  [/^tag$/, /^tags$/],
 ];
 
 function restsOn(member: string, field: string): boolean {
@@ -29,7 +30,7 @@ function subjectOf(seen: RuleInScene): Subject {
   const { name, origin, role, id } = seen.rule;
   const unknown = (origin && seen.scene.estate.at(origin)?.unknown) ?? [];
   return {
-    name,
+    name: seen.policy && seen.policy !== name ? `${name} in ${seen.policy}` : name,
     // One platform rule on several gateways is one fault.
     about: { subject: origin, key: origin ? role : id },
     read(member, argument) {

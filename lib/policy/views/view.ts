@@ -2,6 +2,7 @@ import type { Estate } from '../../estate/estate.ts';
 import type { ObjectRef, Value } from '../../estate/form.ts';
 import type { ObjectType } from '../../estate/object-type.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
+import type { Shape } from './shape.ts';
 
 /** What checks look at: one target, or the example of a policy test. */
 export interface Scene {
@@ -27,9 +28,7 @@ export interface Subject {
   read(name: string, argument?: string): Value | typeof MAYBE | typeof NOT_YET | undefined;
 }
 
-export interface ViewField {
-  /** A value of the field's type, or `null` where that varies. */
-  sample: Value;
+export interface ViewField extends Shape {
   /** All the values that it can have. */
   values?: readonly string[];
   secret?: boolean;
@@ -51,12 +50,4 @@ export interface View {
   fields: ReadonlyMap<string, ViewField>;
   methods: ReadonlyMap<string, ViewMethod>;
   subjects(scene: Scene): Subject[];
-}
-
-/** Such as "a list", for messages about a value of the wrong type. */
-export function kindOf(value: unknown): string {
-  if (Array.isArray(value)) return 'a list';
-  if (typeof value === 'object') return 'a map';
-  if (typeof value === 'boolean') return 'true or false';
-  return typeof value === 'string' ? 'text' : 'a number';
 }
