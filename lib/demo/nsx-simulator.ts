@@ -14,10 +14,13 @@ export interface Manager {
   vifs: Body[];
   /** Lists that NSX works out by itself, such as a group's effective members, by path. */
   realized?: Record<string, unknown[]>;
+  /** What the account's role may not read. */
+  forbidden?: RegExp;
   pageSize?: number;
 }
 
 const POLICY_API = '/policy/api/v1';
+const SECTIONS = '/api/v1/firewall/sections';
 const SPACE = /^(?:\/global-infra|\/infra|\/orgs\/default\/projects\/[^/]+\/infra)$/;
 
 function json(body: unknown, status = 200): SimulatedReply {
@@ -28,6 +31,7 @@ const REFUSED = json(
   { error_code: 403, error_message: 'The credentials were incorrect or the account specified has been locked.' },
   403,
 );
+const FORBIDDEN = json({ error_code: 401, error_message: 'User is not authorized to perform this operation.' }, 403);
 const NOT_FOUND = json({ httpStatus: 'NOT_FOUND', error_code: 500090, error_message: 'No such object.' }, 404);
 
 /** Answers the reads of the NSX API from `manager` as it is now. It takes session and basic logins. */
@@ -48,13 +52,17 @@ export function simulateNsx(manager: Manager): { simulator: Simulator; endSessio
     if (method === 'POST' && url.pathname === '/api/session/create') return logIn(new URLSearchParams(body));
     const token = sessions.get(headers.cookie ?? '');
     if (headers.authorization !== basic && (!token || token !== headers['x-xsrf-token'])) return REFUSED;
-    if (method === 'GET') return read(url);
+    if (method === 'GET') return manager.forbidden?.test(url.pathname) ? FORBIDDEN : read(url);
     if (url.pathname !== '/api/session/destroy') return { status: 405 };
     sessions.delete(headers.cookie ?? '');
     return {};
   }
 
   return { simulator, endSessions: () => sessions.clear() };
+}
+
+function ofLayer(asked: string | null): (section: unknown) => boolean {
+  return (section) => ((section as Body).section_type ?? 'LAYER3') === (asked ?? 'LAYER3');
 }
 
 /** The object, or the space, directly above a path. */
@@ -108,7 +116,11 @@ function readerOf({ objects, vms, vifs, realized = {}, pageSize = 1000 }: Manage
     const path = decodeURIComponent(pathname.replace(POLICY_API, ''));
     const body = objects.get(path);
     const items = inventory[path];
-    if (items) return page(items, query);
+    if (items) return page(path === SECTIONS ? items.filter(ofLayer(query.get('type'))) : items, query);
+    if (body?.members && query.get('system_owned') !== 'true') {
+      const members = (body.members as string[]).filter((member) => objects.get(member)?._create_user !== 'system');
+      return json({ ...body, members });
+    }
     if (SPACE.test(path) && exists(path)) {
       return json({
         resource_type: 'Infra',

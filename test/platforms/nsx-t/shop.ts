@@ -1,7 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PRIVATE_RANGES } from '../../../lib/config/schema.ts';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
-import { check } from '../../support/check.ts';
+import { FirewallEngine } from '../../../lib/firewall/engine.ts';
+import { reach } from '../../../lib/firewall/reach.ts';
+import { parseEnd, parseService } from '../../../lib/firewall/selectors.ts';
+import { readFirewall } from '../../../lib/run/read-target.ts';
+import { realWorld } from '../../../lib/run/world.ts';
+import { check, serving, targetFor } from '../../support/check.ts';
 
 const fixture = (name) => JSON.parse(readFileSync(join(import.meta.dirname, 'fixtures', name), 'utf8'));
 
@@ -87,6 +93,17 @@ export class Shop {
       ...options,
     });
   }
+}
+
+/** Reads a manager as `reach` does, and returns a function that asks it about one flow. */
+export async function asking(manager, intercept = (..._) => undefined) {
+  const { simulator } = simulateNsx(manager);
+  const { url } = await serving((request) => intercept(request, simulator) ?? simulator(request));
+  const config = { folder: '.', internal: PRIVATE_RANGES };
+  const model = await readFirewall({ config, ...realWorld(credentials) }, targetFor('nsx-t', url, credentials));
+  const engine = new FirewallEngine(model, config);
+  return (from, to, service) =>
+    reach(engine, { from: parseEnd(from), to: parseEnd(to), service: parseService(service) });
 }
 
 export async function reportAfter(change, intercept?) {

@@ -2,13 +2,13 @@ import { translator } from '../../../difference/translator.ts';
 import type { Unmodelled } from '../../../firewall/model.ts';
 import { isAny } from '../types/common.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
-import { managerApiObject, redirectionRule } from '../types/unmodelled.ts';
+import { redirectionRule, unmodelledObject } from '../types/unmodelled.ts';
 import { endpointsOf } from './endpoints.ts';
 import { gatewaysIn } from './gateways.ts';
 
 export const unmodelledTranslators = [
   // Where such a section stands among the policies is not documented. One on a router of its own can only stop traffic.
-  translator(managerApiObject, ({ key: id, name, form: { firewall } }) => ({
+  translator(unmodelledObject, ({ key: id, name, form: { firewall } }) => ({
     part: 'unmodelled',
     id,
     name,

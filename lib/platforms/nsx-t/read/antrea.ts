@@ -4,6 +4,7 @@ import { asList } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { collectionOf, ENFORCEMENT_POINT, LOCAL, policyUrl, spaceOf } from '../paths.ts';
 import { securityPolicy } from '../types/policy.ts';
+import { readOrDoubt } from './doubt.ts';
 import type { Node, Nodes } from './nodes.ts';
 
 const SPAN = 'SecurityPolicyContainerCluster';
@@ -33,7 +34,7 @@ export async function markAntreaPolicies(
   const unknown = nodes.hasAny(SPAN) ? [] : policies.filter(({ raw }) => !raw.is_antrea && !raw.target_type);
   if (unknown.length === 0) return;
 
-  const clusters = await snapshot.attempt('the Antrea clusters', { types: [] }, () =>
+  const clusters = await readOrDoubt(snapshot, 'the Antrea clusters', [], () =>
     client.listIfOffered(policyUrl(`${ENFORCEMENT_POINT}/cluster-control-planes`)),
   );
   const asked = clusters?.length ? unknown : suspectsAmong(unknown, nodes);

@@ -13,6 +13,7 @@ import { GLOBAL, idOf, LOCAL, policyUrl } from '../paths.ts';
 import { exclusion, isSystemGroup } from '../types/exclusion.ts';
 import { group } from '../types/group.ts';
 import { virtualMachine } from '../types/virtual-machine.ts';
+import { readOrDoubt } from './doubt.ts';
 import { lastWriterOf } from './identity.ts';
 
 /** NSX excludes these whether or not it lists them. Their ids may be UUIDs. */
@@ -37,30 +38,29 @@ export async function readExclusions(
   snapshot: Snapshot,
   { isFederated, hasVms }: { isFederated: boolean; hasVms: boolean },
 ): Promise<Exclusions> {
-  const read = (space: string, system_owned?: true): Promise<ExcludeList | undefined> => {
-    const path = `${space}/settings/firewall/security/exclude-list`;
-    const what = system_owned ? "NSX's own exclusions" : 'the exclusion list';
-    return snapshot.attempt(what, { types: [exclusion] }, async () => {
-      const reading = client.object(path, { system_owned });
-      const raw = await (system_owned
-        ? client.ifOffered(reading)
-        : ifThere(reading, space === LOCAL ? [] : NOT_OFFERED));
-      const members = z.array(z.string()).safeParse(raw?.members ?? []).data;
-      if (!members) throw new DriftwallError(`the members of ${path} are not in a form that driftwall knows.`);
-      return raw && { raw, members };
-    });
-  };
+  const readList = (space: string, lacking: number[]): Promise<ExcludeList | undefined> =>
+    snapshot.attempt('the exclusion list', { types: [exclusion] }, () =>
+      ifThere(excludeListOf(client, space), lacking),
+    );
   const [local, whole, global, vms = []] = await Promise.all([
-    read(LOCAL),
-    read(LOCAL, true),
-    isFederated ? read(GLOBAL) : undefined,
+    readList(LOCAL, []),
+    readOrDoubt(snapshot, "NSX's own exclusions", [], () => client.ifOffered(excludeListOf(client, LOCAL, true))),
+    isFederated ? readList(GLOBAL, NOT_OFFERED) : undefined,
     hasVms
-      ? snapshot.attempt('the VMs that NSX exempts', { types: [exclusion] }, () =>
+      ? readOrDoubt(snapshot, 'the VMs that NSX exempts', [], () =>
           client.listIfOffered(policyUrl(`${LOCAL}/realized-state/system-excluded-virtual-machines`)),
         )
       : [],
   ]);
   return { local, whole, global, vms: vms.map((vm) => String(pick(vm, 'external_id'))) };
+}
+
+async function excludeListOf(client: NsxClient, space: string, system_owned?: true): Promise<ExcludeList> {
+  const path = `${space}/settings/firewall/security/exclude-list`;
+  const raw = await client.object(path, { system_owned });
+  const members = z.array(z.string()).safeParse(raw.members ?? []).data;
+  if (!members) throw new DriftwallError(`the members of ${path} are not in a form that driftwall knows.`);
+  return { raw, members };
 }
 
 /** Under federation both lists apply. Each names its last writer, who answers for any member that came or went. */

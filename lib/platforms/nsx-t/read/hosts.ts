@@ -6,6 +6,7 @@ import type { NsxClient } from '../client.ts';
 import { CLUSTER_KIND } from '../kinds.ts';
 import { ENFORCEMENT_POINT, idOf, LOCAL, policyUrl } from '../paths.ts';
 import { clusterFirewall, failedHost, isFirewallOn } from '../types/enforcement.ts';
+import { readOrDoubt } from './doubt.ts';
 import { type Nodes, nodesOf } from './nodes.ts';
 
 const HOSTS = `${ENFORCEMENT_POINT}/host-transport-nodes`;
@@ -15,12 +16,10 @@ const FAILED_STATES = ['failed', 'partial_success', 'error'];
 /** Reads each cluster's firewall switch, and the hosts that NSX could not configure. */
 export async function readHosts(client: NsxClient, snapshot: Snapshot, nodes: Nodes): Promise<void> {
   const [switches = [], states = []] = await Promise.all([
-    snapshot.attempt("the clusters' firewall switches", { types: [clusterFirewall] }, () =>
+    readOrDoubt(snapshot, "the clusters' firewall switches", [clusterFirewall], () =>
       client.listIfOffered(policyUrl(`${LOCAL}/${CLUSTER_KIND.collection}`)),
     ),
-    snapshot.attempt("the hosts' state", { types: [failedHost] }, () =>
-      client.listIfOffered(policyUrl(`${HOSTS}/state`)),
-    ),
+    readOrDoubt(snapshot, "the hosts' state", [failedHost], () => client.listIfOffered(policyUrl(`${HOSTS}/state`))),
   ]);
   const failures = states.filter(({ state }) => FAILED_STATES.includes(String(state).toLowerCase()));
   // Without this list, any VM may be on the hosts in question.

@@ -4,7 +4,8 @@ import type { Attributes } from '../../../estate/object-type.ts';
 import { asList, pick, recordsAt, stringsIn } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
-import { managerApiObject } from '../types/unmodelled.ts';
+import { unmodelledObject } from '../types/unmodelled.ts';
+import { readOrDoubt } from './doubt.ts';
 import { lastWriterOf } from './identity.ts';
 import type { Node, Nodes } from './nodes.ts';
 
@@ -38,9 +39,7 @@ export async function readManagerApi(
     return twins.get(String(id));
   };
   const read = async (what: string, reading: () => Promise<Found[]>): Promise<Found[]> =>
-    (await snapshot.attempt(`the Manager API's ${what}`, { types: [managerApiObject] }, reading)) ?? [
-      { id: what, name: `the Manager API's unread ${what}`, firewall: DISTRIBUTED_FIREWALL },
-    ];
+    (await readOrDoubt(snapshot, `the Manager API's ${what}`, [], reading)) ?? [];
   const sections = (layer: number): Promise<Found[]> =>
     read(`layer ${layer} sections`, async () => {
       const listed = (await client.listIfOffered(SECTIONS, layer === 2 ? { type: 'LAYER2' } : {})) ?? [];
@@ -58,7 +57,7 @@ export async function readManagerApi(
     .map(({ attributes }) => sectionOf(attributes, twinOf));
   const found = [...named, ...(await Promise.all([sections(3), sections(2), exclusions])).flat()];
   for (const { id, name, firewall, raw = {} } of new Map(found.map((each) => [each.id, each])).values()) {
-    snapshot.add(managerApiObject, { firewall }, { key: id, name, changedBy: lastWriterOf(raw) });
+    snapshot.add(unmodelledObject, { firewall }, { key: id, name, changedBy: lastWriterOf(raw) });
   }
 }
 

@@ -4,6 +4,7 @@ import type { Snapshot } from '../../../estate/snapshot.ts';
 import { stringsIn, textAt } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { idOf, LOCAL, policyUrl, spaceOf, stepsOf } from '../paths.ts';
+import { readOrDoubt } from './doubt.ts';
 import type { Node, Nodes } from './nodes.ts';
 
 const REALIZED = `${LOCAL}/realized-state`;
@@ -19,7 +20,7 @@ const statusSchema = z.object({
 /** Gives each policy that NSX failed to realize its `realization_error`. */
 export async function markFailedPolicies(client: NsxClient, nodes: Nodes, snapshot: Snapshot): Promise<void> {
   const policies = [...nodes.of('SecurityPolicy'), ...nodes.of('GatewayPolicy')];
-  const alarms = await snapshot.attempt('the realization alarms', { types: [] }, () =>
+  const alarms = await readOrDoubt(snapshot, 'the realization alarms', [], () =>
     client.listIfOffered(policyUrl(`${REALIZED}/alarms`)),
   );
   const policyAt = policyFinder(policies, nodes);

@@ -5,6 +5,7 @@ import { NOT_OFFERED, type NsxClient } from '../client.ts';
 import { GLOBAL, isVpc, LOCAL, policyUrl } from '../paths.ts';
 import { firewallSwitch } from '../types/enforcement.ts';
 import { DISTRIBUTED_FIREWALL, distributedFirewall } from '../types/settings.ts';
+import { readOrDoubt } from './doubt.ts';
 import { identityOf } from './identity.ts';
 import type { Space } from './spaces.ts';
 
@@ -35,7 +36,7 @@ export async function readOtherSwitches(
   snapshot: Snapshot,
   spaces: readonly Space[],
 ): Promise<void> {
-  const sites = await snapshot.attempt('the sites of the federation', { types: [firewallSwitch] }, () =>
+  const sites = await readOrDoubt(snapshot, 'the sites of the federation', [firewallSwitch], () =>
     client.listIfOffered(policyUrl(`${GLOBAL}/sites`)),
   );
   const owners = [
@@ -48,7 +49,7 @@ export async function readOtherSwitches(
   await Promise.all(
     owners.map(({ path, name }) => {
       const key = `${path}/settings/firewall/security`;
-      return snapshot.attempt(`whether the firewall of ${name} is on`, { types: [firewallSwitch], key }, async () => {
+      return readOrDoubt(snapshot, `whether the firewall of ${name} is on`, [firewallSwitch], async () => {
         const raw = await client.ifOffered(client.object(key));
         if (raw) snapshot.add(firewallSwitch, raw, { ...identityOf(key, raw), name });
       });

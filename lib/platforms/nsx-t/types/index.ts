@@ -25,7 +25,7 @@ import { service, serviceResource } from './service.ts';
 import { distributedFirewall, space } from './settings.ts';
 import { staticRoute, staticRouteResource } from './static-route.ts';
 import { strayTags } from './stray-tags.ts';
-import { managerApiObject, redirectionRule } from './unmodelled.ts';
+import { redirectionRule, unmodelledObject } from './unmodelled.ts';
 import { virtualMachine, vmTagsResource } from './virtual-machine.ts';
 import { vpcResources, vpcSubnet } from './vpc.ts';
 
@@ -62,7 +62,7 @@ export const objectTypes: ObjectType[] = [
   failedHost,
   unattachedVms,
   redirectionRule,
-  managerApiObject,
+  unmodelledObject,
   floodProtectionProfile,
   reportedMembers,
   correctedMembers,

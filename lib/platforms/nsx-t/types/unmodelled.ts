@@ -2,10 +2,9 @@ import { flag, text, upperCase } from '../../../estate/codecs.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
 import { anyOrSet } from './common.ts';
 
-/** A firewall section or an exclusion that was made through the Manager API, and so is in no policy. */
-export const managerApiObject = defineObjectType({
-  name: 'manager-api-object',
-  noun: 'Manager API object',
+/** What may decide traffic and is in no policy: a section or an exclusion of the Manager API, or an unread setting. */
+export const unmodelledObject = defineObjectType({
+  name: 'unmodelled-object',
   internal: true,
   inventory: true,
   fields: {
