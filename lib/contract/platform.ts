@@ -21,7 +21,7 @@ export interface ReadContext {
   /** Reaches another host, for a login that the user or the vendor placed there. It is closed when the read ends. */
   connect(url: string): Sender;
   environment: Environment;
-  /** The target's resources, for reads that depend on what state names. Usually empty for `reach`. */
+  /** The target's resources, for reads that depend on what state names. */
   instances: readonly ResourceInstance[];
   /** The address ranges that are not "outside". */
   internal: readonly string[];
@@ -40,7 +40,7 @@ export interface FirewallTranslation {
   needs: readonly ObjectType[];
   /** How to get deny by default here, with the Terraform to paste. */
   denyByDefaultFix(firewall: Firewall): string;
-  /** A role may be unable to list the firewalls, so `reach` too reads the states that name them. */
+  /** A role may be unable to list the firewalls, so `reach` needs every state that may name one. */
   isFoundThroughState?: boolean;
 }
 

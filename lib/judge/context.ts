@@ -60,7 +60,10 @@ export function contextOf(
     internal,
     removedBy: live.snapshot.removedBy,
     hits: live.snapshot.hits,
-    unmodelled: live.snapshot.unmodelled,
+    unmodelled: [
+      ...live.snapshot.unmodelled,
+      ...(firewall?.engine.partsOf('unmodelled') ?? []).map(({ name }) => name),
+    ],
   };
 }
 

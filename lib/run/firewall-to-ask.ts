@@ -38,7 +38,7 @@ export async function liveFirewall(context: Omit<RunContext, 'request'>, target:
       [`The states say where the firewalls of ${title} are, and one could not be read.`, ...unread].join('\n'),
     );
   }
-  const instances = (firewall.isFoundThroughState ? states : [])
+  const instances = states
     .flatMap((state) => state.instances)
     .filter(({ provider }) => provider === (target.provider ?? provider));
   const live = await readTarget(context, target, instances);

@@ -19,7 +19,7 @@ describe('a group of pods', () => {
     const [finding, ...others] = about(await reportAfter(withPods([])), 'pods');
     expect([flowsOf(finding)[0], finding.severity, others]).toEqual([
       expect.stringMatching(/^maybe opened/),
-      'high',
+      'critical',
       [],
     ]);
   });
@@ -38,7 +38,7 @@ describe('the group of malicious addresses', () => {
     ];
     shop.put('Group', GROUP, { expression, group_type: ['IPAddress'], _create_user: 'system' });
     for (const list of ['virtual-machines', 'ip-addresses']) shop.manager.realized[`${GROUP}/members/${list}`] = [];
-    shop.put('SecurityPolicy', FEED, { category: 'Infrastructure', _create_user: 'system' });
+    shop.put('SecurityPolicy', FEED, { category: 'Infrastructure', sequence_number: 1, _create_user: 'system' });
     shop.putRule(FEED, 'malicious', 1, { action, source_groups: [GROUP], _create_user: 'system' });
   };
 
@@ -57,13 +57,7 @@ describe('the group of malicious addresses', () => {
         services: ['/infra/services/SSH'],
       });
     });
-    const without = await reportAfter((shop) => {
-      shop.putRule(SHARED_POLICY, 'open', 30, {
-        destination_groups: ['10.20.3.11'],
-        services: ['/infra/services/SSH'],
-      });
-    });
-    expect(about(report, 'open')[0].severity).toBe(about(without, 'open')[0].severity);
+    expect(about(report, 'open')[0].severity).toBe('critical');
   });
 
   test('is a widened built-in rule once it is allowed in', async () => {

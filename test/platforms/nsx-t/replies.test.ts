@@ -1,8 +1,11 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import { readTarget } from '../../../lib/run/read-target.ts';
 import { realWorld } from '../../../lib/run/world.ts';
-import { serving, targetFor } from '../../support/check.ts';
+import { checkFolder, folderWith, serving, targetFor } from '../../support/check.ts';
+import { addVm, declareAs, withVpc } from './extras.ts';
 import { CORE, wholeShop } from './scenario.ts';
 import {
   asking,
@@ -121,6 +124,7 @@ test('an ICMP entry that names no version allows ICMP, and nothing else', async 
 
 describe('a built-in rule', () => {
   const dhcp = (shop) => shop.live('Rule', 'Default Rule DHCP');
+  const forget = (shop) => Object.assign(shop.recorded('predefined_security_policy', 'default'), { rule: [] });
   const widened = ({ findings }) => findings.filter(({ check }) => check === 'widened-built-in-rule');
   const SSH = { resource_type: 'L4PortSetServiceEntry', l4_protocol: 'TCP', destination_ports: ['22'] };
 
@@ -137,6 +141,7 @@ describe('a built-in rule', () => {
     ],
   ])('that was given %s is critical, with the flow and who did it', async (_, change) => {
     const report = await reportAfter((shop) => [
+      forget(shop),
       change(shop),
       Object.assign(dhcp(shop), { _last_modified_user: 'mallory' }),
     ]);
@@ -148,7 +153,16 @@ describe('a built-in rule', () => {
     ['narrowed', { services: ['/infra/services/DHCP-Server'] }],
     ['widened, and drops', { services: ['/infra/services/SSH'], action: 'DROP' }],
   ])('that was %s is not', async (_, fields) => {
-    expect(widened(await reportAfter((shop) => Object.assign(dhcp(shop), fields)))).toEqual([]);
+    expect(widened(await reportAfter((shop) => [forget(shop), Object.assign(dhcp(shop), fields)]))).toEqual([]);
+  });
+
+  test('that state holds is drift, and is still reported once state has taken in the change', async () => {
+    const shop = new Shop();
+    dhcp(shop).services.push('/infra/services/SSH');
+    expect((await shop.check()).findings).toMatchObject([{ kind: 'changed', severity: 'critical' }]);
+    const { rule } = shop.recorded('predefined_security_policy', 'default');
+    rule.find(({ nsx_id }) => nsx_id === 'default_rule_DHCP').services = dhcp(shop).services;
+    expect((await shop.check()).findings).toMatchObject([{ check: 'widened-built-in-rule', severity: 'critical' }]);
   });
 });
 
@@ -207,4 +221,38 @@ describe('hit counts', () => {
     expect(messagesOf((await shop.check()).warnings)).toEqual([]);
     expect(shop.requests.filter(({ url }) => url.pathname.endsWith('/statistics'))).toEqual([]);
   });
+});
+
+test('from one night to the next, an apply is no news, and a hand edit of what no state holds is', async () => {
+  const shop = new Shop();
+  const { url } = await serving((request) => simulateNsx(shop.manager).simulator(request));
+  const partner = shop.put('Group', `${DOMAIN}/groups/partner`, {
+    expression: [{ resource_type: 'IPAddressExpression', ip_addresses: ['10.8.0.1'] }],
+  });
+  shop.declare('group', partner, {}, 'data');
+  const ssh = { action: 'ALLOW', sequence_number: 30, source_groups: [partner], services: ['/infra/services/SSH'] };
+  const declareRule = (id, fields) =>
+    shop.declare('security_policy_rule', shop.putRule(SHARED_POLICY, id, 0, fields), fields);
+  declareRule('partner', ssh);
+  const targets = [targetFor('nsx-t', url, credentials)];
+  const folder = await folderWith({ 'driftwall.yaml': { targets, reports: './reports' } });
+  const night = async (day) => {
+    await writeFile(join(folder, 'main.tfstate'), JSON.stringify(shop.state));
+    const environment = { ...credentials, NSXT_VMC_AUTH_MODE: 'Basic' };
+    const { report } = await checkFolder(folder, environment, { now: new Date(Date.UTC(2027, 0, day)) });
+    return [...report.problems, ...report.findings.filter(({ severity }) => severity !== 'info')];
+  };
+  expect(await night(1)).toEqual([]);
+
+  declareRule('more', { ...ssh, sequence_number: 5, services: ['/infra/services/RDP'] });
+  const tags = shop.vm('api-01').tags;
+  addVm(shop, 'api-02', '10.20.2.12', { tags });
+  declareAs(shop, 'nsxt_policy_vm_tags', 'api-02', { path: undefined, tag: tags });
+  withVpc(shop);
+  expect(await night(2)).toEqual([]);
+
+  shop.at(partner).expression[0].ip_addresses = ['0.0.0.0/0'];
+  expect(await night(3)).toContainEqual(
+    expect.objectContaining({ severity: 'critical', object: expect.objectContaining({ id: partner }) }),
+  );
 });

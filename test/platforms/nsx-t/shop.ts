@@ -5,7 +5,7 @@ import { simulateNsx } from '../../../lib/demo/nsx-simulator.ts';
 import { FirewallEngine } from '../../../lib/firewall/engine.ts';
 import { reach } from '../../../lib/firewall/reach.ts';
 import { parseEnd, parseService } from '../../../lib/firewall/selectors.ts';
-import { readFirewall } from '../../../lib/run/read-target.ts';
+import { liveFirewall } from '../../../lib/run/firewall-to-ask.ts';
 import { realWorld } from '../../../lib/run/world.ts';
 import { check, serving, targetFor } from '../../support/check.ts';
 
@@ -100,7 +100,10 @@ export async function asking(manager, intercept = (..._) => undefined) {
   const { simulator } = simulateNsx(manager);
   const { url } = await serving((request) => intercept(request, simulator) ?? simulator(request));
   const config = { folder: '.', internal: PRIVATE_RANGES };
-  const model = await readFirewall({ config, ...realWorld(credentials) }, targetFor('nsx-t', url, credentials));
+  const { model } = await liveFirewall(
+    { config, ...realWorld(credentials) },
+    targetFor('nsx-t', url, credentials, { states: [] }),
+  );
   const engine = new FirewallEngine(model, config);
   return (from, to, service) =>
     reach(engine, { from: parseEnd(from), to: parseEnd(to), service: parseService(service) });

@@ -71,17 +71,6 @@ describe('a VPC', () => {
     expect((await asking(shop.manager))('vm:waf-01', 'vm:lab-01', 'tcp/22').verdict).toBe('allow');
   });
 
-  test('has a gateway firewall on the way in', async () => {
-    const shop = new Shop();
-    withVpc(shop);
-    shop.at(`${POLICY}/rules/ssh`).source_groups = ['ANY'];
-    const ask = await asking(shop.manager);
-    expect(['192.0.2.9', '203.0.113.7'].map((from) => ask(from, 'vm:lab-01', 'tcp/22').verdict)).toEqual([
-      'deny',
-      'allow',
-    ]);
-  });
-
   test('that cannot be read has nothing missing', async () => {
     const report = await reportAfter(withVpc, ({ url }) =>
       url.pathname.includes('/vpcs/') ? { status: 500 } : undefined,

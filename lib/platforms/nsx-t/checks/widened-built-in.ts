@@ -23,12 +23,12 @@ interface Widening {
 export const widenedBuiltIn = firewallCheck(
   'widened-built-in-rule',
   'A rule that NSX installed, for DHCP, neighbour discovery or malicious addresses, was edited to allow more.',
-  function* (engine, { estate, ownersOf }) {
+  function* (engine, { estate, withoutDrift }) {
     for (const rule of engine.partsOf('rule')) {
       const live = rule.origin && !rule.role ? estate.get(firewallRule, rule.origin.key) : undefined;
-      // A rule that Terraform manages is compared with its state instead.
-      const widening = live?.builtIn && ownersOf(live).length === 0 && wideningOf(rule, live, estate);
-      if (!widening) continue;
+      const widening = live?.builtIn && wideningOf(rule, live, estate);
+      // Where state still has the narrow rule, the drift is the finding. An apply copies the wide one into state.
+      if (!widening || withoutDrift().removed.includes(rule)) continue;
       const effect = engine.effectOf({ removed: [rule], added: [widening.installed] });
       if (effect.undecided) yield outOfBudget(`what rule ${rule.name} lets through`, rule.origin);
       yield violationOf(engine, rule, widening, effect);

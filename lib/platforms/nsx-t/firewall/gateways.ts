@@ -61,7 +61,7 @@ function firewallOf(gateway: LiveObject, estate: Estate): Firewall | [] {
 
 export const gatewayTranslators = [translator(tier0Gateway, firewallOf), translator(tier1Gateway, firewallOf)];
 
-/** The gateway firewalls that a rule's scope names. Each has a condition if the rule may cover only part of its traffic. */
+/** The gateways that a rule's scope names. Each has a condition if the rule may cover only part of its traffic. */
 export function gatewaysIn(scope: readonly string[], estate: Estate): Map<string, string | undefined> {
   const whole = new Map<string, undefined>();
   const partly = new Map<string, string>();
@@ -72,9 +72,5 @@ export function gatewaysIn(scope: readonly string[], estate: Estate): Map<string
     else if (/\/tier-[01]s\/[^/]+$/.test(path)) whole.set(path, undefined);
     else for (const gateway of holder ? [holder] : all()) partly.set(gateway, `interface ${idOf(path)}`);
   }
-  const hasNone = (key: string): boolean => {
-    const gateway = estate.get(tier1Gateway, key);
-    return gateway !== undefined && !hostsFirewall(gateway, estate);
-  };
-  return new Map([...partly, ...whole].filter(([key]) => !hasNone(key)));
+  return new Map([...partly, ...whole]);
 }

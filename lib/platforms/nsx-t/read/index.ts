@@ -89,7 +89,7 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   addDeleted(estate, context);
   // Neither the tree nor parallel reads keep an order, and a report must not depend on one.
   snapshot.objects.sort((a, b) => compareText(a.key, b.key));
-  await checkMembers(client, estate, context);
+  await checkMembers(client, new LiveEstate(snapshot.objects), context);
 }
 
 function addNode(node: Node, nodes: Nodes, snapshot: Snapshot): void {

@@ -3,7 +3,6 @@ import type { ReadContext } from '../../../contract/platform.ts';
 import { describeError } from '../../../errors.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject, ObjectRef } from '../../../estate/form.ts';
-import type { Snapshot } from '../../../estate/snapshot.ts';
 import { canonical } from '../../../json.ts';
 import { compareText, listSome, plural } from '../../../text.ts';
 import type { NsxClient } from '../client.ts';
@@ -12,9 +11,9 @@ import { membersOf, unknownTermsOf } from '../firewall/membership.ts';
 import { type GroupForm, group } from '../types/group.ts';
 import { correctedMembers } from '../types/members.ts';
 import { firewallRule } from '../types/rule.ts';
-import { strayTags } from '../types/stray-tags.ts';
 import { virtualMachine } from '../types/virtual-machine.ts';
 import { inUse, listVms } from './members.ts';
+import { dropRefutedStrays } from './refuted-strays.ts';
 
 type Group = LiveObject<GroupForm>;
 
@@ -69,12 +68,8 @@ export async function checkMembers(client: NsxClient, estate: Estate, context: R
     const correction = corrections.get(each);
     const raw = { terms: each.form.criteria.condition.map(canonical), is_unconfirmed: !correction, ...correction };
     snapshot.add(correctedMembers, raw, { key: each.key, name: each.name });
+    dropRefutedStrays(each.key, correction?.removed ?? [], estate, snapshot);
   }
-  dropRefutedStrays(
-    estate,
-    snapshot,
-    new Map(doubted.map((each) => [each.key, new Set(corrections.get(each)?.removed)])),
-  );
   const unconfirmed = doubted.filter((each) => !corrections.get(each)).length;
   snapshot.warnings.push(
     [
@@ -131,18 +126,4 @@ function correctionOf({ key, form }: Group, reported: readonly string[], estate:
     added: reported.filter((id) => !expected.has(id) && estate.get(virtualMachine, id)),
     removed: vms.map((vm) => vm.key).filter((id) => !listed.has(id)),
   };
-}
-
-/** A VM's tags have not put it in groups that, by the manager's account, do not hold it. */
-function dropRefutedStrays(
-  estate: Estate,
-  snapshot: Snapshot,
-  removed: ReadonlyMap<string, ReadonlySet<string>>,
-): void {
-  const strays = snapshot.objects.filter(({ type }) => type === strayTags.name);
-  for (const stray of strays) {
-    if (!(stray.form.groups as string[]).every((path) => removed.get(path)?.has(stray.key))) continue;
-    snapshot.remove(stray);
-    Object.assign(estate.get(virtualMachine, stray.key)?.form ?? {}, { stray_tag: [] });
-  }
 }
