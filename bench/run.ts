@@ -10,6 +10,8 @@ const CASES: Record<string, () => Promise<Figures>> = {
   'nsx-t 1,500 of 4,000 rules hand-made': () => handMade(8000, 1500),
   'nsx-v 1,100': () => simulated('nsx-v', 1100),
   'nsx-v 11,000': () => simulated('nsx-v', 11_000),
+  'vcd 1,000': () => simulated('vcd', 1000),
+  'vcd 10,000': () => simulated('vcd', 10_000),
   'vsphere 2,000': () => vsphere(2000),
   'vsphere 20,000': () => vsphere(20_000),
   'kubernetes 2,000': () => kubernetes(2000, true),
