@@ -8,6 +8,7 @@ import { startCluster } from '../test/real/support/kubernetes.ts';
 import { type KubernetesEstate, kubernetesEstate } from './estates/kubernetes.ts';
 import { generate as generateNsxt } from './estates/nsx-t.ts';
 import { generate as generateNsxv } from './estates/nsx-v.ts';
+import { generate as generateVcd } from './estates/vcd.ts';
 import { startVcsim, vsphereState } from './estates/vsphere.ts';
 import { forwardingTo, remembering, serveManager } from './manager.ts';
 import { measureNode, medianUsages, timed, type Usage } from './measure.ts';
@@ -43,7 +44,7 @@ async function measureCheck(cwd: string, target: object, env: object, size: numb
 
 async function measureServed(
   kind: string,
-  { states, simulator, credentials },
+  { states, simulator, credentials, target: keys = {} },
   size: number,
   withFloor: boolean,
 ): Promise<Figures> {
@@ -53,7 +54,7 @@ async function measureServed(
       states.map((state, index) => writeFile(join(cwd, `${index}.tfstate`), JSON.stringify(state, null, 2))),
     );
     const env = Object.fromEntries(Object.keys(credentials).map((field) => [field, field]));
-    const target = { name: kind, kind, url: manager.url, credentials: { env }, states: ['./*.tfstate'] };
+    const target = { name: kind, kind, url: manager.url, credentials: { env }, states: ['./*.tfstate'], ...keys };
     await measureCheck(cwd, { ...target, timeout: 600 }, credentials, size);
     const { requests, bytes } = manager.takeTraffic();
     await writeFile(join(cwd, 'requests.json'), JSON.stringify({ url: manager.url, requests }));
@@ -64,8 +65,9 @@ async function measureServed(
   }).finally(manager.close);
 }
 
-export async function simulated(kind: 'nsx-t' | 'nsx-v', size: number, states = 1): Promise<Figures> {
-  const estate = kind === 'nsx-t' ? generateNsxt(size, states) : generateNsxv(size);
+export async function simulated(kind: 'nsx-t' | 'nsx-v' | 'vcd', size: number, states = 1): Promise<Figures> {
+  const estate =
+    kind === 'nsx-t' ? generateNsxt(size, states) : { 'nsx-v': generateNsxv, vcd: generateVcd }[kind](size);
   return measureServed(kind, { ...estate, simulator: remembering(estate.simulator) }, size, true);
 }
 

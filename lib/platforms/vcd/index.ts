@@ -21,6 +21,7 @@ import {
 import { organization } from './types/organization.ts';
 import { portProfile, portProfileResource } from './types/port-profile.ts';
 import { rule } from './types/rule.ts';
+import { securityTag } from './types/security-tag.ts';
 import { standaloneVmResource } from './types/standalone-vm.ts';
 import { unfiltered } from './types/unfiltered.ts';
 import { unmodelled } from './types/unmodelled.ts';
@@ -47,6 +48,7 @@ export const platform: Platform = {
     portProfile,
     natRule,
     virtualService,
+    securityTag,
     unfiltered,
     unmodelled,
   ],

@@ -14,7 +14,7 @@ export const composerMismatch = defineObjectType({
     difference: { as: text },
     is_absent: { as: flag },
     /** The policy was changed, and not the copy. Service Composer may publish it at any moment, so the policy counts. */
-    policy_has_drifted: { as: flag },
+    policy_has_drifted: { as: flag, derived: true },
   },
 });
 

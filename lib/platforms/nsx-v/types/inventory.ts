@@ -30,10 +30,10 @@ export const distributedFirewall = defineObjectType({
     internal: { as: textSet, compare: 'never' },
     /** Services that state holds and the manager no longer lists. */
     deleted_services: { as: textSet, compare: 'never' },
-    composer_status: { as: lowerCase },
+    composer_status: { as: lowerCase, derived: true },
     composer_applied_to: { as: lowerCase },
     /** Where Service Composer's sections stand, then where one of lower precedence than all would. */
-    composer_sections: { as: listOf(block({ precedence: optionalNumber, position: number })) },
+    composer_sections: { as: listOf(block({ precedence: optionalNumber, position: number })), derived: true },
   },
 });
 
@@ -44,10 +44,10 @@ export const virtualMachine = defineObjectType({
   inventory: true,
   fields: {
     name: label,
-    cluster: { as: text },
-    tags: { as: textSet },
-    addresses: { as: addressSet },
-    addresses_shared: { as: flag },
+    cluster: { as: text, derived: true },
+    tags: { as: textSet, derived: true },
+    addresses: { as: addressSet, derived: true },
+    addresses_shared: { as: flag, derived: true },
   },
 });
 

@@ -1,4 +1,3 @@
-import { unique } from '../../../collections.ts';
 import { type Estate, indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
@@ -7,6 +6,7 @@ import { urnIn } from '../ids.ts';
 import { adapter } from '../types/adapter.ts';
 import type { GroupForm } from '../types/firewall-group.ts';
 import { network } from '../types/network.ts';
+import { securityTag } from '../types/security-tag.ts';
 import { vm } from '../types/vm.ts';
 
 type Vm = LiveObject<FormOf<typeof vm>>;
@@ -19,16 +19,12 @@ const TESTS = new Map<string, (text: string, value: string) => boolean>([
   ['ENDS_WITH', (text, value) => text.endsWith(value)],
 ]);
 
-const ANY_EDIT = '';
-
 const byTag = indexOn(vm, ({ form }) => form.security_tags);
 
-/** The VMs whose name or tags an undo or a plan has changed, under each tag that came or went. */
-const byEdit = indexOn(vm, ({ name, form }) => {
-  const { security_tags: now, tags_as_read: read } = form;
-  const tags = [...now.filter((tag) => !read.includes(tag)), ...read.filter((tag) => !now.includes(tag))];
-  return tags.length > 0 || form.name !== name || !form.status ? [ANY_EDIT, ...tags] : [];
-});
+/** The VMs that an undo or a plan has renamed, retagged or made. */
+const edited = indexOn(vm, ({ name, form }) =>
+  form.name !== name || !form.status || `${form.security_tags}` !== `${form.tags_as_read}` ? [''] : [],
+);
 
 function exactTagOf({ type, operator, value }: CriterionRule): string | undefined {
   return type === 'VM_TAG' && operator === 'EQUALS' ? value : undefined;
@@ -57,6 +53,21 @@ function candidatesFor({ criteria }: GroupForm, estate: Estate): readonly Vm[] {
   return [...tags.flatMap((tag) => estate.find(byTag, tag)), ...estate.find(withUnknownTags, '')];
 }
 
+/** The VMs that may no longer answer a rule as they did when Cloud Director counted. */
+function changedFor(rule: CriterionRule, estate: Estate): readonly Vm[] {
+  const exact = exactTagOf(rule);
+  if (exact !== undefined) return retagged(exact, estate);
+  const tags = rule.type === 'VM_TAG' ? estate.all(securityTag) : [];
+  const matching = tags.filter(({ key }) => TESTS.get(rule.operator)?.(key, rule.value));
+  return [...estate.find(edited, ''), ...matching.flatMap(({ key }) => retagged(key, estate))];
+}
+
+function retagged(tag: string, estate: Estate): Vm[] {
+  const asRead = new Set(estate.get(securityTag, tag)?.form.vm_ids);
+  const gained = estate.find(byTag, tag).filter(({ key }) => !asRead.delete(key));
+  return [...gained, ...[...asRead].flatMap((key) => estate.get(vm, key) ?? [])];
+}
+
 const networksByName = indexOn(network, ({ name }) => [name]);
 
 /** A dynamic group holds only VMs on the networks of its VDC group. */
@@ -73,8 +84,8 @@ export function dynamicMembers(group: GroupForm, estate: Estate): { keys: string
   const members = new Map<string, boolean | undefined>(
     isAsCounted ? group.vm_ids.map((id) => [urnIn('vm', id) ?? id, true]) : [],
   );
-  const edits = unique(group.criteria.flatMap(({ rule }) => rule.map((one) => exactTagOf(one) ?? ANY_EDIT)));
-  const toJudge = isAsCounted ? edits.flatMap((edit) => estate.find(byEdit, edit)) : candidatesFor(group, estate);
+  const rules = group.criteria.flatMap(({ rule }) => rule);
+  const toJudge = isAsCounted ? rules.flatMap((rule) => changedFor(rule, estate)) : candidatesFor(group, estate);
   for (const machine of toJudge) {
     const answer = isMember(group, machine);
     members.set(machine.key, answer !== false && mayBeIn(group.owner_id, machine, estate) && answer);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { append } from '../../../collections.ts';
 import { urnIn } from '../ids.ts';
 import { firewallGroup } from '../types/firewall-group.ts';
+import { securityTag } from '../types/security-tag.ts';
 import { SINCE } from '../versions.ts';
 import { type Reader, readIfAllowed } from './reader.ts';
 
@@ -19,14 +20,16 @@ export async function readSecurityTags(reader: Reader): Promise<((vm: string) =>
   if (!areNeeded || reader.isProvider || !client.offers(SINCE.securityTags)) return undefined;
 
   return readIfAllowed(reader, 'the security tags', { types: [] }, async () => {
-    const tagsByVm = new Map<string | undefined, string[]>();
+    const tagsByVm = new Map<string, string[]>();
     const tags = await client.list('securityTags/values', { item: valueSchema });
     await Promise.all(
       tags.map(async ({ id: tag }) => {
         const filter = `tag==${tag.replace(/[\\,;()*]/g, '\\$&')}`;
-        for (const { id } of await client.list('securityTags/entities', { filter })) {
-          append(tagsByVm, urnIn('vm', id), tag);
-        }
+        const keys = (await client.list('securityTags/entities', { filter })).flatMap(
+          ({ id }) => urnIn('vm', id) ?? [],
+        );
+        for (const key of keys) append(tagsByVm, key, tag);
+        snapshot.add(securityTag, { vm_ids: keys }, { key: tag.toLowerCase(), name: tag });
       }),
     );
     return (vm: string) => tagsByVm.get(vm) ?? [];

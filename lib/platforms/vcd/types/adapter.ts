@@ -19,6 +19,7 @@ export const adapter = defineObjectType({
       api: 'IpAddress',
       state: unlessLeased('ip'),
       compare: 'if-set',
+      derived: true,
     },
     connected: { as: flag, api: 'IsConnected', compare: 'if-set' },
     mac: { as: lowerCase, api: 'MACAddress', compare: 'if-set', addedLater: true },
@@ -35,6 +36,7 @@ export const adapter = defineObjectType({
       state: unlessLeased('secondary_ip'),
       compare: 'if-set',
       addedLater: true,
+      derived: true,
     },
     /** Its address beyond the router of a vApp network. */
     external_ip: { as: address, api: 'ExternalIpAddress', compare: 'never' },

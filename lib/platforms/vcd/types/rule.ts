@@ -13,7 +13,7 @@ import {
   textSet,
   upperCase,
 } from '../../../estate/codecs.ts';
-import type { Attributes, FieldTable, FormOf } from '../../../estate/object-type.ts';
+import type { Attributes, Field, FieldTable, FormOf } from '../../../estate/object-type.ts';
 import { asList, pick, recordsAt } from '../../../json.ts';
 import { firstOf, oneOf, portsOrAny } from './fields.ts';
 
@@ -46,6 +46,8 @@ const portEntry = block(
   { port: 'destinationPorts', source_port: 'sourcePorts' },
 );
 
+const naming = (type: string): Pick<Field, 'refersTo' | 'refersLater'> => ({ refersTo: [type], refersLater: true });
+
 const nsxtFields = {
   name: { as: text, severity: 'low' },
   comment: { as: text, api: 'comments', severity: 'low' },
@@ -56,9 +58,19 @@ const nsxtFields = {
     compare: 'always',
   },
   ip_protocol: { as: oneOf(['IPV4', 'IPV6', 'IPV4_IPV6'], 'IPV4_IPV6'), api: 'ipProtocol' },
-  source_ids: { as: textSet, api: 'sourceFirewallGroups.*.id', compare: 'always' },
-  destination_ids: { as: textSet, api: 'destinationFirewallGroups.*.id', compare: 'always' },
-  app_port_profile_ids: { as: textSet, api: 'applicationPortProfiles.*.id', compare: 'always' },
+  source_ids: { as: textSet, api: 'sourceFirewallGroups.*.id', compare: 'always', ...naming('firewall-group') },
+  destination_ids: {
+    as: textSet,
+    api: 'destinationFirewallGroups.*.id',
+    compare: 'always',
+    ...naming('firewall-group'),
+  },
+  app_port_profile_ids: {
+    as: textSet,
+    api: 'applicationPortProfiles.*.id',
+    compare: 'always',
+    ...naming('app-port-profile'),
+  },
   network_context_profile_ids: { as: textSet, api: 'networkContextProfiles.*.id', compare: 'always' },
   source_groups_excluded: { as: flag, api: 'sourceGroupsExcluded', compare: 'always' },
   destination_groups_excluded: { as: flag, api: 'destinationGroupsExcluded', compare: 'always' },

@@ -59,13 +59,14 @@ export const vm = defineAssessedType({
       api: firstOf('xml.StorageProfile.@name', 'record.@storageProfileName'),
       compare: 'if-set',
     },
-    network_name: { as: networkName, api: ofPrimary('@network'), compare: 'if-set' },
+    network_name: { as: networkName, api: ofPrimary('@network'), compare: 'if-set', derived: true },
     ip: {
       as: address,
       api: ofPrimary('IpAddress'),
       // It may be a word, such as "allocated".
       state: ({ ip }) => (isIP(String(ip)) ? ip : undefined),
       compare: 'if-set',
+      derived: true,
     },
     ip_allocation_mode: { as: upperCase, api: ofPrimary('IpAddressAllocationMode'), compare: 'never' },
     ...vmSettings,
