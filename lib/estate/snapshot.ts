@@ -32,7 +32,7 @@ export class Snapshot {
   /** What may decide traffic here although driftwall does not model it, such as "Calico network policies". */
   readonly unmodelled: string[] = [];
   readonly #taken = new Set<string>();
-  #replacements = 0;
+  #removals = 0;
 
   /** Grows with every change, so that what was worked out from the snapshot can be known to hold still. */
   get revision(): number {
@@ -42,20 +42,14 @@ export class Snapshot {
       this.warnings.length +
       this.removedBy.size +
       this.hits.size +
-      this.#replacements
+      2 * this.#removals
     );
-  }
-
-  /** Puts a corrected object in the place of one that was added. */
-  replace(object: LiveObject, corrected: LiveObject): void {
-    this.objects[this.objects.indexOf(object)] = corrected;
-    this.#replacements++;
   }
 
   /** Takes back an object that proved not to be there. */
   remove(object: LiveObject): void {
     this.objects.splice(this.objects.indexOf(object), 1);
-    this.#replacements += 2;
+    this.#removals++;
   }
 
   /** Reduces one object of a reply to normal form. An odd object costs only itself. `id` defaults to the key. */

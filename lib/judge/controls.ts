@@ -97,7 +97,8 @@ function obstacleTo({ on, shows }: PackControl, checks: readonly string[], evide
   const lacksState = checks.includes(DRIFT) && (!hasAllStates || comparison.problems.length > 0);
   const isUnread = read.some((type) => !unread.isFullyRead(type)) || coverage.some((each) => each.isUnread);
   if (isUnread || lacksState || checks.some((id) => undecided.has(id))) return UNREAD;
-  if (builtIn.length > 0 && evidence.unmodelled.length > 0) return `Not modelled: ${listSome(evidence.unmodelled)}.`;
+  const restsOnRules = builtIn.length > 0 || coverage.some(({ type }) => type === 'firewall-rule');
+  if (restsOnRules && evidence.unmodelled.length > 0) return `Not modelled: ${listSome(evidence.unmodelled)}.`;
 
   const unreported = unique(coverage.flatMap((each) => each.unreported));
   if (unreported.length > 0) return `Not readable: the platform did not report it for ${listSome(unreported)}.`;

@@ -18,6 +18,8 @@ import { titleOf } from './title.ts';
 
 export interface DriftDraft extends Draft {
   drift: Drift;
+  /** For an object that driftwall made up to stand for others, such as the VMs that carry a stray tag: those others. */
+  standsFor?: readonly LiveObject[];
 }
 
 /** Turns each drift into a finding, with the traffic that it opened or closed. */
@@ -124,7 +126,7 @@ function draftDrift(
   ];
 
   const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
-  const involves = [...describer.references(subject), ...affected];
+  const involves = [...describer.references(subject), ...(assessment.standsFor ?? []), ...affected];
   const values = [
     changes.map(({ attribute, field, expected, actual }) => [
       attribute.replace(/\[\d+\]/g, ''),
@@ -134,6 +136,7 @@ function draftDrift(
   ];
   return {
     drift,
+    standsFor: assessment.standsFor,
     subject,
     about: subject,
     involves,

@@ -24,7 +24,12 @@ export function maskedLeaf(value: unknown, key: string, holder: unknown, secrets
   // A Terraform address cannot hold a sensitive value, but a public address goes by the same key.
   if (key === 'address' && !parseAddressRange(value)) return value;
   if (key === 'ip' && secrets.givesAway(holder as Flow['from'])) return HIDDEN;
-  return secrets.mask(value);
+  if (key !== 'fix' || !isRecord(holder) || typeof holder.address !== 'string') return secrets.mask(value);
+  // The address must stay, for the command in a fix to work as pasted.
+  return value
+    .split(holder.address)
+    .map((piece) => secrets.mask(piece))
+    .join(holder.address);
 }
 
 /** An id with a secret in it must still differ from every other, so it gains a few digits of its hash. */

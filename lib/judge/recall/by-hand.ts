@@ -1,9 +1,10 @@
 import type { Target } from '../../config/schema.ts';
 import type { Change, Difference } from '../../difference/types.ts';
-import type { LiveObject } from '../../estate/form.ts';
+import { foreignScopeTest } from '../../drift/foreign-tags.ts';
+import type { LiveObject, Value } from '../../estate/form.ts';
 import { isDerived } from '../../estate/object-type.ts';
 import { matchesGlob } from '../../glob.ts';
-import { canonical, isRecord } from '../../json.ts';
+import { canonical } from '../../json.ts';
 import type { JudgeContext } from '../context.ts';
 import { declarers } from '../ownership.ts';
 import type { RecordEntry } from './estate-record.ts';
@@ -13,7 +14,8 @@ export function byHandIn(
   context: JudgeContext,
   { managedElsewhere: { creators = [], tagScopes = [] } = {} }: Target,
 ): (difference: Difference, earlier: RecordEntry | undefined) => boolean {
-  const { comparison, hasAllStates } = context;
+  const { comparison, estate, hasAllStates } = context;
+  const isForeign = foreignScopeTest(tagScopes);
   const declarerOf = declarers(context);
 
   const isByItsOwnSystem = ({ isManagedElsewhere, createdBy, changedBy }: LiveObject): boolean =>
@@ -31,8 +33,9 @@ export function byHandIn(
   };
 
   const isEdit = ({ field, expected, actual }: Change, { type }: Difference): boolean => {
-    const ownTags = (value: unknown): string =>
-      canonical([value].flat().filter((tag) => !isRecord(tag) || !tagScopes.includes(`${tag.scope}`)));
+    const scopeOf = type.fields[field ?? '']?.tagScope;
+    const ownTags = (value: Value): string =>
+      canonical(scopeOf && Array.isArray(value) ? value.filter((tag) => !isForeign(scopeOf(tag, estate))) : value);
     return !field || (!isDerived(type, field) && ownTags(expected) !== ownTags(actual));
   };
 

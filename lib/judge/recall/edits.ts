@@ -58,7 +58,7 @@ export function recallEdits(
     const [known, entry] = [heldBefore.get(refId(object)), entries.get(refId(object))];
     const own: OwnFinding = known?.own ??
       entry?.stray ?? { id: findingId(target, 'unmanaged', undefined, refId(object)) };
-    const isOpen = letsMoreThrough(effect) && (!!known || !shownByDrift(difference, effect, entry));
+    const isOpen = letsMoreThrough(effect) && (!!known || !shownByDrift(difference, effect));
     // A hand-made deny may be someone's incident response, so even its harmless loss is said, once.
     const isLostDeny =
       !difference.after &&
@@ -90,20 +90,19 @@ function withWhatItNamed(difference: Difference, deleted: ReadonlyMap<string, re
 }
 
 /** Drift and a new hand-made rule have findings of their own, which will do if they show as much as the change opened. */
-function openedByDrift(
-  drifts: readonly DriftDraft[],
-): (difference: Difference, effect: TrafficEffect, entry: RecordEntry | undefined) => boolean {
+function openedByDrift(drifts: readonly DriftDraft[]): (difference: Difference, effect: TrafficEffect) => boolean {
   const shown = new Map<string, TrafficEffect>();
-  const managed = new Set<string>();
-  for (const { drift, effect } of drifts) {
-    for (const { ref } of effect && letsMoreThrough(effect) ? drift.undo : []) {
-      shown.set(refId(ref), effect as TrafficEffect);
-      if (drift.expected || ref.key !== drift.live?.key) managed.add(refId(ref));
+  const showsEdits = new Set<string>();
+  for (const { drift, effect, standsFor } of drifts) {
+    if (!effect || !letsMoreThrough(effect)) continue;
+    for (const ref of [...drift.undo.map((edit) => edit.ref), ...(standsFor ?? [])]) {
+      shown.set(refId(ref), effect);
+      if (drift.expected || standsFor) showsEdits.add(refId(ref));
     }
   }
-  return (difference, effect, entry) => {
+  return (difference, effect) => {
     const own = shown.get(idOf(difference));
-    const isAnswerable = !difference.before || managed.has(idOf(difference)) || (!!entry?.owner && !difference.after);
+    const isAnswerable = !difference.before || showsEdits.has(idOf(difference));
     return isAnswerable && !!own && (own.opensFromOutside || !effect.opensFromOutside);
   };
 }

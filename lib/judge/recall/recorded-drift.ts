@@ -67,7 +67,9 @@ export function recallDrifts(
     const marks = isFollowed && !isParentMissing ? remembered.marks.filter(isHidden) : [];
     const open = isParentMissing ? undefined : stillOpen(remembered, shown, context);
     if (marks.length === 0 && !open) {
-      if (shown.length > 0 && didOpen && !isInState) result.replaced.push(finding.id);
+      // Its resource was moved to another address, or it was a stray rule whose policy has left state.
+      const goesOn = shown.some((drift) => remembered.marks.some((mark) => shows(drift, mark)));
+      if (goesOn && didOpen && !isInState) result.replaced.push(finding.id);
       continue;
     }
 
