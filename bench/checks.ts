@@ -10,7 +10,7 @@ import { generate as generateNsxt } from './estates/nsx-t.ts';
 import { generate as generateNsxv } from './estates/nsx-v.ts';
 import { generate as generateVcd } from './estates/vcd.ts';
 import { startVcsim, vsphereState } from './estates/vsphere.ts';
-import { forwardingTo, remembering, serveManager } from './manager.ts';
+import { forwardingTo, remembering, replaying, serveManager } from './manager.ts';
 import { measureNode, medianUsages, timed, type Usage } from './measure.ts';
 
 export interface Figures extends Usage {
@@ -88,10 +88,10 @@ export async function vsphere(vms: number): Promise<Figures> {
   const measure = async () => {
     const estate = {
       states: [await vsphereState(vcsim)],
-      simulator: forwardingTo(vcsim.url),
+      simulator: replaying(forwardingTo(vcsim.url)),
       credentials: vcsim.credentials,
     };
-    return measureServed('vsphere', estate, vms, false);
+    return measureServed('vsphere', estate, vms, true);
   };
   return measure().finally(vcsim.close);
 }
@@ -111,7 +111,10 @@ export async function kubernetes(size: number, withPlan: boolean): Promise<Figur
     await measureCheck(folder, { ...target, url: relay.url }, environment, size).finally(relay.close);
     const { requests, bytes } = relay.takeTraffic();
     const check = () => measureCheck(folder, target, environment, size);
-    const [usage, planned] = await medianUsages(runsFor(size), withPlan ? [check, () => measurePlan(plan)] : [check]);
-    return { ...usage, requests: requests.length, bytes, plan: planned };
+    // A plan of a large estate takes minutes, so it runs once.
+    const takesTurns = withPlan && size <= 5000;
+    const [usage, planned] = await medianUsages(runsFor(size), takesTurns ? [check, () => measurePlan(plan)] : [check]);
+    const once = withPlan && !takesTurns ? await measurePlan(plan) : undefined;
+    return { ...usage, requests: requests.length, bytes, plan: planned ?? once };
   }).finally(cluster.stop);
 }

@@ -16,9 +16,9 @@ async function fetchAndParse({ method, path, headers, body }) {
   if (reply.startsWith('{')) parsed.push(JSON.parse(reply));
   if (!reply.startsWith('<')) return;
   xmlParser ??= import('fast-xml-parser').then(
-    ({ XMLParser }) => new XMLParser({ ignoreAttributes: false, parseTagValue: false }),
+    ({ XMLParser }) => new XMLParser({ ignoreAttributes: false, parseTagValue: false, jPath: false }),
   );
-  parsed.push((await xmlParser).parse(reply));
+  (await xmlParser).parse(reply);
 }
 
 // The first request proves the login, so it goes alone.

@@ -36,6 +36,19 @@ export function remembering(simulator: Simulator): Simulator {
   };
 }
 
+/**
+ * Answers every request as it was first answered, whatever the times in it. A vCenter's page tokens work only once, so
+ * nothing else could serve the same replies again.
+ */
+export function replaying(simulator: Simulator): Simulator {
+  const replies = new Map();
+  return (request) => {
+    const key = `${request.method} ${request.url.href} ${request.body.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, '')}`;
+    if (!replies.has(key)) replies.set(key, simulator(request));
+    return replies.get(key);
+  };
+}
+
 /** Passes each request on to a real server on loopback. */
 export function forwardingTo(baseURL: string, httpsAgent = undefined): Simulator {
   const client = axios.create({ baseURL, httpsAgent, proxy: false, responseType: 'text', validateStatus: null });

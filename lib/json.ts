@@ -26,14 +26,28 @@ export function asList(value: unknown): unknown[] {
   return isUnset(value) ? [] : [value];
 }
 
+/** Field tables ask for the same few paths of every object. The limit is for paths that come from data. */
+const splitPaths = new Map<string, string[]>();
+const MOST_SPLIT_PATHS = 5000;
+
 /** The value at a dotted path, or `undefined`. A `*` step maps the rest of the path over a list. */
 export function pick(value: unknown, path: string): unknown {
-  const dot = path.indexOf('.');
-  const step = dot < 0 ? path : path.slice(0, dot);
-  const rest = path.slice(dot + 1);
-  if (step === '*') return value === undefined ? undefined : asList(value).flatMap((item) => pick(item, rest) ?? []);
-  const child = isRecord(value) || Array.isArray(value) ? (value as Record<string, unknown>)[step] : undefined;
-  return dot < 0 ? child : pick(child, rest);
+  let steps = splitPaths.get(path);
+  if (!steps) {
+    steps = path.split('.');
+    if (splitPaths.size < MOST_SPLIT_PATHS) splitPaths.set(path, steps);
+  }
+  return follow(value, steps, 0);
+}
+
+function follow(start: unknown, steps: readonly string[], first: number): unknown {
+  let value = start;
+  for (let index = first; index < steps.length && value !== undefined; index++) {
+    const step = steps[index] as string;
+    if (step === '*') return asList(value).flatMap((item) => follow(item, steps, index + 1) ?? []);
+    value = typeof value === 'object' ? (value as Record<string, unknown> | null)?.[step] : undefined;
+  }
+  return value;
 }
 
 /** The text at a dotted path, without the white space that XML may put around it. Empty where there is none. */

@@ -17,6 +17,12 @@ describe('XML replies', () => {
     });
   });
 
+  it('lose the elements that are unwanted, and nothing beside them', () => {
+    const text = '\n<list>\r\n<a>😀</a><x n=">"><x/><a>1</a></x><x/><a>2<![CDATA[<x>]]></a><b t="x">3</b></list>';
+    const kept = xmlOf(reply(text), 'list', z.any(), (name, { t }) => name === 'x' || t === 'x');
+    expect([kept.a, kept.b, kept.x]).toEqual([['😀', '2<x>'], undefined, undefined]);
+  });
+
   it('may hold any number of entities', () => {
     const { a } = xmlOf(reply(`<list>${'<a>&amp;&#233;</a>'.repeat(20_000)}</list>`), 'list', z.any());
     expect([a.length, a.at(-1)]).toEqual([20_000, '&é']);

@@ -7,6 +7,7 @@ import { shaped } from '../../../http/replies.ts';
 import type { Headers, HttpReply, Sender } from '../../../http/types.ts';
 import { xmlOf } from '../../../http/xml.ts';
 import { isRecord } from '../../../json.ts';
+import { isUnread } from './unread-elements.ts';
 
 /** Every SOAP call is a POST, so this list is what keeps the client read-only. */
 export type Method =
@@ -117,7 +118,7 @@ export async function soapCall<T>(
 }
 
 function bodyOf(reply: HttpReply): unknown {
-  return child(xmlOf(reply, 'Envelope', z.unknown()), 'Body');
+  return child(xmlOf(reply, 'Envelope', z.unknown(), isUnread), 'Body');
 }
 
 function faultIn(reply: HttpReply, method: Method): Fault | undefined {
