@@ -1,9 +1,9 @@
+import { claimById, requiredText, withoutFields } from '../../contract/claims.ts';
 import type { Claim, ClaimContext, ResourceType } from '../../drift/types.ts';
-import { DriftwallError } from '../../errors.ts';
-import { asList } from '../../estate/codecs.ts';
 import type { Estate } from '../../estate/estate.ts';
-import type { Form, LiveObject, ObjectRef } from '../../estate/form.ts';
-import { type Attributes, expectedForm, type ObjectType } from '../../estate/object-type.ts';
+import type { LiveObject, ObjectRef } from '../../estate/form.ts';
+import type { Attributes, ObjectType } from '../../estate/object-type.ts';
+import { asList } from '../../json.ts';
 import { instancesWith } from '../../state/lookup.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { type Reference, textOf } from './api/soap.ts';
@@ -21,30 +21,25 @@ export function entityIn(type: string, attribute = 'id'): (attributes: Attribute
   return (attributes) => (attributes[attribute] ? { type, id: textOf(attributes[attribute]) } : undefined);
 }
 
-export function idOf(attributes: Attributes): string {
-  const id = textOf(attributes.id);
-  if (!id) throw new DriftwallError('it has no id. Import the resource again.');
-  return id;
-}
-
-/** What state expects of the object with this key, less what vCenter did not report. */
-export function claimOn(type: ObjectType, key: string, attributes: Attributes, context: ClaimContext): Claim {
+/** What state expects of the object with this key, by default its `id`, less what vCenter did not report. */
+export function claimOn(
+  type: ObjectType,
+  attributes: Attributes,
+  context: ClaimContext,
+  key = requiredText(attributes, 'id'),
+): Claim {
   const live = context.estate.get(type, key);
-  const form = without(expectedForm(type, attributes), asList(live?.form.unreported));
-  const hasStayed = live && isRecordedParent(live, form.folder, context);
+  const claim = claimById(type, attributes, key);
+  const unreported = Object.keys(claim.form).filter(
+    (name) => live?.form[name] === null && type.fields[name]?.default === null,
+  );
+  const hasStayed = live && isRecordedParent(live, claim.form.folder, context);
   const datacenter = textOf(attributes.datacenter_id);
   return {
-    type,
-    key,
-    name: decodeName(textOf(attributes.name)) || key,
-    form: hasStayed ? without(form, ['folder']) : form,
+    ...withoutFields(claim, ...asList(live?.form.unreported), ...unreported, ...(hasStayed ? ['folder'] : [])),
+    name: decodeName(claim.name),
     parent: datacenter ? { type: 'datacenter', key: datacenter } : undefined,
   };
-}
-
-export function without(form: Partial<Form>, fields: readonly unknown[]): Partial<Form> {
-  if (fields.length === 0) return form;
-  return Object.fromEntries(Object.entries(form).filter(([name]) => !fields.includes(name)));
 }
 
 /** Looks up a managed resource by one attribute. */

@@ -1,8 +1,8 @@
 import { DriftwallError } from '../../errors.ts';
 import type { Form, LiveObject } from '../../estate/form.ts';
-import { type Attributes, type ObjectType, pick } from '../../estate/object-type.ts';
+import type { Attributes, ObjectType } from '../../estate/object-type.ts';
 import type { Identity, Snapshot } from '../../estate/snapshot.ts';
-import { isRecord } from '../../json.ts';
+import { isRecord, pick } from '../../json.ts';
 import type { ManagedObject } from './api/collector.ts';
 import { textOf } from './api/soap.ts';
 import { decodeName, pairsOf } from './fields.ts';
@@ -26,10 +26,10 @@ export interface EntityKind {
   types: readonly string[];
   /** The property paths that it needs, beyond those of every entity. */
   properties: readonly string[];
+  /** Further paths, read only when a state manages a resource of this type. */
+  propertiesFor?: Readonly<Record<string, readonly string[]>>;
   /** Its own object type, then the others that are in doubt when one such entity cannot be read. */
   objects: readonly ObjectType[];
-  /** Drops, as each page arrives, the bulky parts that nothing reads. */
-  prune?(properties: Attributes): void;
   /** A throw makes this entity unread. */
   add?(entity: ManagedObject, reading: Reading): void;
 }

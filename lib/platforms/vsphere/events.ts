@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { DriftwallError } from '../../errors.ts';
-import { asList } from '../../estate/codecs.ts';
 import { type ChangedBy, refId } from '../../estate/form.ts';
-import { pick } from '../../estate/object-type.ts';
 import type { Snapshot } from '../../estate/snapshot.ts';
+import { asList, pick } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import type { VimSession } from './api/session.ts';
 import { referenceElement, textOf, typeOf } from './api/soap.ts';
@@ -19,7 +18,9 @@ interface Subject {
   type: string;
   /** Where such an event holds the object's id. */
   id: string;
-  /** Without the suffix `Event`. Migrations are left out: DRS moving a VM changes nothing that is compared. */
+  /** Without the suffix `Event`. */
+  creations?: string[];
+  /** Migrations are left out: DRS moving a VM changes nothing that is compared. */
   changes: string[];
   removal?: string;
 }
@@ -28,47 +29,45 @@ const VMS: Subject[] = [
   {
     type: 'virtual-machine',
     id: 'vm.vm',
-    changes: [
-      'VmCreated',
-      'VmCloned',
-      'VmDeployed',
-      'VmRegistered',
-      'VmReconfigured',
-      'VmRenamed',
-      'VmResourcePoolMoved',
-    ],
+    creations: ['VmCreated', 'VmCloned', 'VmDeployed', 'VmRegistered'],
+    changes: ['VmReconfigured', 'VmRenamed', 'VmResourcePoolMoved'],
     removal: 'VmRemoved',
   },
 ];
 
 const OTHERS: Subject[] = [
-  { type: 'datacenter', id: 'datacenter.datacenter', changes: ['DatacenterCreated', 'DatacenterRenamed'] },
+  { type: 'datacenter', id: 'datacenter.datacenter', creations: ['DatacenterCreated'], changes: ['DatacenterRenamed'] },
   {
     type: 'cluster',
     id: 'computeResource.computeResource',
-    changes: ['ClusterCreated', 'ClusterReconfigured', 'DrsEnabled', 'DrsDisabled', 'DasEnabled', 'DasDisabled'],
+    creations: ['ClusterCreated'],
+    changes: ['ClusterReconfigured', 'DrsEnabled', 'DrsDisabled', 'DasEnabled', 'DasDisabled'],
     removal: 'ClusterDestroyed',
   },
+  { type: 'host', id: 'host.host', creations: ['HostAdded'], changes: [], removal: 'HostRemoved' },
   {
     type: 'resource-pool',
     id: 'resourcePool.resourcePool',
-    changes: ['ResourcePoolCreated', 'ResourcePoolReconfigured', 'ResourcePoolMoved'],
+    creations: ['ResourcePoolCreated'],
+    changes: ['ResourcePoolReconfigured', 'ResourcePoolMoved'],
     removal: 'ResourcePoolDestroyed',
   },
   {
     type: 'distributed-switch',
     id: 'dvs.dvs',
-    changes: ['DvsCreated', 'DvsReconfigured', 'DvsRenamed', 'DvsUpgraded'],
+    creations: ['DvsCreated'],
+    changes: ['DvsReconfigured', 'DvsRenamed', 'DvsUpgraded'],
     removal: 'DvsDestroyed',
   },
   {
     type: 'distributed-port-group',
     id: 'net.network',
-    changes: ['DVPortgroupCreated', 'DVPortgroupReconfigured', 'DVPortgroupRenamed'],
+    creations: ['DVPortgroupCreated'],
+    changes: ['DVPortgroupReconfigured', 'DVPortgroupRenamed'],
     removal: 'DVPortgroupDestroyed',
   },
   { type: 'datastore', id: 'datastore.datastore', changes: ['DatastoreRenamed'], removal: 'DatastoreDestroyed' },
-  { type: 'role', id: 'role.roleId', changes: ['RoleAdded', 'RoleUpdated'], removal: 'RoleRemoved' },
+  { type: 'role', id: 'role.roleId', creations: ['RoleAdded'], changes: ['RoleUpdated'], removal: 'RoleRemoved' },
   {
     type: 'permissions',
     id: 'entity.entity',
@@ -89,6 +88,8 @@ export interface LastChange {
   type: string;
   id: string;
   by: ChangedBy;
+  /** Who made it, if that is among the events. */
+  createdBy?: string;
   isRemoval: boolean;
   /** A switch is keyed by a UUID that events lack, so a deleted one is known by its name. */
   switchName: string;
@@ -107,7 +108,7 @@ export async function readLastChanges(session: VimSession, now: Date, snapshot: 
 async function lastChangesOf(subjects: Subject[], session: VimSession, now: Date): Promise<LastChange[]> {
   const byEvent = new Map(
     subjects.flatMap((subject) =>
-      subject.changes.concat(subject.removal ?? []).map((name) => [`${name}Event`, subject]),
+      subject.changes.concat(subject.creations ?? [], subject.removal ?? []).map((name) => [`${name}Event`, subject]),
     ),
   );
   const last = new Map<string, LastChange>();
@@ -116,10 +117,13 @@ async function lastChangesOf(subjects: Subject[], session: VimSession, now: Date
     // What vCenter does by itself has no user.
     if (!subject || !event.userName) continue;
     const id = textOf(pick(event, subject.id));
-    last.set(refId({ type: subject.type, key: id }), {
+    const key = refId({ type: subject.type, key: id });
+    const isCreation = subject.creations?.includes(typeOf(event).replace(/Event$/, ''));
+    last.set(key, {
       type: subject.type,
       id,
       by: { user: event.userName, at: new Date(event.createdTime).toISOString() },
+      createdBy: isCreation ? event.userName : last.get(key)?.createdBy,
       isRemoval: typeOf(event) === `${subject.removal}Event`,
       switchName: textOf(pick(event, 'dvs.name')),
     });
@@ -154,7 +158,7 @@ async function queryEvents(eventTypeId: string[], session: VimSession, now: Date
   );
 }
 
-/** Gives each object its last writer, and each deleted object its remover. A VM's devices take the VM's. */
+/** Gives each object its maker and last writer, and each deleted object its remover. A VM's devices take the VM's. */
 export function attribute(
   changes: readonly LastChange[],
   snapshot: Snapshot,
@@ -162,15 +166,18 @@ export function attribute(
 ): void {
   const switches = instances.filter(({ type }) => type === 'vsphere_distributed_virtual_switch');
   const uuids = new Map(switches.map(({ attributes }) => [attributes.name, textOf(attributes.id)]));
-  const writers = new Map<string, ChangedBy>();
-  for (const { type, id, by, isRemoval, switchName } of changes) {
-    writers.set(refId({ type, key: id }), by);
+  const writers = new Map<string, LastChange>();
+  for (const change of changes) {
+    const { type, id, by, isRemoval, switchName } = change;
+    writers.set(refId({ type, key: id }), change);
     const key = type === 'distributed-switch' ? uuids.get(switchName) : id;
     if (isRemoval && key) snapshot.removedBy.set(refId({ type, key }), by);
   }
   for (const object of snapshot.objects) {
     const { type, id, parent } = object;
     const isDevice = parent?.type === 'virtual-machine' && type !== 'permissions';
-    object.changedBy = writers.get(refId(isDevice ? parent : { type, key: id }));
+    const last = writers.get(refId(isDevice ? parent : { type, key: id }));
+    object.changedBy = last?.by;
+    if (!isDevice) object.createdBy = last?.createdBy;
   }
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { asList, type Codec, flag, isUnset, mapOf, number, scalar, text, textSet } from '../../estate/codecs.ts';
+import { type Codec, flag, mapOf, number, scalar, text, textSet } from '../../estate/codecs.ts';
 import type { Estate } from '../../estate/estate.ts';
 import type { Value } from '../../estate/form.ts';
-import { type Attributes, type Field, type FieldTable, pick } from '../../estate/object-type.ts';
+import type { Attributes, Field, FieldTable, Source } from '../../estate/object-type.ts';
 import type { Severity } from '../../findings/severity.ts';
+import { asList, isUnset, pick } from '../../json.ts';
 import { textOf } from './api/soap.ts';
 
 /** vCenter stores `%`, `/` and `\` in a name as escapes. */
@@ -46,6 +47,16 @@ export function highWhenOff(_: Value, actual: Value): Severity {
   return actual === false ? 'high' : 'medium';
 }
 
+export function highWhenGained(expected: Value, actual: Value): Severity {
+  const before = new Set(asList(expected));
+  return asList(actual).some((item) => !before.has(item)) ? 'high' : 'medium';
+}
+
+/** A setting that not every vCenter or provider has. It is `null`, and not compared, where either side lacks it. */
+export function ifReported<V extends Value>(codec: Codec<V>, api: Source): Field<V | null> {
+  return { as: codec.nullable(), api, default: null, compare: 'if-set', addedLater: true };
+}
+
 /** The attributes that vCenter did not report for this object. They are not compared. */
 export const unreported = { as: textSet, compare: 'never' } as const satisfies Field;
 
@@ -79,6 +90,20 @@ export function allocationFields(resource: 'cpu' | 'memory', sharesAttribute: st
       as: number,
       api: `${api}.shares.shares`,
       state: onlyIf((state) => state[`${resource}_share_level`] === 'custom', sharesAttribute),
+    },
+  };
+}
+
+/** A device's shares. At any level but `custom`, vCenter works the count out. */
+export function shareFields(prefix: string, api: string): FieldTable {
+  const [level, count] = [`${prefix}_share_level`, `${prefix}_share_count`];
+  return {
+    [level]: { as: text, api: `${api}.level`, default: 'normal', addedLater: true },
+    [count]: {
+      as: number,
+      api: (raw) => (pick(raw, `${api}.level`) === 'custom' ? pick(raw, `${api}.shares`) : undefined),
+      state: onlyIf((state) => state[level] === 'custom', count),
+      addedLater: true,
     },
   };
 }

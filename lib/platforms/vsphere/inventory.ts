@@ -1,5 +1,5 @@
 import { groupBy } from '../../collections.ts';
-import { pick } from '../../estate/object-type.ts';
+import { pick } from '../../json.ts';
 import type { ManagedObject } from './api/collector.ts';
 import { type Reference, textOf } from './api/soap.ts';
 

@@ -1,7 +1,7 @@
 import type { Check, CheckContext, Violation } from '../../contract/check.ts';
-import { asList } from '../../estate/codecs.ts';
 import type { LiveObject } from '../../estate/form.ts';
 import { nounOf, type ObjectType } from '../../estate/object-type.ts';
+import { asList } from '../../json.ts';
 import { capitalize } from '../../text.ts';
 import { distributedPortGroup } from './types/distributed-port-group.ts';
 import { distributedSwitch } from './types/distributed-switch.ts';

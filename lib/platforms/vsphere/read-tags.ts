@@ -1,9 +1,9 @@
 import type { ReadContext } from '../../contract/platform.ts';
 import { describeError } from '../../errors.ts';
-import { asList } from '../../estate/codecs.ts';
 import type { ObjectType } from '../../estate/object-type.ts';
 import type { Scope, Snapshot } from '../../estate/snapshot.ts';
 import { hasStatus } from '../../http/failure.ts';
+import { asList } from '../../json.ts';
 import type { Account } from './api/session.ts';
 import { type Reference, textOf } from './api/soap.ts';
 import { TaggingClient } from './api/tagging.ts';

@@ -12,6 +12,7 @@ import { entityIn } from './claims.ts';
 import { attribute, readLastChanges } from './events.ts';
 import { readInventory } from './read-inventory.ts';
 import { readTags } from './read-tags.ts';
+import { isKeptDisconnected } from './types/host.ts';
 import { kindOf, RESOURCE_TYPES } from './types/index.ts';
 import { readRoles } from './types/role.ts';
 
@@ -36,14 +37,17 @@ export async function read(context: ReadContext): Promise<void> {
 
 async function readAll(session: VimSession, account: Account, context: ReadContext): Promise<void> {
   const { snapshot, instances, now } = context;
-  const managed = instances.filter(({ mode }) => mode === 'managed');
+  const managedTypes = new Set(instances.flatMap(({ mode, type }) => (mode === 'managed' ? type : [])));
+  const isManaged = (type: string): boolean => managedTypes.has(type);
+  const managed = instances.filter(
+    ({ mode, type, attributes }) => mode === 'managed' && !isKeptDisconnected(type, attributes),
+  );
   const named = managed.flatMap(entitiesNamedBy);
-  const inventoryRead = await readInventory(session, named);
+  const inventoryRead = await readInventory(session, named, isManaged);
   const { inventory } = inventoryRead;
   await session.requireLogin();
 
-  const managedTypes = new Set(managed.map(({ type }) => type));
-  const reading = { inventory, snapshot, isManaged: (type: string): boolean => managedTypes.has(type) };
+  const reading = { inventory, snapshot, isManaged };
   // A host on its own has neither tags nor a history of events.
   const isVcenter = session.service.about.apiType === 'VirtualCenter';
   const taggable = [...inventory.entities.values()].filter(

@@ -523,8 +523,8 @@ describe('deletions', () => {
   });
 
   it.each([
-    // State does not say which datacenter a host or datastore is in, so four resources cannot point to it.
-    ['datacenter.east', 13, (e) => e.remove('datacenter-2')],
+    // State does not say which datacenter a datastore is in, so two resources cannot point to it.
+    ['datacenter.east', 20, (e) => e.remove('datacenter-2')],
     ['tag.web', 2, (e) => e.tags.pop()],
     ['host_virtual_switch.storage', 1, (e) => hostNetwork(e).vswitch.pop() && hostNetwork(e).portgroup.pop()],
   ])('points what went with %s at it', async (address, followers, change) => {

@@ -106,15 +106,38 @@ export function hostPortGroup(name, vswitchName, vlanId = 0) {
   return { computedPolicy: hostPolicy(), spec: { name, vlanId, vswitchName, policy: { security: {} } } };
 }
 
+export function vmk(device, portgroup) {
+  const ip = { dhcp: false, ipAddress: '10.30.0.11', subnetMask: '255.255.255.0' };
+  return {
+    device,
+    portgroup,
+    spec: { ip, mac: '00:50:56:6a:00:01', mtu: 1500, netStackInstanceKey: 'defaultTcpipStack' },
+  };
+}
+
+export function selection(nicType, ...devices) {
+  return { nicType, selectedVnic: devices.map((device) => `${nicType}.key-vim.host.VirtualNic-${device}`) };
+}
+
 function host($id, name, network) {
   return {
     $type: 'HostSystem',
     $id,
     name,
     parent: ref('ClusterComputeResource', 'domain-c10'),
-    runtime: { connectionState: 'connected', powerState: 'poweredOn' },
+    runtime: { connectionState: 'connected', powerState: 'poweredOn', inMaintenanceMode: false },
     config: {
+      lockdownMode: 'lockdownNormal',
+      service: {
+        service: [
+          { key: 'TSM-SSH', running: false, policy: 'off' },
+          { key: 'ntpd', running: true, policy: 'on' },
+        ],
+      },
+      dateTimeInfo: { ntpConfig: { server: ['ntp2.example.com', 'ntp1.example.com'] } },
+      virtualNicManagerInfo: { netConfig: [selection('management', 'vmk0'), selection('vmotion', 'vmk1')] },
       network: {
+        vnic: [vmk('vmk0', 'Management Network'), ...(network?.vnic ?? [])],
         vswitch: [hostSwitch('vSwitch0'), ...(network?.vswitch ?? [])],
         portgroup: [
           hostPortGroup('VM Network', 'vSwitch0'),
@@ -240,7 +263,19 @@ function cluster() {
       rule: [
         rule('ClusterAffinityRuleSpec', 1, 'together'),
         rule('ClusterAntiAffinityRuleSpec', 2, 'apart'),
-        { $type: 'ClusterVmHostRuleInfo', key: 3, name: 'pinned' },
+        {
+          $type: 'ClusterVmHostRuleInfo',
+          key: 3,
+          enabled: true,
+          name: 'pinned',
+          mandatory: true,
+          vmGroupName: 'licensed',
+          affineHostGroupName: 'rack-a',
+        },
+      ],
+      group: [
+        { $type: 'ClusterVmGroup', name: 'licensed', vm: [ref('VirtualMachine', 'vm-52')] },
+        { $type: 'ClusterHostGroup', name: 'rack-a', host: [ref('HostSystem', 'host-13')] },
       ],
     },
   };
@@ -291,6 +326,7 @@ export function cleanEstate() {
     pool('resgroup-12', 'apps'),
     host('host-13', 'esx-a', {
       vswitch: [hostSwitch('vSwitch1')],
+      vnic: [vmk('vmk1', 'storage')],
       portgroup: [hostPortGroup('storage', 'vSwitch1', 30)],
     }),
     host('host-14', 'esx-b'),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { nic } from './estate.ts';
+import { nic, vm } from './estate.ts';
 import { fault, methodOf, ref } from './simulator.ts';
 import { checkAfter, messages } from './support.ts';
 
@@ -119,4 +119,17 @@ describe('changedBy', () => {
     expect(report).toMatchObject({ status: 'findings', problems: [], drift: [{ kind: 'changed' }] });
     expect(messages(report.warnings)).toContain('events');
   });
+});
+
+it('knows who made a VM that someone else changed since, so that another system can own it', async () => {
+  const made = { vm: { name: 'runner', vm: ref('VirtualMachine', 'vm-99') } };
+  const events = [event('VmCloned', 'CORP\\ci', 60, made), event('VmReconfigured', 'CORP\\bob', 30, made)];
+  const driftWith = async (creator) =>
+    (
+      await checkWith(events, (e) => e.objects.push(vm(99, 'runner')), {
+        target: { managedElsewhere: { creators: [creator] } },
+      })
+    ).drift;
+  expect(await driftWith('*bob')).toMatchObject([{ kind: 'unmanaged' }]);
+  expect(await driftWith('*ci')).toEqual([]);
 });

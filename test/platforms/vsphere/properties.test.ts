@@ -47,13 +47,18 @@ it('finds no drift whatever the order of sets, the page size, or whether state h
 const NOT_COMPARED = {
   compute_cluster: /^resource_pool_id$|percentage_cpu$|slot_policy/,
   distributed_port_group: /^number_of_ports$/,
+  compute_cluster_host_group: /^name$/,
+  compute_cluster_vm_group: /^name$/,
+  vnic: /^host$/,
   resource_pool: /^cpu_shares$/,
   virtual_machine: /^(uuid|host_system_id|cpu_share_count)$/,
   vmfs_datastore: /^(free_space|folder)$/,
 };
 const IDENTITY = /^(id|host_system_id|compute_cluster_id|entity_id|entity_type)$/;
 
-it.each(Object.keys(cleanResources()))('reports a change to each plain attribute of %s', async (address) => {
+const MANAGED = Object.keys(cleanResources()).filter((address) => !address.startsWith('data.'));
+
+it.each(MANAGED)('reports a change to each plain attribute of %s', async (address) => {
   const isCompared = ([name, value]) =>
     typeof value !== 'object' && !IDENTITY.test(name) && !NOT_COMPARED[address.split('.')[0]]?.test(name);
   const other = (value) => ({ boolean: !value, number: value + 7, string: `${value}x` })[typeof value];

@@ -20,7 +20,7 @@ function addVms(estate, resources, count) {
 describe('the read', () => {
   it('makes one view, follows every page from the token "0", and logs out of both services', async () => {
     const report = await checkAfter();
-    expect(report).toMatchObject({ status: 'clean', targets: [{ checked: 22 }] });
+    expect(report).toMatchObject({ status: 'clean', targets: [{ checked: 27 }] });
     expect(calls(report, 'CreateContainerView')).toBe(1);
     expect(report.requests.find(isContinue).body).toContain('<token>0</token>');
     expect(report.vcenter.openSessions()).toBe(0);
@@ -41,7 +41,7 @@ describe('the read', () => {
     expect(many.requests.length).toBe(few.requests.length + 9);
     expect(lines(many.drift)).toEqual([RESIZED]);
     expect(many.problems).toMatchObject([{ message: expect.stringMatching(/bulk-1500 \(vm-1500\).*num_cpus/) }]);
-    expect(many.targets[0].checked).toBe(2021);
+    expect(many.targets[0].checked).toBe(2026);
   });
 
   it('confirms hundreds of deletions in a bounded number of requests', async () => {
@@ -202,7 +202,7 @@ describe('a VM or host that vCenter has lost touch with', () => {
     ['a host whose VMs are all on distributed switches', /esx-b.*disconnected/, (e) => addOrphan(e) && disconnect(e)],
   ])('is a warning when nothing rests on it: %s', async (_, message, change) => {
     const report = await checkAfter(change);
-    expect(report).toMatchObject({ status: 'clean', findings: [], targets: [{ checked: 22 }] });
+    expect(report).toMatchObject({ status: 'clean', findings: [], targets: [{ checked: 27 }] });
     expect(messages(report.warnings)).toMatch(message);
   });
 

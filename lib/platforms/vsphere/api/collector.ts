@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
-import { asList } from '../../../estate/codecs.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
 import { readPages } from '../../../http/paging.ts';
-import { isRecord } from '../../../json.ts';
+import { asList, isRecord, pick } from '../../../json.ts';
 import type { VimSession } from './session.ts';
 import { Fault, type Reference, referenceElement, referenceSchema, textOf, typeOf } from './soap.ts';
 

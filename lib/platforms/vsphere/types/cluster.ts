@@ -1,58 +1,21 @@
+import { withoutFields } from '../../../contract/claims.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, text, textSet } from '../../../estate/codecs.ts';
-import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
-import { typeOf } from '../api/soap.ts';
+import { pick } from '../../../json.ts';
 import { assessEntity, DATACENTER_TRAP } from '../assess.ts';
-import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType, without } from '../claims.ts';
+import { claimOn, entityIn, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
 import { datacenterField, entityFields, folderField, isOn, moidSet, onlyIf, pairsOf, textMap } from '../fields.ts';
+import { ADMISSION, admissionFields, admissionPolicyOf, HA } from './admission-control.ts';
 import { addAffinityRules, affinityRule } from './affinity-rule.ts';
+import { addVmHostRules, vmHostResources } from './vm-host-rule.ts';
 
 const DRS = 'configurationEx.drsConfig';
 const DPM = 'configurationEx.dpmConfigInfo';
-const HA = 'configurationEx.dasConfig';
 const PROACTIVE_HA = 'configurationEx.infraUpdateHaConfig';
 const VM_DEFAULTS = `${HA}.defaultVmSettings`;
 const MONITORING = `${VM_DEFAULTS}.vmToolsMonitoringSettings`;
 const PROTECTION = `${VM_DEFAULTS}.vmComponentProtectionSettings`;
-const ADMISSION = `${HA}.admissionControlPolicy`;
-
-const ADMISSION_POLICIES = new Map([
-  ['ClusterFailoverResourcesAdmissionControlPolicy', 'resourcePercentage'],
-  ['ClusterFailoverLevelAdmissionControlPolicy', 'slotPolicy'],
-  ['ClusterFailoverHostAdmissionControlPolicy', 'failoverHosts'],
-]);
-
-function admissionPolicyOf(raw: Attributes): string {
-  const isEnabled = isOn(pick(raw, `${HA}.admissionControlEnabled`));
-  return (isEnabled && ADMISSION_POLICIES.get(typeOf(pick(raw, ADMISSION)))) || 'disabled';
-}
-
-type Condition = (state: Attributes) => boolean;
-const isAdmitting: Condition = (state) => state.ha_admission_control_policy !== 'disabled';
-const byPercentage: Condition = (state) => state.ha_admission_control_policy === 'resourcePercentage';
-const byHosts: Condition = (state) => state.ha_admission_control_policy === 'failoverHosts';
-const byOwnPercentages: Condition = (state) =>
-  byPercentage(state) && !isOn(state.ha_admission_control_resource_percentage_auto_compute);
-const byOwnSlots: Condition = (state) =>
-  state.ha_admission_control_policy === 'slotPolicy' && isOn(state.ha_admission_control_slot_policy_use_explicit_size);
-
-/** State also holds defaults for the policies that are not in use, and for percentages that vCenter computes. */
-function admission(suffix: string, as: Field['as'], property: string, applies: Condition): FieldTable {
-  const name = `ha_admission_control_${suffix}`;
-  return { [name]: { as, api: `${ADMISSION}.${property}`, state: onlyIf(applies, name) } };
-}
-
-const admissionFields: FieldTable = {
-  ...admission('host_failure_tolerance', number, 'failoverLevel', isAdmitting),
-  ...admission('performance_tolerance', number, 'resourceReductionToToleratePercent', isAdmitting),
-  ...admission('resource_percentage_auto_compute', flag, 'autoComputePercentages', byPercentage),
-  ...admission('resource_percentage_cpu', number, 'cpuFailoverResourcesPercent', byOwnPercentages),
-  ...admission('resource_percentage_memory', number, 'memoryFailoverResourcesPercent', byOwnPercentages),
-  ...admission('slot_policy_explicit_cpu', number, 'slotPolicy.cpu', byOwnSlots),
-  ...admission('slot_policy_explicit_memory', number, 'slotPolicy.memory', byOwnSlots),
-  ...admission('failover_host_system_ids', moidSet, 'failoverHosts', byHosts),
-};
 
 const cluster = defineAssessedType({
   name: 'cluster',
@@ -117,6 +80,7 @@ const cluster = defineAssessedType({
     },
     proactive_ha_severe_remediation: { as: text, api: `${PROACTIVE_HA}.severeRemediation`, default: 'QuarantineMode' },
     proactive_ha_provider_ids: { as: textSet, api: `${PROACTIVE_HA}.providers` },
+    evc_mode: { as: text, api: 'summary.currentEVCModeKey', addedLater: true },
     vsan_enabled: { as: flag, api: 'configurationEx.vsanConfigInfo.enabled', compare: 'if-set' },
   },
   assess: assessEntity,
@@ -126,13 +90,19 @@ export const clusterKind: EntityKind = {
   types: ['ClusterComputeResource'],
   // vCenter refuses a path into `configurationEx`, whose declared type lacks the cluster's fields.
   properties: ['host', 'resourcePool', 'configurationEx'],
-  objects: [cluster, affinityRule],
+  propertiesFor: { vsphere_compute_cluster: ['summary'] },
+  objects: [cluster, affinityRule, ...vmHostResources.map(({ object }) => object)],
   add(entity, reading) {
-    const { rule } = required(entity, 'configurationEx');
+    const configuration = required(entity, 'configurationEx');
     const unset = pick(entity.properties, `${ADMISSION}.resourceReductionToToleratePercent`) === undefined;
-    const facts = unset ? { ha_admission_control_performance_tolerance: undefined } : {};
+    const facts = {
+      ...(unset && { ha_admission_control_performance_tolerance: undefined }),
+      ...(!entity.properties.summary && { evc_mode: undefined }),
+    };
     const live = addEntity(cluster, entity, reading, { facts });
-    if (live) addAffinityRules(rule, live, reading);
+    if (!live) return;
+    addAffinityRules(configuration, live, reading);
+    addVmHostRules(configuration, live, reading);
   },
 };
 
@@ -141,11 +111,11 @@ export const clusterResource: VsphereResourceType = {
   object: cluster,
   entityOf: entityIn('ClusterComputeResource'),
   claim({ attributes }, context) {
-    const claim = claimOn(cluster, idOf(attributes), attributes, context);
+    const claim = claimOn(cluster, attributes, context);
     const policy = context.estate.get(cluster, claim.key)?.form.ha_admission_control_policy;
     // One policy swapped for another is one change, not one for each of its settings.
     const isSamePolicy = policy === attributes.ha_admission_control_policy;
-    return isSamePolicy ? claim : { ...claim, form: without(claim.form, Object.keys(admissionFields)) };
+    return isSamePolicy ? claim : withoutFields(claim, ...Object.keys(admissionFields));
   },
   creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,

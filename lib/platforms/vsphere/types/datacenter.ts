@@ -10,7 +10,7 @@ import type { ResourceInstance } from '../../../state/types.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessEntity } from '../assess.ts';
-import { claimOn, entityIn, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, entityIn, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind } from '../entity.ts';
 import { decodeName, entityFields, folderField, trimPath } from '../fields.ts';
 import { SECTIONS } from '../inventory.ts';
@@ -49,7 +49,7 @@ export const datacenterResource: VsphereResourceType = {
   claim(instance, context) {
     const { attributes } = instance;
     const key = locate(attributes, context) ?? (textOf(attributes.moid) || renamed(instance, context));
-    return claimOn(datacenter, key ?? idOf(attributes), attributes, context);
+    return claimOn(datacenter, attributes, context, key);
   },
   importId: inventoryPathOf,
 };

@@ -1,13 +1,20 @@
-import { defineAssessedType } from '../../../drift/types.ts';
-import { text, textSet } from '../../../estate/codecs.ts';
+import { withoutFields } from '../../../contract/claims.ts';
+import { type Claim, defineAssessedType } from '../../../drift/types.ts';
+import { text, textSet, upperCase } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
-import type { Form, LiveObject } from '../../../estate/form.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { LiveObject } from '../../../estate/form.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
-import { claimOn, entityIn, idOf, type VsphereResourceType, without } from '../claims.ts';
+import { claimOn, entityIn, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
-import { entityFields, folderField } from '../fields.ts';
+import { entityFields, folderField, highWhenGained, ifReported, moidSet } from '../fields.ts';
+
+/** Each host mounts it in a mode of its own. It is `readWrite` if any may write. */
+function accessModeOf(raw: Attributes): unknown {
+  return asList(pick(raw, 'host.*.mountInfo.accessMode')).sort().at(-1);
+}
 
 /** Hosts bring their datastores with them, so none is unmanaged. */
 const datastore = defineAssessedType({
@@ -21,6 +28,12 @@ const datastore = defineAssessedType({
     remote_hosts: { as: textSet },
     remote_path: { as: text },
     security_type: { as: text, api: 'info.nas.securityType', default: 'AUTH_SYS', severity: 'high' },
+    type: ifReported(upperCase, 'info.nas.type'),
+    host_system_ids: { ...ifReported(moidSet, 'host.*.key'), severity: highWhenGained },
+    access_mode: {
+      ...ifReported(text, accessModeOf),
+      severity: (_, actual) => (actual === 'readWrite' ? 'high' : 'medium'),
+    },
   },
   assess: assessPlanStopper,
 });
@@ -28,6 +41,7 @@ const datastore = defineAssessedType({
 export const datastoreKind: EntityKind = {
   types: ['Datastore'],
   properties: ['info'],
+  propertiesFor: { vsphere_nas_datastore: ['host'] },
   objects: [datastore],
   add(entity, reading) {
     const { vmfs, nas } = required(entity, 'info');
@@ -49,13 +63,15 @@ export const datastoreResource: VsphereResourceType = {
   names: ['vsphere_nas_datastore', 'vsphere_vmfs_datastore'],
   object: datastore,
   entityOf: entityIn('Datastore'),
-  claim: ({ attributes }, context) => claimOn(datastore, idOf(attributes), attributes, context),
+  claim: ({ attributes }, context) => claimOn(datastore, attributes, context),
 };
 
 /** Storage DRS moves a VM's files between the datastores of the cluster that the VM was given. */
-export function acceptStorageDrs(form: Partial<Form>, live: LiveObject, vm: Attributes, estate: Estate): Partial<Form> {
-  if (!vm.datastore_cluster_id) return form;
+export function acceptStorageDrs(claim: Claim, live: LiveObject, vm: Attributes, estate: Estate): Claim {
+  if (!vm.datastore_cluster_id) return claim;
   const current = estate.get(datastore, textOf(live.form.datastore_id))?.form;
   const isUnknown = !current || current.unreported.includes('datastore_cluster_id');
-  return isUnknown || current.datastore_cluster_id === vm.datastore_cluster_id ? without(form, ['datastore_id']) : form;
+  return isUnknown || current.datastore_cluster_id === vm.datastore_cluster_id
+    ? withoutFields(claim, 'datastore_id')
+    : claim;
 }

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { withoutFields } from '../../../contract/claims.ts';
 import type { Assessment, AssessmentContext, Claim, ClaimContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, number, text } from '../../../estate/codecs.ts';
-import { expectedForm, pick } from '../../../estate/object-type.ts';
+import { flag, number, text } from '../../../estate/codecs.ts';
+import { expectedForm } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
-import { claimOn, entityIn, idOf, instanceBy, inventoryPathOf, type VsphereResourceType, without } from '../claims.ts';
+import { claimOn, entityIn, instanceBy, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, nameOf, required } from '../entity.ts';
 import { entityFields, highWhenOn, isOn, onlyIf } from '../fields.ts';
 import { distributedSwitch } from './distributed-switch.ts';
@@ -80,12 +82,12 @@ export const distributedPortGroupResource: VsphereResourceType = {
   object: distributedPortGroup,
   entityOf: entityIn('DistributedVirtualPortgroup'),
   claim({ attributes, state }, context) {
-    const claim = claimOn(distributedPortGroup, idOf(attributes), attributes, context);
+    const claim = claimOn(distributedPortGroup, attributes, context);
     const parent = { type: distributedSwitch.name, key: textOf(attributes.distributed_virtual_switch_uuid) };
     // State holds no value for this, so whatever the switch passes down is as Terraform would have it.
     const inherited = context.estate.get(distributedPortGroup, claim.key)?.form.inherited ?? [];
     const unrecorded = inherited.filter((name) => name === 'mac_learning_enabled');
-    return { ...claim, parent, form: without(claim.form, [...unrecorded, ...changedOnSwitch(claim, state, context)]) };
+    return { ...withoutFields(claim, ...unrecorded, ...changedOnSwitch(claim, state, context)), parent };
   },
   importId: inventoryPathOf,
 };

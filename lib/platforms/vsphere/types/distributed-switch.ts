@@ -1,17 +1,19 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { address, asList, block, flag, listOf, number, setOf, text, textSet, toSet } from '../../../estate/codecs.ts';
+import { address, block, flag, listOf, number, setOf, text, textSet, toSet } from '../../../estate/codecs.ts';
 import type { Index } from '../../../estate/estate.ts';
 import type { Value } from '../../../estate/form.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, pick } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
-import { claimOn, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
-import { datacenterField, entityFields, folderField, isOn } from '../fields.ts';
+import { datacenterField, entityFields, folderField, ifReported, isOn } from '../fields.ts';
 import { addPortMirrors, portMirror } from './port-mirror.ts';
 import { portPolicyFacts, portPolicyFields, portPolicyFix } from './port-policy.ts';
+import { trafficShareFields } from './traffic-shares.ts';
 
 function membersOf(raw: Attributes): unknown {
   return asList(pick(raw, 'config.host')).map((member) => ({
@@ -42,6 +44,8 @@ export const distributedSwitch = defineAssessedType({
     lacp_api_version: { as: text, api: 'config.lacpApiVersion', compare: 'if-set' },
     multicast_filtering_mode: { as: text, api: 'config.multicastFilteringMode', compare: 'if-set' },
     network_resource_control_enabled: { as: flag, api: 'config.networkResourceManagementEnabled' },
+    network_resource_control_version: ifReported(text, 'config.networkResourceControlVersion'),
+    ...trafficShareFields,
     link_discovery_protocol: { as: text, api: 'config.linkDiscoveryProtocolConfig.protocol', default: 'cdp' },
     link_discovery_operation: { as: text, api: 'config.linkDiscoveryProtocolConfig.operation', default: 'listen' },
     netflow_collector_ip_address: { as: address, api: 'config.ipfixConfig.collectorIpAddress', severity: 'high' },
@@ -81,7 +85,7 @@ export const distributedSwitchResource: VsphereResourceType = {
   object: distributedSwitch,
   entityOf: () => undefined,
   claim({ attributes }, context) {
-    const claim = claimOn(distributedSwitch, idOf(attributes), attributes, context);
+    const claim = claimOn(distributedSwitch, attributes, context);
     const live = context.estate.get(distributedSwitch, claim.key);
     if (!live || !isOn(attributes.ignore_other_pvlan_mappings)) return claim;
     const pvlan_mapping = toSet([...live.form.pvlan_mapping, ...(asList(claim.form.pvlan_mapping) as Value[])]);

@@ -1,9 +1,9 @@
 import type { Change } from '../../../difference/types.ts';
 import { textSet } from '../../../estate/codecs.ts';
 import type { Form } from '../../../estate/form.ts';
-import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
+import type { Attributes, Field, FieldTable } from '../../../estate/object-type.ts';
 import type { Severity } from '../../../findings/severity.ts';
-import { isRecord } from '../../../json.ts';
+import { isRecord, pick } from '../../../json.ts';
 import { pairsOf, textMap } from '../fields.ts';
 
 type Settings = Record<string, string>;

@@ -1,5 +1,5 @@
 import type { ClaimContext } from '../../../drift/types.ts';
-import { isUnset } from '../../../estate/codecs.ts';
+import { isUnset } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 
 /** Whether each state was written by provider 2.14.0 or later, where its other resources tell. */

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
+import { requiredText, withoutFields } from '../../../contract/claims.ts';
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { text } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper, DATACENTER_TRAP } from '../assess.ts';
-import { claimOn, idOf, inventoryPathOf, isRecordedParent, type VsphereResourceType, without } from '../claims.ts';
+import { claimOn, inventoryPathOf, isRecordedParent, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind } from '../entity.ts';
 import { datacenterField, decodeName, entityFields, folderPath, trimPath } from '../fields.ts';
 
@@ -51,13 +52,13 @@ export const folderResource: VsphereResourceType = {
   object: folder,
   entityOf: ({ id }) => (isOldId(id) ? undefined : { type: 'Folder', id: textOf(id) }),
   claim({ attributes }, context) {
-    const id = idOf(attributes);
+    const id = requiredText(attributes, 'id');
     const path = trimPath(attributes.path);
     const oldId = `${posix.basename(textOf(attributes.datacenter) || (id.split('/')[0] ?? ''))}/${path}`;
     const live = isOldId(id) ? context.estate.find(byOldId, oldId)[0] : context.estate.get(folder, id);
-    const claim = { ...claimOn(folder, live?.key ?? id, attributes, context), name: decodeName(posix.basename(path)) };
+    const claim = { ...claimOn(folder, attributes, context, live?.key), name: decodeName(posix.basename(path)) };
     const hasStayed = live?.name === claim.name && isRecordedParent(live, posix.dirname(path), context);
-    return hasStayed ? { ...claim, form: without(claim.form, ['path']) } : claim;
+    return hasStayed ? withoutFields(claim, 'path') : claim;
   },
   creationTrap: DATACENTER_TRAP,
   importId: inventoryPathOf,

@@ -1,11 +1,12 @@
 import type { Claim, ClaimContext } from '../../../drift/types.ts';
 import { flag, listOf, number, optionalFlag, text } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, type Field, type FieldTable, type ObjectType, pick } from '../../../estate/object-type.ts';
+import type { Attributes, Field, FieldTable, ObjectType } from '../../../estate/object-type.ts';
 import type { Identity } from '../../../estate/snapshot.ts';
+import { pick } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { type Reference, textOf } from '../api/soap.ts';
-import { claimOn, idOf } from '../claims.ts';
+import { claimOn } from '../claims.ts';
 import { decodeName, highWhenOn, negated } from '../fields.ts';
 import { recordedFailback } from './failback.ts';
 import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';
@@ -64,7 +65,7 @@ export function hostOf({ id }: Attributes): Reference {
 export function claimOnHost(type: ObjectType, instance: ResourceInstance, context: ClaimContext): Claim {
   const attributes = { ...instance.attributes, failback: recordedFailback(instance, context) };
   return {
-    ...claimOn(type, idOf(attributes), attributes, context),
+    ...claimOn(type, attributes, context),
     parent: { type: 'host', key: hostOf(attributes).id },
   };
 }

@@ -1,9 +1,9 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, number, text, textSet } from '../../../estate/codecs.ts';
+import { flag, number, text, textSet } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, isRecord, pick } from '../../../json.ts';
 import { textOf } from '../api/soap.ts';
 import { assessPlanStopper } from '../assess.ts';
 import type { VsphereResourceType } from '../claims.ts';

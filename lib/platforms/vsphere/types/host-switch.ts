@@ -1,8 +1,8 @@
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, number, text, textSet } from '../../../estate/codecs.ts';
+import { number, text, textSet } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, pick } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import type { Attributes } from '../../../estate/object-type.ts';
+import { asList, isRecord, pick } from '../../../json.ts';
 import { assessPlanStopper } from '../assess.ts';
 import type { VsphereResourceType } from '../claims.ts';
 import type { Reading } from '../entity.ts';

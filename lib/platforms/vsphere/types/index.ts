@@ -9,7 +9,7 @@ import { datastoreClusterKind, datastoreClusterResource } from './datastore-clus
 import { distributedPortGroupKind, distributedPortGroupResource } from './distributed-port-group.ts';
 import { distributedSwitchKind, distributedSwitchResource } from './distributed-switch.ts';
 import { folderKind, folderResource } from './folder.ts';
-import { hostKind } from './host.ts';
+import { hostKind, hostResource } from './host.ts';
 import { hostPortGroupResource } from './host-port-group.ts';
 import { hostSwitchResource } from './host-switch.ts';
 import { networkKinds } from './network.ts';
@@ -18,6 +18,8 @@ import { resourcePoolKind, resourcePoolResource } from './resource-pool.ts';
 import { role, roleResource } from './role.ts';
 import { tag, tagCategory, tagCategoryResource, tagResource } from './tag.ts';
 import { virtualMachineKind, virtualMachineResource } from './virtual-machine.ts';
+import { vmHostResources } from './vm-host-rule.ts';
+import { vmkernelAdapterResource } from './vmkernel-adapter.ts';
 
 export const ENTITY_KINDS: readonly EntityKind[] = [
   datacenterKind,
@@ -51,9 +53,12 @@ export const RESOURCE_TYPES: readonly VsphereResourceType[] = [
   folderResource,
   clusterResource,
   ...affinityRuleResources,
+  ...vmHostResources,
   resourcePoolResource,
+  hostResource,
   hostSwitchResource,
   hostPortGroupResource,
+  vmkernelAdapterResource,
   distributedSwitchResource,
   distributedPortGroupResource,
   virtualMachineResource,

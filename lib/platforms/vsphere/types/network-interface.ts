@@ -1,13 +1,13 @@
 import type { Assessment, AssessmentContext, ChildClaims, ClaimContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, lowerCase, number, text } from '../../../estate/codecs.ts';
+import { flag, lowerCase, number, text } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import { recordsAt } from '../../../json.ts';
 import { typeOf } from '../api/soap.ts';
 import { claimOn, nameIn } from '../claims.ts';
 import { deviceIdentity, type Reading, withFacts } from '../entity.ts';
-import { isOn, onlyIf, unreported } from '../fields.ts';
+import { isOn, onlyIf, shareFields, unreported } from '../fields.ts';
 
 const ADAPTER_TYPES = new Map([
   ['VirtualE1000', 'e1000'],
@@ -38,6 +38,8 @@ export const networkInterface = defineAssessedType({
     },
     bandwidth_limit: { as: number, api: 'resourceAllocation.limit', default: -1 },
     bandwidth_reservation: { as: number, api: 'resourceAllocation.reservation' },
+    ...shareFields('bandwidth', 'resourceAllocation.share'),
+    physical_function: { as: text, api: 'sriovBacking.physicalFunctionBacking.id', addedLater: true },
     unreported,
   },
   assess,
@@ -54,12 +56,10 @@ export function addNetworkInterfaces(devices: Attributes[], vm: LiveObject, { in
 
 export function networkInterfaceClaims(attributes: Attributes, vm: LiveObject, context: ClaimContext): ChildClaims[] {
   if (attributes.network_interface === undefined) return [];
-  const claims = asList(attributes.network_interface)
-    .filter(isRecord)
-    .map((nic, index) => {
-      const { key, name } = deviceIdentity(vm, Number(nic.key) > 0 ? nic.key : FIRST_KEY + index);
-      return { ...claimOn(networkInterface, key, nic, context), name };
-    });
+  const claims = recordsAt(attributes, 'network_interface').map((nic, index) => {
+    const { key, name } = deviceIdentity(vm, Number(nic.key) > 0 ? nic.key : FIRST_KEY + index);
+    return { ...claimOn(networkInterface, nic, context, key), name };
+  });
   return [{ attribute: 'network_interface', type: networkInterface, claims, ordered: false, owns: () => true }];
 }
 

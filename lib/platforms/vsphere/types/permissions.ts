@@ -1,13 +1,13 @@
 import type { Assessment, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, block, flag, lowerCase, setOf, text } from '../../../estate/codecs.ts';
-import { type Attributes, type ObjectType, pick } from '../../../estate/object-type.ts';
-import { canonical, isRecord } from '../../../json.ts';
+import { block, flag, lowerCase, setOf, text } from '../../../estate/codecs.ts';
+import type { Attributes, ObjectType } from '../../../estate/object-type.ts';
+import { asList, canonical, isRecord, pick } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import type { ManagedObject } from '../api/collector.ts';
 import { textOf } from '../api/soap.ts';
 import { isDatacenterId, PASS_MOID } from '../assess.ts';
-import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, type VsphereResourceType } from '../claims.ts';
 import { nameOf, type Reading } from '../entity.ts';
 
 /** The accounts and groups of vCenter's own services. */
@@ -57,7 +57,7 @@ export function permissionsResource(objectTypeOf: (type: string) => ObjectType |
     object: permissions,
     entityOf: ({ entity_type, id }) => ({ type: textOf(entity_type), id: textOf(id) }),
     claim({ attributes }, context) {
-      const claim = claimOn(permissions, idOf(attributes), attributes, context);
+      const claim = claimOn(permissions, attributes, context);
       const type = objectTypeOf(textOf(attributes.entity_type));
       const parent = type && { type: type.name, key: claim.key };
       return { ...claim, parent, name: (parent && context.estate.at(parent)?.name) ?? claim.key };

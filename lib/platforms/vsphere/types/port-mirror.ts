@@ -1,8 +1,8 @@
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, text, textSet } from '../../../estate/codecs.ts';
+import { flag, text, textSet } from '../../../estate/codecs.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
-import { isRecord } from '../../../json.ts';
+import { asList, isRecord } from '../../../json.ts';
 import { textOf } from '../api/soap.ts';
 
 /** The provider has no resource for these, so every one is unmanaged. */

@@ -1,8 +1,9 @@
 import type { Change } from '../../../difference/types.ts';
 import type { Assessment } from '../../../drift/types.ts';
-import { asList, flag, isUnset, listOf, number, portSet, text, textSet } from '../../../estate/codecs.ts';
-import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
+import { flag, listOf, number, portSet, text, textSet } from '../../../estate/codecs.ts';
+import type { Attributes, Field, FieldTable } from '../../../estate/object-type.ts';
 import { codeParagraph, planCommand } from '../../../findings/quote.ts';
+import { asList, isUnset, pick } from '../../../json.ts';
 import { typeOf } from '../api/soap.ts';
 import { highWhenOff, highWhenOn, isOn, negated } from '../fields.ts';
 import { effectiveFields, SECURITY_SETTINGS } from './security-policy.ts';
@@ -91,15 +92,16 @@ const SETTINGS: Record<string, Setting> = {
   block_all_ports: { as: flag, policy: 'blocked', severity: highWhenOff },
   netflow_enabled: { as: flag, policy: 'ipfixEnabled' },
   tx_uplink: { as: flag, policy: 'txUplink' },
+  directpath_gen2_allowed: { as: flag, policy: 'vmDirectPathGen2Allowed', addedLater: true },
   ...shaping('ingress', 'inShapingPolicy'),
   ...shaping('egress', 'outShapingPolicy'),
 };
 
 export const portPolicyFields = {
   ...Object.fromEntries(
-    Object.entries(SETTINGS).map(([name, { as, state, severity }]): [string, Field] => [
+    Object.entries(SETTINGS).map(([name, { as, state, severity, addedLater }]): [string, Field] => [
       name,
-      { as, state, severity, compare: 'if-set' },
+      { as, state, severity, addedLater, compare: 'if-set' },
     ]),
   ),
   ...effectiveFields,

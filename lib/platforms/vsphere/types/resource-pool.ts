@@ -1,7 +1,7 @@
 import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, text } from '../../../estate/codecs.ts';
 import { assessEntity } from '../assess.ts';
-import { claimOn, entityIn, holderOfPool, idOf, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, entityIn, holderOfPool, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, required } from '../entity.ts';
 import { allocationFields, entityFields, moid } from '../fields.ts';
 
@@ -41,7 +41,7 @@ export const resourcePoolResource: VsphereResourceType = {
   object: resourcePool,
   entityOf: entityIn('ResourcePool'),
   claim: ({ attributes }, context) => ({
-    ...claimOn(resourcePool, idOf(attributes), attributes, context),
+    ...claimOn(resourcePool, attributes, context),
     parent: holderOfPool(attributes.parent_resource_pool_id, context),
   }),
   importId: inventoryPathOf,

@@ -1,22 +1,15 @@
 import { DriftwallError } from '../../../errors.ts';
-import { asList, text, textSet } from '../../../estate/codecs.ts';
-import type { Value } from '../../../estate/form.ts';
-import { type Attributes, defineObjectType, pick } from '../../../estate/object-type.ts';
-import type { Severity } from '../../../findings/severity.ts';
-import { isRecord } from '../../../json.ts';
+import { text, textSet } from '../../../estate/codecs.ts';
+import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { asList, isRecord, pick } from '../../../json.ts';
 import { retrieve, theseObjects } from '../api/collector.ts';
 import type { VimSession } from '../api/session.ts';
 import { GRANT_READ_ONLY, textOf } from '../api/soap.ts';
-import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, type VsphereResourceType } from '../claims.ts';
 import type { Reading } from '../entity.ts';
-import { isOn } from '../fields.ts';
+import { highWhenGained, isOn } from '../fields.ts';
 import type { InventoryRead } from '../inventory.ts';
 import { grantsOn } from './permissions.ts';
-
-function highWhenGained(expected: Value, actual: Value): Severity {
-  const before = new Set(asList(expected));
-  return asList(actual).some((privilege) => !before.has(privilege)) ? 'high' : 'medium';
-}
 
 export const role = defineObjectType({
   name: 'role',
@@ -69,6 +62,6 @@ async function roleList(session: VimSession): Promise<Attributes[]> {
 export const roleResource: VsphereResourceType = {
   names: ['vsphere_role'],
   object: role,
-  claim: ({ attributes }, context) => claimOn(role, idOf(attributes), attributes, context),
+  claim: ({ attributes }, context) => claimOn(role, attributes, context),
   importId: ({ key }) => key,
 };

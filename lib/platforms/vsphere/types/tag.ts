@@ -1,7 +1,7 @@
 import { scalar, setOf, text, upperCase } from '../../../estate/codecs.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
 import { textOf } from '../api/soap.ts';
-import { claimOn, idOf, type VsphereResourceType } from '../claims.ts';
+import { claimOn, type VsphereResourceType } from '../claims.ts';
 
 /** The provider adds this prefix when it writes. */
 const associableType = scalar('text', '', (input) => input.replace(/^urn:vim25:/, ''));
@@ -31,14 +31,14 @@ export const tag = defineObjectType({
 export const tagCategoryResource: VsphereResourceType = {
   names: ['vsphere_tag_category'],
   object: tagCategory,
-  claim: ({ attributes }, context) => claimOn(tagCategory, idOf(attributes), attributes, context),
+  claim: ({ attributes }, context) => claimOn(tagCategory, attributes, context),
 };
 
 export const tagResource: VsphereResourceType = {
   names: ['vsphere_tag'],
   object: tag,
   claim: ({ attributes }, context) => ({
-    ...claimOn(tag, idOf(attributes), attributes, context),
+    ...claimOn(tag, attributes, context),
     parent: { type: tagCategory.name, key: textOf(attributes.category_id) },
   }),
 };

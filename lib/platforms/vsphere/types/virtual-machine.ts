@@ -1,22 +1,14 @@
 import { posix } from 'node:path';
 import type { ClaimContext } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, flag, lowerCase, number, text, textSet } from '../../../estate/codecs.ts';
+import { flag, lowerCase, number, text, textSet } from '../../../estate/codecs.ts';
 import { indexOn } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { type Attributes, type FormOf, pick } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
+import type { Attributes, FormOf } from '../../../estate/object-type.ts';
+import { asList, pick, recordsAt } from '../../../json.ts';
 import { textOf, typeOf } from '../api/soap.ts';
 import { assessEntity } from '../assess.ts';
-import {
-  claimOn,
-  entityIn,
-  holderOfPool,
-  idOf,
-  instanceBy,
-  inventoryPathOf,
-  type VsphereResourceType,
-} from '../claims.ts';
+import { claimOn, entityIn, holderOfPool, instanceBy, inventoryPathOf, type VsphereResourceType } from '../claims.ts';
 import { addEntity, type EntityKind, nameOf, requireConnected, required } from '../entity.ts';
 import {
   allocationFields,
@@ -32,6 +24,7 @@ import { acceptStorageDrs } from './datastore.ts';
 import { expectedExtraConfig, extraConfigFields, severityOfIsolation } from './extra-config.ts';
 import { addNetworkInterfaces, networkInterface, networkInterfaceClaims } from './network-interface.ts';
 import { addDisks, diskClaims, virtualDisk } from './virtual-disk.ts';
+import { vmSettingFields, withOpenSettings } from './vm-settings.ts';
 
 const virtualMachine = defineAssessedType({
   name: 'virtual-machine',
@@ -72,15 +65,11 @@ const virtualMachine = defineAssessedType({
     enable_logging: { as: flag, api: 'config.flags.enableLogging' },
     pci_device_id: { as: textSet, api: passthroughDevicesOf },
     ...extraConfigFields,
+    ...vmSettingFields,
     power_state: { as: text, api: 'runtime.powerState', compare: 'never' },
   },
   assess: (drift, context) => ({ ...assessEntity(drift, context), severity: severityOfIsolation(drift.changes) }),
 });
-
-/** Disks, network adapters and passthrough devices, as against controllers and the like. */
-function isBacked(device: unknown): boolean {
-  return isRecord(device) && ['backing', 'capacityInKB', 'macAddress'].some((name) => name in device);
-}
 
 /** If so, whether it can read others' traffic depends on its host. */
 function mayUseStandardSwitch(properties: Attributes): boolean {
@@ -109,16 +98,12 @@ export const virtualMachineKind: EntityKind = {
   // Its host is not compared: DRS moves VMs, and state does not say whether one was pinned.
   properties: ['config', 'resourcePool', 'runtime.host', 'runtime.connectionState', 'runtime.powerState'],
   objects: [virtualMachine, networkInterface, virtualDisk],
-  prune(properties) {
-    const hardware = pick(properties, 'config.hardware');
-    if (isRecord(hardware)) hardware.device = asList(hardware.device).filter(isBacked);
-  },
   add(entity, reading) {
     const { properties } = entity;
     if (mayUseStandardSwitch(properties)) reading.needed.add(textOf(pick(properties, 'runtime.host')));
     requireConnected(entity);
     const config = required(entity, 'config');
-    const devices = asList(required(entity, 'config.hardware').device).filter(isRecord);
+    const devices = recordsAt(required(entity, 'config.hardware'), 'device');
     const isAgent = config.managedBy !== undefined || /^vCLS\b/.test(nameOf(entity));
     const live = addEntity(virtualMachine, entity, reading, {
       facts: {
@@ -159,17 +144,12 @@ export const virtualMachineResource: VsphereResourceType = {
   entityOf: entityIn('VirtualMachine', 'moid'),
   claim({ attributes }, context) {
     const live = locateVm(attributes, context);
-    const claim = claimOn(
-      virtualMachine,
-      live?.key ?? (textOf(attributes.moid) || idOf(attributes)),
-      attributes,
-      context,
-    );
+    const claim = claimOn(virtualMachine, attributes, context, live?.key ?? (textOf(attributes.moid) || undefined));
     if (!live) return { ...claim, parent: holderOfPool(attributes.resource_pool_id, context) };
     return {
       ...claim,
       form: {
-        ...acceptStorageDrs(claim.form, live, attributes, context.estate),
+        ...withOpenSettings(acceptStorageDrs(claim, live, attributes, context.estate).form, live.form),
         ...expectedExtraConfig(claim.form, live.form),
       },
       children: isOldState(attributes)
