@@ -98,7 +98,7 @@ const targetSchema = z
         creators: oneOrMore(filled).optional().describe('Another system makes objects as these users. Takes *'),
       })
       .optional(),
-    org: filled.optional().describe('vcd: the organisation'),
+    org: filled.optional().describe('vcd: the organisation. vra: the same, on version 9 alone'),
     vdc: filled.optional().describe('vcd: the virtual data centre of resources whose state names none'),
     instanceUuid: filled.optional().describe('vsphere: refuse any vCenter but the one with this instance UUID'),
     eks: z
@@ -107,16 +107,20 @@ const targetSchema = z
       .describe('kubernetes: log in to this EKS cluster with AWS credentials'),
   })
   .superRefine((target, context) => {
-    for (const [key, kind] of [
+    for (const [key, ...kinds] of [
       ['authUrl', 'nsx-t'],
       ['hitCounts', 'nsx-t'],
-      ['org', 'vcd'],
+      ['org', 'vcd', 'vra'],
       ['vdc', 'vcd'],
       ['instanceUuid', 'vsphere'],
       ['eks', 'kubernetes'],
     ] as const) {
-      if (target[key] && target.kind !== kind) {
-        context.addIssue({ code: 'custom', path: [key], message: `only a ${kind} target takes this key` });
+      if (target[key] && !kinds.some((kind) => kind === target.kind)) {
+        context.addIssue({
+          code: 'custom',
+          path: [key],
+          message: `only a ${kinds.join(' target or a ')} target takes this key`,
+        });
       }
     }
     // Without TLS inside the tunnel, the credentials are only as safe as the way to the proxy.

@@ -1,6 +1,6 @@
 import type { Platform } from '../../contract/platform.ts';
 import { failedDeployment, invalidBlueprint } from './checks.ts';
-import { ENVIRONMENT } from './client.ts';
+import { ENVIRONMENT } from './login.ts';
 import { read } from './read.ts';
 import { blueprint, blueprintResource } from './types/blueprint.ts';
 import { deployment, deploymentResource } from './types/deployment.ts';

@@ -1,6 +1,5 @@
-import { isUnset } from '../../estate/codecs.ts';
 import type { Attributes } from '../../estate/object-type.ts';
-import { canonical, isRecord } from '../../json.ts';
+import { canonical, isRecord, isUnset } from '../../json.ts';
 
 /** Each input's value as canonical JSON, which keeps its type. */
 export type Inputs = Record<string, string>;
@@ -22,10 +21,14 @@ export function liveInputs({ inputs }: Attributes): Inputs {
  * The inputs that state expects. State holds text where the API has types, so the live value says how to read it: an
  * input that means the same is given in its live form.
  */
-export function expectedInputs({ inputs, inputs_including_defaults: all }: Attributes, live: Inputs = {}): Inputs {
+export function expectedInputs(
+  { inputs, inputs_including_defaults: all, status }: Attributes,
+  live: Inputs = {},
+): Inputs {
   const liveByKey = new Map(Object.entries(live));
   // Older providers record only the configured keys, which says nothing of the others.
-  const expected = new Map(entriesOf(all).length > 0 ? [] : liveByKey);
+  const hasAll = entriesOf(all).length > 0 || (isRecord(all) && String(status).endsWith('_SUCCESSFUL'));
+  const expected = new Map(hasAll ? [] : liveByKey);
   for (const [key, value] of [...entriesOf(all), ...entriesOf(inputs)]) {
     const recorded = typeof value === 'string' ? value : canonical(value);
     const found = liveByKey.get(key);

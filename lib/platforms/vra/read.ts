@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { groupBy } from '../../collections.ts';
 import type { ReadContext } from '../../contract/platform.ts';
 import type { ResourceType } from '../../drift/types.ts';
-import type { ChangedBy } from '../../estate/form.ts';
+import type { LiveObject } from '../../estate/form.ts';
 import { nounOf } from '../../estate/object-type.ts';
 import type { Snapshot } from '../../estate/snapshot.ts';
+import { textAt } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { type Collection, connect, type Item, itemSchema, type VraClient } from './client.ts';
 import { failureReason } from './reason.ts';
@@ -80,12 +81,12 @@ async function readService(reader: Reader, service: Service): Promise<void> {
           );
     if (!item) return;
     if (service.add) await service.add(reader, item, owners);
-    else snapshot.add(type, item, { key, name: item.name, changedBy: changedBy(item.updatedBy, item.updatedAt) });
+    else snapshot.add(type, item, { key, name: item.name, ...writersOf(item, 'updated') });
   }
   await Promise.all([...new Set([...listed.keys(), ...managed.keys()])].map(readOne));
 }
 
-const summariesSchema = z.array(itemSchema).catch([]);
+const summariesSchema = z.array(itemSchema).nullish();
 
 async function addDeployment(
   { client, snapshot }: Reader,
@@ -96,9 +97,9 @@ async function addDeployment(
   if (item.deleted === true || item.status === 'DELETE_SUCCESSFUL') return;
   const { id, name } = item;
   const parent = { type: deployment.name, key: id };
-  const summaries = summariesSchema.parse(item.resources);
+  const { success, data: summaries } = summariesSchema.safeParse(item.resources);
   const resources =
-    owners.length === 0 || summaries.some(({ syncStatus }) => syncStatus)
+    success && (owners.length === 0 || summaries?.some(({ syncStatus }) => syncStatus))
       ? summaries
       : await snapshot.attempt(`the resources of deployment ${name}`, { types: [provisioned], parent }, () =>
           client.list({ path: `${DEPLOYMENTS}/${encodeURIComponent(id)}/resources`, query: DEPLOYMENT_API }),
@@ -110,11 +111,14 @@ async function addDeployment(
   snapshot.add(
     deployment,
     { ...item, reason: failureReason(item, resources ?? [], owners) },
-    { key: id, name, changedBy: changedBy(item.lastUpdatedBy, item.lastUpdatedAt) },
+    { key: id, name, ...writersOf(item, 'lastUpdated') },
   );
 }
 
-function changedBy(user: unknown, at: unknown): ChangedBy | undefined {
-  if (typeof user !== 'string' || !user) return undefined;
-  return typeof at === 'string' ? { user, at } : { user };
+/** The services name the last change differently. */
+function writersOf(item: Item, prefix: 'updated' | 'lastUpdated'): Pick<LiveObject, 'changedBy' | 'createdBy'> {
+  const [user, at, createdBy] = [`${prefix}By`, `${prefix}At`, 'createdBy'].map(
+    (name) => textAt(item, name) || undefined,
+  );
+  return { changedBy: user ? { user, at } : undefined, createdBy };
 }

@@ -1,5 +1,5 @@
-import { asList } from '../../estate/codecs.ts';
-import { type Attributes, pick } from '../../estate/object-type.ts';
+import type { Attributes } from '../../estate/object-type.ts';
+import { asList, pick } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { entriesOf, parsedOrSelf } from './inputs.ts';
 

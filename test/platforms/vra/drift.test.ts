@@ -64,6 +64,13 @@ describe('drift', () => {
     ],
     ['changed vra_deployment.web inputs.count', ({ web }) => Object.assign(web.inputs, { count: 3 })],
     ['changed vra_deployment.web inputs.extra', ({ web }) => Object.assign(web.inputs, { extra: true })],
+    [
+      'changed vra_deployment.web inputs.flavor',
+      ({ web, recorded }) => {
+        Object.assign(recorded, { inputs: null, inputs_including_defaults: {} });
+        web.inputs = { flavor: 'large' };
+      },
+    ],
     ['changed vra_deployment.web resources[0]', ({ web }) => web.resources.pop()],
     ['changed vra_deployment.web resources[1]', ({ web }) => web.resources.push({ id: 'disk', name: 'disk' })],
     [
@@ -177,6 +184,37 @@ describe('reading', () => {
       status: 'incomplete',
       findings: [],
     });
+  });
+
+  it('reads every page of a list that gives no total', async () => {
+    const report = await checkVra(({ live }) => {
+      live.projects.push({ id: 'lab-id', name: 'lab' });
+      Object.assign(live, { withoutTotal: true, pageSize: 1 });
+    });
+    expect([linesOf(report.findings), report.problems]).toEqual([['unmanaged lab'], []]);
+  });
+
+  it("does not take another's deployment with odd resources for one without any", async () => {
+    const odd = deployment('theirs', { resources: [{ id: 'vm', syncStatus: 'MISSING' }] });
+    const { problems } = await checkVra(({ live }) => live.deployments.push(odd));
+    expect(problems).toMatchObject([{ message: expect.stringContaining('the resources of deployment theirs') }]);
+  });
+
+  it('leaves to another system the deployments that it made', async () => {
+    const edit = ({ live }) => live.deployments.push(deployment('theirs', { createdBy: 'svc-portal' }));
+    expect((await checkVra(edit, { target: { managedElsewhere: { creators: ['svc-*'] } } })).findings).toEqual([]);
+  });
+
+  it.each([
+    ['shop floor', 'shop floor', 'clean'],
+    ['System', 'system', 'clean'],
+    ['shop', 'other', 'incomplete'],
+    ['shop', undefined, 'incomplete'],
+    [undefined, 'shop', 'incomplete'],
+  ])('logs in to version 9 of organisation %s with org %s: %s', async (own, org, status) => {
+    const report = await checkVra(({ live }) => Object.assign(live, { org: own }), { target: { org } });
+    expect(report.status).toBe(status);
+    expect(report.problems.filter(({ message }) => !/refused the login.*"org"/.test(message))).toEqual([]);
   });
 
   it('tries a refused token once, and says what kind it must be', async () => {

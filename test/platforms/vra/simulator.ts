@@ -11,6 +11,10 @@ export interface VraEstate {
   pageSize?: number;
   /** `expand=resources` is ignored. */
   withoutSummaries?: boolean;
+  /** The list of projects has no `totalElements`. */
+  withoutTotal?: boolean;
+  /** It is version 9, with this organisation. */
+  org?: string;
 }
 
 const COLLECTIONS = {
@@ -31,7 +35,8 @@ export function simulateVra(estate: VraEstate): { simulator: Simulator; endSessi
     const skip = Number(query.get('$skip'));
     const size = Math.min(Number(query.get('$top') ?? 20), estate.pageSize ?? 200);
     const content = items.slice(skip, skip + size).map(shown);
-    return json({ content, totalElements: items.length, numberOfElements: content.length });
+    const totalElements = estate.withoutTotal && items === estate.projects ? undefined : items.length;
+    return json({ content, totalElements, numberOfElements: content.length });
   }
 
   function expanded({ lastRequest, resources, ...item }, query) {
@@ -44,14 +49,31 @@ export function simulateVra(estate: VraEstate): { simulator: Simulator; endSessi
     };
   }
 
+  function newSession() {
+    const token = `marker-vra-session-${crypto.randomUUID()}`;
+    sessions.add(`Bearer ${token}`);
+    return token;
+  }
+
+  function logInTo8(path, body) {
+    if (path !== '/iaas/api/login') return { status: 404 };
+    if (JSON.parse(body).refreshToken !== REFRESH_TOKEN)
+      return json({ message: 'Invalid token', statusCode: 400 }, 400);
+    return json({ tokenType: 'Bearer', token: newSession() });
+  }
+
+  function logInTo9(path, headers, body) {
+    if (!/^\/tm\/oauth\/(provider|tenant\/[^/]+)\/token$/.test(path)) return { status: 404 };
+    if (headers['content-type'] !== 'application/x-www-form-urlencoded') return { status: 415 };
+    const form = new URLSearchParams(body);
+    if (form.get('grant_type') !== 'refresh_token') return json({ error: 'unsupported_grant_type' }, 400);
+    const own = estate.org === 'System' ? 'provider' : `tenant/${estate.org}`;
+    const isValid = form.get('refresh_token') === REFRESH_TOKEN && decodeURI(path) === `/tm/oauth/${own}/token`;
+    return isValid ? json({ access_token: newSession(), token_type: 'Bearer' }) : json({ error: 'invalid_grant' }, 400);
+  }
+
   const simulator: Simulator = ({ method, url: { pathname, searchParams: query }, headers, body }) => {
-    if (method === 'POST' && pathname === '/iaas/api/login') {
-      if (JSON.parse(body).refreshToken !== REFRESH_TOKEN)
-        return json({ message: 'Invalid token', statusCode: 400 }, 400);
-      const token = `marker-vra-session-${crypto.randomUUID()}`;
-      sessions.add(`Bearer ${token}`);
-      return json({ tokenType: 'Bearer', token });
-    }
+    if (method === 'POST') return estate.org ? logInTo9(pathname, headers, body) : logInTo8(pathname, body);
     if (!sessions.has(headers.authorization)) return { status: 401 };
     const [, path, id, child] = /^(\/\w+\/api\/\w+)(?:\/([^/]+)(?:\/(resources))?)?$/.exec(pathname) ?? [];
     const [name, apiVersion] = COLLECTIONS[path] ?? [];

@@ -1,6 +1,6 @@
 import { flag, scalar, text } from '../../../estate/codecs.ts';
 import { defineObjectType } from '../../../estate/object-type.ts';
-import { resourceById } from '../claim.ts';
+import { vraResource } from '../resource.ts';
 
 const yamlText = scalar('text', '', (input) => input.replaceAll('\r\n', '\n').trimEnd());
 
@@ -17,4 +17,4 @@ export const blueprint = defineObjectType({
   },
 });
 
-export const blueprintResource = resourceById('vra_blueprint', blueprint);
+export const blueprintResource = vraResource('vra_blueprint', blueprint);

@@ -1,10 +1,11 @@
+import { claimById } from '../../../contract/claims.ts';
 import type { ChildClaims, ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { asList, mapOf, scalar, text, upperCase } from '../../../estate/codecs.ts';
+import { mapOf, scalar, text, upperCase } from '../../../estate/codecs.ts';
 import type { Attributes, Source } from '../../../estate/object-type.ts';
-import { isRecord } from '../../../json.ts';
-import { claimById, resourceById } from '../claim.ts';
+import { recordsAt } from '../../../json.ts';
 import { expectedInputs, liveInputs } from '../inputs.ts';
+import { vraResource } from '../resource.ts';
 import { provisioned, provisionedKey } from './provisioned.ts';
 
 /** With no lease, state holds Go's zero time. */
@@ -47,20 +48,23 @@ export const deployment = defineAssessedType({
       : undefined,
 });
 
+const resource = vraResource('vra_deployment', deployment);
+
 export const deploymentResource: ResourceType = {
-  ...resourceById('vra_deployment', deployment),
-  claim({ attributes }, { estate }) {
-    const claim = claimById(deployment, attributes);
-    const inputs = expectedInputs(attributes, estate.get(deployment, claim.key)?.form.inputs);
+  ...resource,
+  claim(instance, context) {
+    const { attributes } = instance;
+    const claim = resource.claim(instance, context);
+    const inputs = expectedInputs(attributes, context.estate.get(deployment, claim.key)?.form.inputs);
     return { ...claim, form: { ...claim.form, inputs }, children: [recordedResources(claim.key, attributes)] };
   },
 };
 
-function recordedResources(deploymentId: string, { status, resources }: Attributes): ChildClaims {
+function recordedResources(deploymentId: string, attributes: Attributes): ChildClaims {
   // What was recorded while a request ran, or after it failed, is no promise of what should exist.
-  const recorded = String(status).endsWith('_SUCCESSFUL') ? asList(resources).filter(isRecord) : [];
+  const recorded = String(attributes.status).endsWith('_SUCCESSFUL') ? recordsAt(attributes, 'resources') : [];
   const claims = recorded
-    .map((resource) => claimById(provisioned, resource))
+    .map((each) => claimById(provisioned, each))
     .map((claim) => ({ ...claim, id: claim.key, key: provisionedKey(deploymentId, claim.key) }));
   return { attribute: 'resources', type: provisioned, claims, ordered: false, owns: () => claims.length > 0 };
 }

@@ -1,20 +1,9 @@
-import {
-  asList,
-  block,
-  flag,
-  lowerCase,
-  mapOf,
-  number,
-  scalar,
-  setOf,
-  text,
-  upperCase,
-} from '../../../estate/codecs.ts';
+import { block, flag, lowerCase, mapOf, number, scalar, setOf, text, upperCase } from '../../../estate/codecs.ts';
 import type { Value } from '../../../estate/form.ts';
 import { type Attributes, defineObjectType, type Field } from '../../../estate/object-type.ts';
 import type { Severity } from '../../../findings/severity.ts';
-import { canonical } from '../../../json.ts';
-import { resourceById } from '../claim.ts';
+import { asList, canonical } from '../../../json.ts';
+import { vraResource } from '../resource.ts';
 
 const principals = setOf(block({ email: lowerCase, type: scalar('text', 'user', (input) => input.toLowerCase()) }));
 
@@ -99,4 +88,4 @@ export const project = defineObjectType({
   },
 });
 
-export const projectResource = resourceById('vra_project', project);
+export const projectResource = vraResource('vra_project', project);
