@@ -8,7 +8,7 @@ const FOLDED_LINES = 44;
 const LINES_OF_AN_ENTRY = 4;
 const MOST_EXAMPLES = 5;
 const MOST_CRITICAL_EXAMPLES = 10;
-const MOST_FOLDED_ENTRIES = 12;
+const MOST_FOLDED_ENTRIES = 8;
 
 /** One finding in full, or a whole cause with a few of its findings named. */
 export type Entry = { finding: Finding; cause?: never } | { cause: Cause; examples: Finding[]; finding?: never };
@@ -48,10 +48,10 @@ export function outlineOf(findings: readonly Finding[], all = false): Outline {
   };
 }
 
-/** The worst gap and the two weightiest other findings stay in full. */
+/** The worst gap and the weightiest other finding stay in full, and so does a second critical one. */
 function foldedEntries(pressing: readonly Finding[], causes: readonly Cause[], gap: Finding | undefined): Entry[] {
-  const others = pressing.filter((finding) => finding !== gap).sort(byWeight);
-  const inFull = [...(gap ? [gap] : []), ...others.slice(0, 2)];
+  const [first, second] = pressing.filter((finding) => finding !== gap).sort(byWeight);
+  const inFull = [gap, first, second?.severity === 'critical' ? second : undefined].filter((one) => one !== undefined);
   const folded = causes
     .filter(({ severity, findings }) => severity !== 'info' && findings.some((one) => !inFull.includes(one)))
     .filter(({ severity }, index) => index < MOST_FOLDED_ENTRIES || severity === 'critical');

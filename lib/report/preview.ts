@@ -5,6 +5,9 @@ import { listSome, plural } from '../text.ts';
 
 const MOST_FLOWS = 2;
 
+/** These name what an apply does, and not a policy that it breaks, so their titles say it better. */
+const TOLD_BY_TITLE = ['removes-hand-made-deny', 'destroy-opens-firewall'];
+
 export interface Sentence {
   text: string;
   /** It is why the preview fails. */
@@ -72,10 +75,10 @@ function briefFlow(flow: Flow): string {
 }
 
 function breakages(findings: readonly Finding[]): string[] {
-  const checksOf = (some: readonly Finding[]): string[] => unique(some.flatMap(({ check }) => check ?? []));
-  const broken = checksOf(findings.filter((finding) => !isDoubtful(finding)));
-  const doubtful = checksOf(findings).filter((check) => !broken.includes(check));
-  const [other, ...more] = findings.filter(({ check }) => !check);
+  const policyOf = ({ check }: Finding): string[] => (check && !TOLD_BY_TITLE.includes(check) ? [check] : []);
+  const broken = unique(findings.filter((finding) => !isDoubtful(finding)).flatMap(policyOf));
+  const doubtful = unique(findings.flatMap(policyOf)).filter((check) => !broken.includes(check));
+  const [other, ...more] = findings.filter((finding) => policyOf(finding).length === 0);
   return [
     broken.length > 0 && `Breaks ${listSome(broken)}.`,
     doubtful.length > 0 && `May break ${listSome(doubtful)}.`,

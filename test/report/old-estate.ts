@@ -46,9 +46,29 @@ export function oldEstate({ policies = 10, rulesInEach = 18 } = {}) {
     }
   }
 
+  addClutter(estate);
   const widened = estate.manager.objects.get(`${DOMAIN}/security-policies/payments/rules/web-to-db`);
   Object.assign(widened, { source_groups: ['ANY'], _last_modified_user: 'jsmith' });
   return estate;
+}
+
+/** What else years leave behind: copies of rules, groups that emptied, policies with no rules, and some plain drift. */
+function addClutter(estate) {
+  const { objects } = estate.manager;
+  const policy = `${DOMAIN}/security-policies/misc`;
+  const retired = `${DOMAIN}/groups/retired`;
+  estate.put('Group', retired, { expression: [] });
+  for (const [index, name] of ['misc', 'migration', 'dr-test'].entries()) {
+    const fields = { category: 'Environment', sequence_number: 900 + index, scope: ['ANY'] };
+    estate.put('SecurityPolicy', `${DOMAIN}/security-policies/${name}`, fields);
+  }
+  for (const [index, team] of TEAMS.entries()) {
+    const backup = { from: ['172.19.0.5'], to: [`${DOMAIN}/groups/${team}-db`], services: [SERVICES[0]] };
+    estate.putRule(policy, { ...backup, name: `backup-${team}` }, index * 3 + 1);
+    estate.putRule(policy, { ...backup, name: `stop-backup-${team}`, action: 'DROP' }, index * 3 + 2);
+    estate.putRule(policy, { ...backup, name: `old-${team}`, from: [retired] }, index * 3 + 3);
+    objects.get(`${DOMAIN}/groups/${team}-web`).description = 'Edited by hand';
+  }
 }
 
 function declareTeam(estate, team, index) {

@@ -29,7 +29,10 @@ it.each([
     `Opens ${OPENS}; 203.0.113.7 → a-01 on tcp/1, by rule temp; and 2 more. Closes nothing.`,
   ],
   [
-    { ...planning(), findings: [finding({ title: 'The apply removes a deny', flows: [opened()] })] },
+    {
+      ...planning(),
+      findings: [finding({ check: 'removes-hand-made-deny', title: 'The apply removes a deny', flows: [opened()] })],
+    },
     `Opens ${OPENS}. Closes nothing. **The apply removes a deny.**`,
   ],
   [
