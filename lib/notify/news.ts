@@ -1,6 +1,7 @@
 import type { Problem, Report } from '../findings/schema.ts';
 import { compareSeverity, isAtLeast, type Severity, worstOf } from '../findings/severity.ts';
 import type { ChannelRecord, Entry, History } from '../history/formats.ts';
+import { isStructural } from '../report/causes.ts';
 
 /** What one channel has not been told. Each list of findings is worst first. */
 export interface News {
@@ -24,7 +25,11 @@ export function newsFor(channel: ChannelRecord, history: History, report: Report
   const isUntold = (runNumber = 0): boolean => runNumber > channel.toldUpTo;
   const matters = ({ waived, severity, alteredIn, alteredFrom }: Entry): boolean =>
     !waived && isAtLeast(worstOf([severity, isUntold(alteredIn) ? alteredFrom : undefined]), threshold);
-  const open = history.findings.filter(matters).sort(worstFirst);
+  // A message names only its first findings, and a hundred hand-made rules must not push a structural gap out of it.
+  const gaps = new Set(report.findings.filter(isStructural).map(({ id }) => id));
+  const open = history.findings
+    .filter(matters)
+    .sort((a, b) => worstFirst(a, b) || Number(gaps.has(b.id)) - Number(gaps.has(a.id)));
   const known = open.filter(({ newIn }) => !isUntold(newIn));
   const isAltered = ({ alteredIn, raisedIn, unwaivedIn }: Entry): boolean =>
     isUntold(alteredIn) || (isUntold(raisedIn) && !isUntold(unwaivedIn));
