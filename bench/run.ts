@@ -15,6 +15,7 @@ const CASES: Record<string, () => Promise<Figures>> = {
   'vsphere 2,000': () => vsphere(2000),
   'vsphere 20,000': () => vsphere(20_000),
   'kubernetes 2,000': () => kubernetes(2000, true),
+  'kubernetes 10,000': () => kubernetes(10_000, true),
   'kubernetes 20,000': () => kubernetes(20_000, false),
 };
 

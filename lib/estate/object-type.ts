@@ -56,6 +56,8 @@ export interface ObjectType<F extends Form = Form> {
   fields: FieldTable;
   /** Objects of this type are discovered, not configured, so none is ever unmanaged. */
   inventory?: boolean;
+  /** For inventory that people make all the same: one that comes or goes between two runs is someone's edit. */
+  isMadeByPeople?: boolean;
   /** The platform's own bookkeeping, which the docs leave out. */
   internal?: boolean;
   /** Every field unset. */

@@ -141,7 +141,7 @@ it("notices a plug-in's policies, and says so when an older role may not list th
     },
   });
   const soon = { timeout: 30_000, interval: 500 };
-  await expect.poll(warnings, soon).toContain('any CiliumNetworkPolicy objects (the account may not list them');
+  await expect.poll(warnings, soon).toContain('may not list CiliumNetworkPolicy objects');
   await patch(ROLE, { rules: shipped });
   await expect.poll(warnings, soon).toBe('');
 

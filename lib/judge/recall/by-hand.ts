@@ -47,7 +47,7 @@ export function byHandIn(
     if (after && comparison.hasDrifted(after)) return true;
     if (after && declarerOf(after)) return changes.some((change) => isBeyondState(after, change, difference));
     // Workloads come and go.
-    if (type.inventory && !(before && after)) return false;
+    if (type.inventory && !type.isMadeByPeople && !(before && after)) return false;
     if (!before) return hasAllStates && !object.builtIn;
     if (earlier?.owner) {
       // It is missing, or was destroyed, or has left state. Destroying leaves a VM or a built-in object in place.

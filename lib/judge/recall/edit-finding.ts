@@ -61,8 +61,7 @@ export function draftEdit(
     kind: after ? 'changed' : 'missing',
     severity: severityOfTraffic(effect),
     title: after ? title : title.replace(/ is deleted$/, ' was deleted'),
-    detail:
-      'This was not applied by Terraform, and no plan shows it. It is compared with the last run before the change.',
+    detail: `This was not applied by Terraform, and no plan shows it. It is compared with the last run before the change.${effect.caveat ? ` ${effect.caveat}` : ''}`,
     flows: effect.flows,
     effect,
     fix: `Find out why this was done. To close the traffic again, ${undo}. To keep it from changing unseen, manage it in Terraform.\n\n${HOW_TO_ACCEPT}`,

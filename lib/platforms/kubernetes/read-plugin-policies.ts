@@ -40,8 +40,9 @@ export async function readPluginPolicies(api: Sender, snapshot: Snapshot): Promi
     snapshot.add(pluginPolicy, { unlisted: true }, { key: `any ${title}`, name: title });
   const forbidden = PLUGIN_KINDS.filter((_, index) => lists[index] === 'forbidden').map(({ title }) => title);
   if (forbidden.length > 0) {
-    snapshot.notModelled(
-      `any ${listSome(forbidden)} objects (the account may not list them: apply examples/kubernetes-rbac.yaml again to see whether there are any)`,
+    snapshot.couldNotRead(
+      { ...SCOPE, isIncidental: true },
+      `The account may not list ${listSome(forbidden)} objects, so verdicts that they could change are not certain. Apply examples/kubernetes-rbac.yaml again.`,
     );
   }
 }

@@ -6,6 +6,7 @@ export const pluginPolicy = defineObjectType({
   name: 'plugin-policy',
   noun: 'policy',
   inventory: true,
+  isMadeByPeople: true,
   fields: {
     /** A digest of them. */
     rules: { as: text },

@@ -29,7 +29,7 @@ const datastore = defineAssessedType({
     remote_path: { as: text },
     security_type: { as: text, api: 'info.nas.securityType', default: 'AUTH_SYS', severity: 'high' },
     type: ifReported(upperCase, 'info.nas.type'),
-    host_system_ids: { ...ifReported(moidSet, 'host.*.key'), severity: highWhenGained },
+    host_system_ids: { ...ifReported(moidSet, 'host.*.key'), refersTo: ['host'], severity: highWhenGained },
     access_mode: {
       ...ifReported(text, accessModeOf),
       severity: (_, actual) => (actual === 'readWrite' ? 'high' : 'medium'),

@@ -39,10 +39,11 @@ const host = defineAssessedType({
   fields: {
     ...entityFields,
     hostname: ifReported(lowerCase, 'name'),
-    datacenter: ifReported(text, 'datacenter'),
+    datacenter: { ...ifReported(text, 'datacenter'), refersTo: ['datacenter'] },
     cluster: {
       as: text,
       state: onlyIf((state) => !isOn(state.cluster_managed), 'cluster'),
+      refersTo: ['cluster'],
       addedLater: true,
     },
     connected: ifReported(flag, 'connected'),
