@@ -1,40 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { append } from '../collections.ts';
-import { type Edit, Estate, type Index } from '../estate/estate.ts';
-import { type Form, type LiveObject, type ObjectRef, refId } from '../estate/form.ts';
+import type { Edit, Estate } from '../estate/estate.ts';
+import { type LiveObject, type ObjectRef, refId } from '../estate/form.ts';
 import type { FirewallModel, ModelPatch, Part } from '../firewall/model.ts';
+import { Readers } from './readers.ts';
 import type { Translator } from './translator.ts';
-
-/** Which objects' translations looked at what. */
-interface Readers {
-  ofObject: Map<string, LiveObject[]>;
-  ofIndex: Map<Index, Map<string, LiveObject[]>>;
-}
-
-class RecordingEstate extends Estate {
-  readonly #base: Estate;
-  readonly #reader: LiveObject;
-  readonly #readers: Readers;
-
-  constructor(base: Estate, reader: LiveObject, readers: Readers) {
-    super();
-    this.#base = base;
-    this.#reader = reader;
-    this.#readers = readers;
-  }
-
-  at(ref: ObjectRef): LiveObject | undefined {
-    append(this.#readers.ofObject, refId(ref), this.#reader);
-    return this.#base.at(ref);
-  }
-
-  find<F extends Form>(index: Index<F>, key: string): readonly LiveObject<F>[] {
-    const byKey = this.#readers.ofIndex.get(index) ?? new Map<string, LiveObject[]>();
-    this.#readers.ofIndex.set(index, byKey);
-    append(byKey, key, this.#reader);
-    return this.#base.find(index, key);
-  }
-}
 
 /** An estate's firewall model, and what any edit of the estate would do to that model. */
 export class Translation {
@@ -55,12 +25,12 @@ export class Translation {
     const affected = earlier?.affected;
     this.#parts = new Map(earlier ? earlier.translation.#parts : []);
     // The two share one record of who read what. A reader too many only costs a needless translation.
-    this.#readers = earlier ? earlier.translation.#readers : { ofObject: new Map(), ofIndex: new Map() };
+    this.#readers = earlier ? earlier.translation.#readers : new Readers();
     if (earlier) for (const ref of earlier.affected) this.#parts.delete(earlier.translation.#estate.at(ref));
     const objects =
       affected?.flatMap((ref) => estate.at(ref) ?? []) ?? translators.flatMap(({ type }) => estate.all(type));
     for (const object of new Set(objects)) {
-      this.#parts.set(object, this.#translate(object, new RecordingEstate(estate, object, this.#readers)));
+      this.#parts.set(object, this.#translate(object, this.#readers.recording(estate, object)));
     }
     this.model = [...this.#parts.values()].flat();
   }
@@ -93,10 +63,7 @@ export class Translation {
 
   #affectedBy({ ref, object }: Edit): ObjectRef[] {
     const versions = [this.#estate.at(ref), object].filter((version) => version !== undefined);
-    const throughIndexes = [...this.#readers.ofIndex]
-      .filter(([index]) => index.type === ref.type)
-      .flatMap(([index, byKey]) => versions.flatMap(index.keysOf).flatMap((key) => byKey.get(key) ?? []));
-    return [ref, ...(this.#readers.ofObject.get(refId(ref)) ?? []), ...throughIndexes];
+    return [ref, ...this.#readers.of(ref, versions)];
   }
 
   #translate(object: LiveObject, estate: Estate): Part[] {

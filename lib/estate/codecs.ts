@@ -13,14 +13,33 @@ export { asList, isUnset };
  */
 export type Codec<V extends Value = Value> = z.ZodType<V, unknown>;
 
-/** A codec for a single value. `read` returns `undefined` for what it does not understand. */
-export function scalar<V extends Value>(expected: string, unset: V, read: (text: string) => V | undefined): Codec<V> {
-  return z.transform((input: unknown, context): V => {
-    if (isUnset(input)) return unset;
-    const value = typeof input === 'object' ? undefined : read(String(input));
+/** Returns `undefined` for what it does not understand. */
+type Reader<V> = (input: unknown) => V | undefined;
+
+const readers = new WeakMap<Codec, Reader<Value>>();
+
+/** A codec that is one plain function. */
+export function codecOf<V extends Value>(expected: string, read: Reader<V>): Codec<V> {
+  const codec = z.transform((input: unknown, context): V => {
+    const value = read(input);
     if (value !== undefined) return value;
     context.issues.push({ code: 'custom', message: `expected ${expected}`, input: undefined });
     return z.NEVER;
+  });
+  readers.set(codec, read);
+  return codec;
+}
+
+/** A codec's own function, where it is one. A large estate has a million values, and this spares each a call to zod. */
+export function readerOf(codec: Codec): Reader<Value> | undefined {
+  return readers.get(codec);
+}
+
+/** A codec for a single value. `read` returns `undefined` for what it does not understand. */
+export function scalar<V extends Value>(expected: string, unset: V, read: (text: string) => V | undefined): Codec<V> {
+  return codecOf(expected, (input) => {
+    if (isUnset(input)) return unset;
+    return typeof input === 'object' ? undefined : read(String(input));
   });
 }
 
@@ -50,10 +69,12 @@ export const optionalFlag: Codec<boolean | null> = scalar<boolean | null>('true 
 export const optionalNumber: Codec<number | null> = scalar<number | null>('a number', null, readNumber);
 
 /** An address, CIDR or range in one spelling. Other text, such as a group's path, passes unchanged. */
-export const address: Codec<string> = scalar('an address', '', (input) => {
-  const range = parseAddressRange(input);
-  return range ? formatAddressRange(range) : input;
-});
+export const address: Codec<string> = scalar('an address', '', respellAddress);
+
+export function respellAddress(text: string): string {
+  const range = text.startsWith('/') ? undefined : parseAddressRange(text);
+  return range ? formatAddressRange(range) : text;
+}
 
 export function listOf<V extends Value>(item: Codec<V>): Codec<V[]> {
   return z.preprocess(asList, z.array(item));

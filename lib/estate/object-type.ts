@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { DriftwallError } from '../errors.ts';
 import type { Severity } from '../findings/severity.ts';
 import { isUnset, pick } from '../json.ts';
-import type { Codec } from './codecs.ts';
+import { type Codec, readerOf } from './codecs.ts';
 import type { Form, LiveObject, ObjectRef, Value } from './form.ts';
 
 export { pick };
@@ -104,13 +104,17 @@ export function expectedForm<F extends Form>(type: ObjectType<F>, attributes: At
 }
 
 function decode(name: string, field: Field, value: unknown): Value {
-  const result = field.as.safeParse(isUnset(value) ? field.default : value);
+  const input = isUnset(value) ? field.default : value;
+  const known = readerOf(field.as)?.(input);
+  if (known !== undefined) return known;
+  const result = field.as.safeParse(input);
   if (result.success) return result.data;
   throw new DriftwallError(`its ${name} is not in a form that driftwall knows (${result.error.issues[0]?.message})`);
 }
 
 function read(record: Attributes, source: Source): unknown {
-  return typeof source === 'string' ? pick(record, source) : source(record);
+  if (typeof source !== 'string') return source(record);
+  return source.includes('.') ? pick(record, source) : record[source];
 }
 
 export function isDerived({ fields }: ObjectType, name: string): boolean {

@@ -1,3 +1,4 @@
+import { cached } from '../collections.ts';
 import { DriftwallError, describeError } from '../errors.ts';
 import { type ChangedBy, type Form, type LiveObject, type ObjectRef, refId } from './form.ts';
 import { type Attributes, liveForm, nounOf, type ObjectType } from './object-type.ts';
@@ -31,7 +32,7 @@ export class Snapshot {
   readonly hits = new Map<string, number>();
   /** What may decide traffic here although driftwall does not model it, such as "Calico network policies". */
   readonly unmodelled: string[] = [];
-  readonly #taken = new Set<string>();
+  readonly #keysByType = new Map<string, Set<string>>();
   #removals = 0;
 
   /** Grows with every change, so that what was worked out from the snapshot can be known to hold still. */
@@ -57,8 +58,9 @@ export class Snapshot {
     try {
       const object = { id: identity.key, ...identity, type: type.name, form: liveForm(type, raw) };
       // A second object under one key would hide the first.
-      if (this.#taken.has(refId(object))) throw new DriftwallError('the platform listed it twice');
-      this.#taken.add(refId(object));
+      const keys = cached(this.#keysByType, type.name, () => new Set<string>());
+      if (keys.has(object.key)) throw new DriftwallError('the platform listed it twice');
+      keys.add(object.key);
       this.objects.push(object);
       return object;
     } catch (error) {

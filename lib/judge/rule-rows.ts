@@ -28,8 +28,9 @@ export function ruleRows(
     const owner = origin && declarerOf(origin);
     const unowned = live?.builtIn || role ? 'built-in' : hasAllStates ? 'unmanaged' : 'unknown';
     return {
-      ...inWords,
+      // A literal that starts with a spread is several times slower to build.
       target,
+      ...inWords,
       id,
       name,
       action,

@@ -12,8 +12,10 @@ const vmsByMac = indexOn(virtualMachine, ({ form }) => form.interfaces.map(({ ma
 
 export function endpointsOf(items: readonly string[], negated = false): Endpoints {
   if (isAny(items)) return negated ? {} : 'any';
-  const addresses = items.filter(parseAddressRange);
-  const groups = items.filter((item) => !addresses.includes(item));
+  const addresses = items.filter((item) => !item.startsWith('/') && parseAddressRange(item));
+  if (addresses.length === 0 && !negated) return { groups: items };
+  const isAddress = new Set(addresses);
+  const groups = items.filter((item) => !isAddress.has(item));
   return {
     ...(groups.length > 0 && { groups }),
     ...(addresses.length > 0 && { addresses }),
@@ -31,6 +33,7 @@ export function withNested(paths: readonly string[] = [], estate: Estate): Set<s
 }
 
 function holdsOnlyAddresses(path: string, estate: Estate): boolean {
+  if (estate.get(group, path)?.form.criteria.condition.length) return false;
   const all = [...withNested([path], estate)].map((each) => estate.get(group, each)?.form.criteria);
   return (
     all.every((criteria) => criteria?.condition.length === 0 && criteria.external_ids.length === 0) &&

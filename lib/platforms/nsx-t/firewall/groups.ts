@@ -46,7 +46,9 @@ function groupParts(live: LiveObject<GroupForm>, estate: Estate): Group[] {
     unsure.workloads?.length || unsure.addresses ? [{ ...named, id: `${id}#partly`, ...unsure, bound: 'at-most' }] : [];
   return [
     {
-      ...named,
+      part: 'group',
+      id,
+      name,
       workloads: [...(confirmed ?? []), ...(reported?.vms ?? [])],
       addresses: toSet([...addresses, ...(reported?.addresses ?? [])].filter(parseAddressRange)),
       groups: [...groups, ...partial.map((each) => each.id)],

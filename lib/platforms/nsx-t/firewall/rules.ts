@@ -26,9 +26,9 @@ function onWorkloads(rule: LiveObject<RuleForm>, path: string, estate: Estate): 
   const policy = estate.get(securityPolicy, path);
   if (!policy || policy.form.is_antrea || isInactive(policy, estate)) return [];
   const part = {
-    ...common(rule, policy, estate),
     firewall: DISTRIBUTED_FIREWALL,
     appliesTo: appliedTo(policy, estate, rule.form.scope),
+    ...common(rule, policy, estate),
   };
   if (policy.form.category !== 'Ethernet') return [part];
   const [sources, destinations] = [withMacAddresses(part.sources, estate), withMacAddresses(part.destinations, estate)];

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import * as z from 'zod';
 import type { Claim, ClaimContext, ResourceType } from '../../../drift/types.ts';
 import { DriftwallError } from '../../../errors.ts';
-import { address, asList, type Codec, isUnset, listOf, text, toSet } from '../../../estate/codecs.ts';
+import { asList, type Codec, codecOf, isUnset, respellAddress, text, toSet } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Form, LiveObject, Value } from '../../../estate/form.ts';
 import {
@@ -27,12 +26,9 @@ export function tagText({ scope, tag }: Tag): string {
 const RUN_ID_SCOPE = 'nsx-tf/tf-run-id';
 
 /** NSX leaves out the half of a tag that is empty. */
-export const tagSet: Codec<Tag[]> = z.transform((input: unknown, context) => {
+export const tagSet: Codec<Tag[]> = codecOf('a list of tags', (input) => {
   const items = asList(input).filter((item) => !isUnset(item));
-  if (!items.every(isRecord)) {
-    context.issues.push({ code: 'custom', message: 'expected a list of tags', input: undefined });
-    return z.NEVER;
-  }
+  if (!items.every(isRecord)) return undefined;
   const all = items.map((item) => ({ scope: String(item.scope ?? ''), tag: String(item.tag ?? '') }));
   return toSet(all.filter(({ scope, tag }) => (scope || tag) && scope !== RUN_ID_SCOPE));
 });
@@ -46,13 +42,12 @@ export const labels = {
 } satisfies FieldTable;
 
 /** Paths and addresses. State writes "any" as an empty set, and NSX as `ANY` in any letter case. */
-export const anyOrSet: Codec<string[]> = listOf(
-  z.string('expected paths or addresses').transform((item) => address.parse(item)),
-).transform((items) =>
-  items.length === 0 || items.some((item) => item.length === 3 && item.toUpperCase() === 'ANY')
-    ? ['ANY']
-    : toSet(items),
-);
+export const anyOrSet: Codec<string[]> = codecOf('paths or addresses', (input) => {
+  const items = asList(input);
+  if (!items.every((item) => typeof item === 'string')) return undefined;
+  const isEverything = items.length === 0 || items.some((item) => item.length === 3 && item.toUpperCase() === 'ANY');
+  return isEverything ? ['ANY'] : toSet(items.map(respellAddress));
+});
 
 export function isAny(items: readonly string[]): boolean {
   return items[0] === 'ANY';
@@ -75,7 +70,7 @@ function pathOf({ attributes: { path } }: ResourceInstance): string {
 export function claimAt(type: ObjectType, path: string, attributes: Attributes, estate: Estate): Claim {
   const live = estate.get(type, path);
   const form: Partial<Form> = expectedForm(type, attributes);
-  const ignored = asList(pick(attributes, 'ignore_tags.0.scopes'));
+  const ignored = attributes.ignore_tags ? asList(pick(attributes, 'ignore_tags.0.scopes')) : [];
   const tolerated = ignored.length > 0 ? (live?.form.tag as Tag[])?.filter(({ scope }) => ignored.includes(scope)) : [];
   const kept = (form.tag as Tag[] | undefined)?.filter(({ scope }) => !ignored.includes(scope));
   return {

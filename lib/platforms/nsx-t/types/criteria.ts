@@ -1,5 +1,4 @@
-import * as z from 'zod';
-import { addressSet, asList, type Codec, lowerCase, setOf, textSet, toSet } from '../../../estate/codecs.ts';
+import { addressSet, asList, type Codec, codecOf, lowerCase, setOf, textSet, toSet } from '../../../estate/codecs.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
 import { isRecord, stringsIn } from '../../../json.ts';
 import { recordsIn } from './common.ts';
@@ -45,7 +44,7 @@ export function expressionInState({ criteria, conjunction }: Attributes): Attrib
   if (criteria === undefined) return undefined;
   return recordsIn(criteria).flatMap((criterion, index) => [
     { resource_type: 'ConjunctionOperator', conjunction_operator: pick(conjunction, `${index - 1}.operator`) },
-    ...recordsIn(criterion.condition).map((condition) => ({ ...condition, resource_type: 'Condition' })),
+    ...recordsIn(criterion.condition).map((condition) => ({ resource_type: 'Condition', ...condition })),
     ...Object.entries(LISTS).flatMap(([resource_type, { name, api, block }]) =>
       recordsIn(criterion[block]).map((list) => ({ resource_type, member_type: list.member_type, [api]: list[name] })),
     ),
@@ -53,12 +52,11 @@ export function expressionInState({ criteria, conjunction }: Attributes): Attrib
 }
 
 /** Reads the API's `expression`. AND binds tighter than OR, and order has no meaning under either. */
-export const criteria: Codec<Criteria> = z.transform((input: unknown, context) => {
+export const criteria: Codec<Criteria> = codecOf('a list of expressions', (input) => {
   try {
     return criteriaOf(clausesOf(input));
   } catch {
-    context.issues.push({ code: 'custom', message: 'expected a list of expressions', input: undefined });
-    return z.NEVER;
+    return undefined;
   }
 });
 
@@ -88,7 +86,8 @@ function criteriaOf(clauses: readonly Attributes[][]): Criteria {
     if (list) result[list.name] = toSet([...result[list.name], ...list.as.parse(first[list.api])]);
     else result.condition.push(toSet(clause.map(conditionOf)));
   }
-  return { ...result, condition: toSet(result.condition) };
+  result.condition = toSet(result.condition);
+  return result;
 }
 
 function isOfVms({ resource_type, member_type }: Attributes): boolean {
@@ -98,15 +97,18 @@ function isOfVms({ resource_type, member_type }: Attributes): boolean {
 function conditionOf(item: Attributes): Condition {
   const { resource_type: kind, member_type, key, operator, value, scope_operator, exclude } = item;
   if (kind !== 'Condition') return asCondition(item);
-  const excluded = [pick(exclude, 'ip_address_expression.ip_addresses'), pick(exclude, 'path_expression.paths')];
-  return {
+  const condition: Condition = {
     member_type: String(member_type ?? ''),
     key: String(key ?? ''),
     operator: String(operator || 'EQUALS'),
     value: String(value ?? ''),
-    ...(Boolean(scope_operator) && scope_operator !== 'EQUALS' && { scope_operator: String(scope_operator) }),
-    ...(stringsIn(excluded).length > 0 && { exclude: addressSet.parse(stringsIn(excluded)) }),
   };
+  if (scope_operator && scope_operator !== 'EQUALS') condition.scope_operator = String(scope_operator);
+  const excluded = exclude
+    ? stringsIn([pick(exclude, 'ip_address_expression.ip_addresses'), pick(exclude, 'path_expression.paths')])
+    : [];
+  if (excluded.length > 0) condition.exclude = addressSet.parse(excluded);
+  return condition;
 }
 
 /** A list that is ANDed with something, or an expression of a kind that driftwall does not know. */
