@@ -38,6 +38,11 @@ export function briefFlowText(flow: Flow): string {
   return `${certain === false ? 'possibly ' : ''}${effect} ${route} on ${service}${stoppedBy ? ', but stopped on the way' : ''}`;
 }
 
+/** The one flow of a finding whose path is shown. The others' are mostly the same. */
+export function tracedFlow(flows: readonly Flow[]): Flow | undefined {
+  return flows.find(({ path }) => path?.length);
+}
+
 /** "edge: allow by rule https; publish-db: 198.51.100.25 tcp/22 → 10.0.1.11 tcp/22" */
 export function pathText({ path = [] }: Flow): string {
   return path.map((hop) => `${hop.hop}: ${hopText(hop)}`).join('; ');

@@ -60,6 +60,11 @@ export function isStructural({ check = '', severity }: Finding): boolean {
   return STRUCTURAL_LABELS.has(check) && severity !== 'info';
 }
 
+/** Whether it needs attention. */
+export function isPressing({ waived, severity }: Finding): boolean {
+  return !waived && severity !== 'info';
+}
+
 export function isNews({ history }: Finding): boolean {
   return history === 'new' || history === 'altered';
 }

@@ -1,17 +1,23 @@
 import type { Finding } from '../findings/schema.ts';
-import { byWeight, type Cause, causesOf, isNews, isStructural } from './causes.ts';
+import { byWeight, type Cause, causesOf, isNews, isPressing, isStructural } from './causes.ts';
 
 /** Up to this many findings are each given in full. */
 const MOST_IN_FULL = 10;
 /** The lines that folded entries share, and those that each takes beside its examples. */
-const FOLDED_LINES = 44;
-const LINES_OF_AN_ENTRY = 4;
-const MOST_EXAMPLES = 5;
-const MOST_CRITICAL_EXAMPLES = 10;
+const FOLDED_LINES = 46;
+const LINES_OF_AN_ENTRY = 5;
+const MOST_EXAMPLES = 15;
+const FEWEST_CRITICAL_EXAMPLES = 10;
 const MOST_FOLDED_ENTRIES = 8;
 
-/** One finding in full, or a whole cause with a few of its findings named. */
-export type Entry = { finding: Finding; cause?: never } | { cause: Cause; examples: Finding[]; finding?: never };
+/** A whole cause, with some of its findings named. `unnamed` leaves out those that are given in full. */
+export interface Fold {
+  cause: Cause;
+  examples: Finding[];
+  unnamed: number;
+}
+
+export type Entry = { finding: Finding; cause?: never } | (Fold & { finding?: never });
 
 /** What a report that is read from the top shows of the unwaived findings, and in which order. */
 export interface Outline {
@@ -27,7 +33,7 @@ export interface Outline {
 
 export function outlineOf(findings: readonly Finding[], all = false): Outline {
   const open = findings.filter(({ waived }) => !waived);
-  const pressing = open.filter(({ severity }) => severity !== 'info');
+  const pressing = open.filter(isPressing);
   const remarks = open.filter(({ severity }) => severity === 'info');
   const causes = causesOf(open);
   const [foldsPressing, foldsRemarks] = [pressing, remarks].map(({ length }) => !all && length > MOST_IN_FULL);
@@ -59,8 +65,12 @@ function foldedEntries(pressing: readonly Finding[], causes: readonly Cause[], g
   return [
     ...inFull.map((finding) => ({ finding })),
     ...folded.map((cause) => {
-      const most = cause.severity === 'critical' ? MOST_CRITICAL_EXAMPLES : Math.max(1, Math.min(share, MOST_EXAMPLES));
-      return { cause, examples: cause.findings.filter((one) => !inFull.includes(one)).slice(0, most) };
+      const most = Math.max(
+        cause.severity === 'critical' ? FEWEST_CRITICAL_EXAMPLES : 1,
+        Math.min(share, MOST_EXAMPLES),
+      );
+      const others = cause.findings.filter((one) => !inFull.includes(one));
+      return { cause, examples: others.slice(0, most), unnamed: Math.max(others.length - most, 0) };
     }),
   ];
 }

@@ -1,7 +1,9 @@
-import { unique } from '../collections.ts';
-import { flowNotes, routeText } from '../findings/phrases.ts';
+import { groupBy, unique } from '../collections.ts';
+import { flowNotes } from '../findings/phrases.ts';
 import type { EstateChange, Finding, Flow, Report } from '../findings/schema.ts';
+import { isAtLeast } from '../findings/severity.ts';
 import { listSome, plural } from '../text.ts';
+import { isPressing } from './causes.ts';
 
 const MOST_FLOWS = 2;
 
@@ -20,13 +22,15 @@ export interface Sentence {
  */
 export function previewSentences(report: Report, planned: readonly EstateChange[]): Sentence[] {
   const { problems, resolved, unchecked } = report;
-  const findings = report.findings.filter(({ waived, severity }) => !waived && severity !== 'info');
+  const findings = report.findings.filter(isPressing);
   const flows = [
     ...planned.flatMap((change) => change.flows),
     ...findings.flatMap(({ flows = [] }) => flows.filter(({ effect }) => effect === 'opened')),
   ];
   const isComplete = problems.length === 0;
-  const isSure = isComplete && flows.every(isCertain) && !findings.some(isDoubtful);
+  // Such as one that switches a protection off. It has no packet to show, and is not harmless.
+  const [unexplained] = planned.filter((change) => change.flows.length === 0 && isAtLeast(change.severity, 'high'));
+  const isSure = isComplete && !unexplained && flows.every(isCertain) && !findings.some(isDoubtful);
   const [opened, allowed, closed] = [
     trafficSentences(flows, 'opened', 'Opens', 'May open'),
     trafficSentences(flows, 'allowed', 'Allows', 'May allow'),
@@ -38,6 +42,7 @@ export function previewSentences(report: Report, planned: readonly EstateChange[
     ...(isComplete ? [] : [{ text: incomplete, isAlarm: true }]),
     ...(opened.length === 0 && isSure ? [{ text: 'Opens nothing.' }] : opened),
     ...allowed,
+    ...(unexplained ? [{ text: `${unexplained.title}.` }] : []),
     ...(closed.length === 0 && isComplete ? [{ text: 'Closes nothing.' }] : closed),
     ...breakages(findings).map((text) => ({ text, isAlarm: true })),
     ...(resolved.length > 0 ? [{ text: `Cures ${plural(resolved.length, 'finding')}.` }] : []),
@@ -57,7 +62,9 @@ function trafficSentences(flows: readonly Flow[], effect: Flow['effect'], does: 
   const isInbound = ({ between, stoppedBy }: Flow): number => Number(between?.from === 'outside' && !stoppedBy);
   const own = flows.filter((flow) => flow.effect === effect).sort((a, b) => isInbound(b) - isInbound(a));
   const sentence = (verb: string, some: readonly Flow[]): Sentence[] => {
-    const texts = unique(some.map(briefFlow));
+    const texts = [...groupBy(some, arrivalText)].map(
+      ([arrival, alike]) => `${listSome(unique(alike.map((flow) => endText(flow, 'from'))))} → ${arrival}`,
+    );
     const rest = texts.length > MOST_FLOWS ? [`and ${texts.length - MOST_FLOWS} more`] : [];
     return texts.length > 0 ? [{ text: `${verb} ${[...texts.slice(0, MOST_FLOWS), ...rest].join('; ')}.` }] : [];
   };
@@ -65,13 +72,17 @@ function trafficSentences(flows: readonly Flow[], effect: Flow['effect'], does: 
   return [...sentence(does, own.filter(isCertain)), ...sentence(may, doubtful)];
 }
 
-/** "outside → db-01 on tcp/5432, by rule api-to-db" */
-function briefFlow(flow: Flow): string {
-  const endText = (end: Flow['from']): string => {
-    const isOutside = flow.between?.[end === flow.from ? 'from' : 'to'] === 'outside';
-    return end.name ?? (isOutside ? 'outside' : (end.ip ?? 'any'));
-  };
-  return [`${routeText(flow, endText)} on ${flow.service}`, ...flowNotes({ ...flow, certain: undefined })].join(', ');
+/** "198.51.100.25 → db-01 on tcp/5432, by rule api-to-db" */
+function arrivalText(flow: Flow): string {
+  const route = unique([flow.via ?? [], endText(flow, 'to')].flat()).join(' → ');
+  return [`${route} on ${flow.service}`, ...flowNotes({ ...flow, certain: undefined })].join(', ');
+}
+
+/** A flow's address is one example, so a reviewer is told what it stands for. */
+function endText(flow: Flow, end: 'from' | 'to'): string {
+  const [{ name, ip = 'any' }, group] = [flow[end], flow.between?.[end]];
+  if (name || group === 'outside') return name ?? 'outside';
+  return group && group !== 'internal' ? `${group} (${ip})` : ip;
 }
 
 function breakages(findings: readonly Finding[]): string[] {

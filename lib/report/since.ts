@@ -1,7 +1,8 @@
 import { timeText } from '../findings/phrases.ts';
 import type { Report } from '../findings/schema.ts';
-import { SEVERITIES } from '../findings/severity.ts';
+import { isAtLeast, SEVERITIES, worstOf } from '../findings/severity.ts';
 import { listSome } from '../text.ts';
+import { isNews, isPressing } from './causes.ts';
 
 type Point = Report['trend'][number];
 
@@ -14,7 +15,7 @@ export interface Comparison {
 }
 
 /** Whether this run is worse than the last, in words. Absent without a history, and for a narrowed run. */
-export function comparisonOf({ trend, run, problems }: Report): Comparison | undefined {
+export function comparisonOf({ trend, run, problems, findings }: Report): Comparison | undefined {
   const at = run.narrowedTo ? -1 : trend.findIndex((point) => point.run === run.id);
   const now = trend[at];
   if (!now) return undefined;
@@ -34,10 +35,13 @@ export function comparisonOf({ trend, run, problems }: Report): Comparison | und
   }
   if (moved.length === 0) return { tone: 'level', text: `As many findings of each severity as in ${last}.` };
   const moves = moved.map(({ severity, step }) => `${Math.abs(step)} ${step > 0 ? 'more' : 'fewer'} ${severity}`);
-  return {
-    tone: isWorse ? 'worse' : 'better',
-    text: `${isWorse ? 'Worse' : 'Better'} than ${last}: ${listSome(moves, 4)}.`,
-  };
+  const counts = `${last}: ${listSome(moves, 4)}.`;
+  if (isWorse) return { tone: 'worse', text: `Worse than ${counts}` };
+  // A count can fall while something as bad is new: three criticals went, and one other came.
+  const worstNews = worstOf(findings.flatMap((one) => (isPressing(one) && isNews(one) ? one.severity : [])));
+  return isAtLeast(worstNews, worstOf(moved.map(({ severity }) => severity)))
+    ? { tone: 'level', text: `Both better and worse than ${counts}` }
+    : { tone: 'better', text: `Better than ${counts}` };
 }
 
 function countsText({ findings }: Point): string {

@@ -59,6 +59,14 @@ it.each([
   expect(captured(page, /class="since"><span[^>]*>(.*?)</g)).toEqual([text]);
 });
 
+it('does not call a run better when a finding as bad as those that went is new', () => {
+  const { trend, run } = busyReport();
+  const [before, now] = [3, 1].map((critical, at) => ({ ...trend[at], findings: { ...trend[0].findings, critical } }));
+  const findings = [finding({ severity: 'critical', history: 'new' })];
+  const page = renderHtml(reportWith({ trend: [before, { ...now, run: run.id }], findings }));
+  expect(page).toMatch(/Both better and worse than the last run.*2 fewer critical.*1 new \(1 critical\)/);
+});
+
 it('gives the counts of an incomplete run as the least that there are', () => {
   const page = renderHtml(reportWith({ findings: [finding()], problems: [{ message: 'Refused' }] }));
   expect(captured(page, /<b>([^<]*)<\/b> (?:critical|high|medium|low)/g)).toEqual(['?', '?', '1+', '?']);

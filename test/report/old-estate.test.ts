@@ -21,7 +21,7 @@ test("an old estate's first screen, each team's message and the auditors' sheet"
   expect(new Set(findings.map(({ title }) => title)).size).toBe(findings.length);
 
   const lines = (await render('text', result)).split('\n');
-  expect(lines.length).toBeLessThan(120);
+  expect(lines.length).toBeLessThan(110);
   expect(lines.slice(2, 5)).toEqual([
     'By cause',
     expect.stringMatching(/^ {2}HIGH +1 {2}No deny by default/),

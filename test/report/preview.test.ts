@@ -3,7 +3,7 @@ import { render } from '../../lib/report/formats/index.ts';
 import { change, finding, flow, reportWith, WAIVED } from './samples.ts';
 
 const opened = (fields) => flow('outside', 'db', 'tcp/5432', { ruleName: 'api-to-db', ...fields });
-const planning = (...flows) => ({ planned: [change({ severity: 'high', flows })] });
+const planning = (...flows) => ({ planned: [change({ severity: flows.length > 0 ? 'high' : 'info', flows })] });
 const breaking = (fields) => ({
   findings: [finding({ kind: 'policy', check: 'only-api-and-jump-reach-db', ...fields })],
 });
@@ -15,6 +15,14 @@ it.each([
   [{ ...planning(opened()), ...breaking() }, `Opens ${OPENS}. Closes nothing. **Breaks only-api-and-jump-reach-db.**`],
   [{ ...planning(opened()), ...breaking({ waived: WAIVED }) }, `Opens ${OPENS}. Closes nothing.`],
   [{ planned: [] }, 'Opens nothing. Closes nothing.'],
+  [
+    { planned: [change({ severity: 'critical', title: 'SpoofGuard goes off' })] },
+    'SpoofGuard goes off. Closes nothing.',
+  ],
+  [
+    planning(opened({ from: { name: 'web-01' }, between: { from: 'web', to: 'db' } }), opened()),
+    'Opens outside and web-01 → db-01 on tcp/5432, by rule api-to-db. Closes nothing.',
+  ],
   [planning(opened({ effect: 'closed' })), `Opens nothing. Closes ${OPENS}.`],
   [planning(opened({ effect: 'closed', certain: false })), `May close ${OPENS}.`],
   [
@@ -26,7 +34,7 @@ it.each([
   ],
   [
     planning(...['a', 'b', 'c'].map((to) => flow('web', to, 'tcp/1')), opened()),
-    `Opens ${OPENS}; 203.0.113.7 → a-01 on tcp/1, by rule temp; and 2 more. Closes nothing.`,
+    `Opens ${OPENS}; web (203.0.113.7) → a-01 on tcp/1, by rule temp; and 2 more. Closes nothing.`,
   ],
   [
     {

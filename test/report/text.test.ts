@@ -120,6 +120,12 @@ describe('the first screen', () => {
     expect(text.split('\n').length).toBeLessThan(100);
   });
 
+  it('names each of a dozen findings of one kind', async () => {
+    const findings = many(12, () => finding());
+    const text = await shown(reportWith({ findings }));
+    expect(findings.filter(({ id }) => !text.includes(id))).toEqual([]);
+  });
+
   it('shows every finding with --all', async () => {
     const report = largeReport(300);
     const text = await shown(report, 'text', { all: true });

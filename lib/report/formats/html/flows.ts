@@ -1,4 +1,4 @@
-import { flowEndText, flowNotes, hopText, routeText } from '../../../findings/phrases.ts';
+import { flowEndText, flowNotes, hopText, routeText, tracedFlow } from '../../../findings/phrases.ts';
 import type { Flow, Hop } from '../../../findings/schema.ts';
 import { type Content, html, type Markup } from './markup.ts';
 
@@ -10,9 +10,8 @@ const HOP_KINDS: Record<Hop['kind'], string> = {
   route: 'Route',
 };
 
-/** Only the first packet's path is drawn: the others' are mostly the same. */
 export function flowList(flows: readonly Flow[] = []): Content {
-  const traced = flows.find(({ path }) => path?.length);
+  const traced = tracedFlow(flows);
   return flows.length > 0 && html`<ul class="flows">${flows.map((flow) => flowItem(flow, flow === traced))}</ul>`;
 }
 

@@ -1,7 +1,7 @@
 import { narrowingText, problemText, scopeText, severityCounts, uncheckedText } from '../../../findings/phrases.ts';
 import type { Finding, Problem, Report } from '../../../findings/schema.ts';
 import { plural } from '../../../text.ts';
-import { type Cause, causeNote, isNews, NO_TEAM, opensTraffic, tally } from '../../causes.ts';
+import { type Cause, causeNote, isNews, isPressing, NO_TEAM, opensTraffic, tally } from '../../causes.ts';
 import { comparisonOf, PRESSING } from '../../since.ts';
 import { openingText, toneOf } from '../../verdict.ts';
 import { causeValue } from './facets.ts';
@@ -50,10 +50,6 @@ export function overview(report: Report, causes: readonly Cause[]): Markup {
           ${pictures.length > 0 && html`<div class="pictures">${pictures}</div>`}
         </div>`
     }`;
-}
-
-function isPressing({ waived, severity }: Finding): boolean {
-  return !waived && severity !== 'info';
 }
 
 export function headline(report: Report): string {

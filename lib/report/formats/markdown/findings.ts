@@ -1,10 +1,10 @@
-import { editorText, flowText, pathText, placeText, severityCounts } from '../../../findings/phrases.ts';
+import { editorText, flowText, pathText, placeText, severityCounts, tracedFlow } from '../../../findings/phrases.ts';
 import type { Finding } from '../../../findings/schema.ts';
 import { valueWords } from '../../../findings/value-words.ts';
 import { listSome } from '../../../text.ts';
-import { type Cause, causeNote, isNews, teamsText } from '../../causes.ts';
+import { causeNote, isNews, teamsText } from '../../causes.ts';
 import { exampleLine, spreadText } from '../../lists.ts';
-import type { Entry, Outline } from '../../outline.ts';
+import type { Entry, Fold, Outline } from '../../outline.ts';
 import { fixParagraphs } from '../fix-paragraphs.ts';
 import { code, codeBlock, fitting, inline, list, listItem } from './markup.ts';
 
@@ -23,21 +23,21 @@ export function summarySections({ causes, isAllNews }: Outline): string[] {
 
 /** Takes `bytes` for the first entries, and a quarter as much again to name the rest. */
 export function entrySections(entries: readonly Entry[], bytes: number): string[] {
-  const blockOf = (entry: Entry): string =>
-    entry.finding ? findingBlock(entry.finding) : causeBlock(entry.cause, entry.examples);
+  const blockOf = (entry: Entry): string => (entry.finding ? findingBlock(entry.finding) : foldBlock(entry));
   const detailed = fitting(entries, blockOf, bytes);
   const rest = entries.slice(detailed.length).flatMap(({ finding, cause }) => finding ?? cause.findings);
   const lines = rest.map(({ severity, title, target }) => `${severity}: ${title} on ${target}`);
   return [...detailed, ...list('More findings', lines, bytes / 4)];
 }
 
-function causeBlock({ severity, label, findings }: Cause, examples: readonly Finding[]): string {
+function foldBlock({ cause: { severity, label, findings }, examples, unnamed }: Fold): string {
   if (findings.length === 1) return findingBlock(findings[0]);
   const teams = teamsText(findings);
   const lines = [
     `Found ${spreadText(findings)}`,
     ...(teams ? [`Teams: ${teams}`] : []),
     ...examples.map((finding) => `${finding.severity}: ${exampleLine(finding)}`),
+    ...(unnamed > 0 ? [`and ${unnamed} more`] : []),
   ];
   return `### ${severity.toUpperCase()}: ${inline(label)} (${severityCounts(findings)})\n\n${lines.map(listItem).join('\n')}`;
 }
@@ -68,7 +68,7 @@ export function factList(
   compare: (expected: string, actual: string) => string,
   labelled: Record<string, string | undefined>,
 ): string {
-  const traced = flows.find(({ path }) => path?.length);
+  const traced = tracedFlow(flows);
   const evidence = [
     ...flows.flatMap((flow) => [
       `**${flow.effect}** ${inline(flowText(flow))}`,

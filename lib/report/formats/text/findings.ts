@@ -1,10 +1,18 @@
-import { editorText, flowText, pathText, placeText, severityCounts, timeText } from '../../../findings/phrases.ts';
+import {
+  editorText,
+  flowText,
+  pathText,
+  placeText,
+  severityCounts,
+  timeText,
+  tracedFlow,
+} from '../../../findings/phrases.ts';
 import type { Finding, Flow } from '../../../findings/schema.ts';
 import { valueWords } from '../../../findings/value-words.ts';
 import { listSome, printable } from '../../../text.ts';
-import { type Cause, causeNote, isNews, teamsText } from '../../causes.ts';
+import { causeNote, isNews, teamsText } from '../../causes.ts';
 import { exampleLine, spreadText } from '../../lists.ts';
-import type { Entry, Outline } from '../../outline.ts';
+import type { Entry, Fold, Outline } from '../../outline.ts';
 import type { Layout, Row } from './layout.ts';
 
 const SEVERITY_WIDTH = 'critical'.length;
@@ -28,18 +36,19 @@ export function entryBlock(entry: Entry, { block }: Layout): string {
   const { label, severity, findings } = entry.cause;
   const [first, second] = findings;
   if (!second) return block({ ...headingOf(first), detail: undefined }, briefRows(first));
-  return block({ severity, title: label, mark: severityCounts(findings) }, causeRows(entry.cause, entry.examples));
+  return block({ severity, title: label, mark: severityCounts(findings) }, foldRows(entry));
 }
 
 function headingOf(finding: Finding): Parameters<Layout['block']>[0] {
   return { ...finding, mark: isNews(finding) ? finding.history : undefined };
 }
 
-function causeRows({ findings }: Cause, examples: readonly Finding[]): Row[] {
+function foldRows({ cause: { findings }, examples, unnamed }: Fold): Row[] {
   return [
     ['where', spreadText(findings)],
     ['teams', teamsText(findings)],
     ...examples.map((finding): Row => [finding.severity, exampleLine(finding)]),
+    ['', unnamed > 0 ? `and ${unnamed} more` : undefined],
   ];
 }
 
@@ -50,9 +59,8 @@ function briefRows({ flows = [], target, teams, id }: Finding): Row[] {
   ];
 }
 
-/** Only the first packet's path is shown: the others' are mostly the same. */
 export function flowRows(flows: readonly Flow[]): Row[] {
-  const traced = flows.find(({ path }) => path?.length);
+  const traced = tracedFlow(flows);
   return flows.flatMap((flow): Row[] => [
     [flow.effect, flowText(flow)],
     ['path', flow === traced ? pathText(flow) : undefined],
