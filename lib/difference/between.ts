@@ -26,6 +26,8 @@ function fieldChanges(before: Form, after: Form): Change[] {
   return before === after ? [] : changesBetween(before, after, '');
 }
 
+const GONE_FIRST = Number.MIN_SAFE_INTEGER;
+
 interface Place {
   /** Where it would go among its later siblings to be in its earlier order. */
   position?: number;
@@ -38,7 +40,7 @@ function placesOf(earlier: readonly LiveObject[], after: Estate): Map<LiveObject
   for (const family of groupBy(ordered, ({ parent }) => parent && refId(parent)).values()) {
     const numbered = family.map((old) => ({ old, was: old.position ?? 0, is: after.at(old)?.position }));
     if (numbered.every(({ was, is }) => was === is)) continue;
-    const siblings = numbered.sort((a, b) => a.was - b.was || (a.is ?? 0) - (b.is ?? 0));
+    const siblings = numbered.sort((a, b) => a.was - b.was || (a.is ?? GONE_FIRST) - (b.is ?? GONE_FIRST));
     const present = siblings.filter(({ is }) => is !== undefined);
     const stayed = stayedInOrder(present);
     const positions = positionsAround(siblings, stayed);

@@ -19,13 +19,10 @@ export function netEffectsOf<D extends Difference>(
   differences: readonly D[],
   later: LaterEstate,
 ): Map<D, TrafficEffect> {
-  const gone = groupBy(
-    differences.filter(({ after }) => !after),
-    ({ before }) => before?.key,
-  );
+  const wholeUndoOf = wholeUndos(differences);
   const alone = new Map<D, TrafficEffect>();
   for (const difference of differences) {
-    const effect = effectOf({ ...difference, undo: withWhatItNames(difference.undo, gone) }, later);
+    const effect = effectOf({ ...difference, undo: wholeUndoOf(difference) }, later);
     if (effect) alone.set(difference, effect);
   }
   if (!later.firewall) {
@@ -54,16 +51,22 @@ function isOpened({ effect }: Flow): boolean {
   return effect === 'opened';
 }
 
-/** A rule that is put back needs the policy, groups and services that went with it. */
-function withWhatItNames(undo: readonly Edit[], gone: ReadonlyMap<string | undefined, readonly Difference[]>): Edit[] {
-  const edits = new Map(undo.map((edit) => [refId(edit.ref), edit]));
-  for (const { object } of gone.size > 0 ? edits.values() : []) {
-    const named = stringsIn([object?.form, object?.parent?.key]);
-    for (const edit of named.flatMap((key) => gone.get(key) ?? []).flatMap((difference) => difference.undo)) {
-      if (!edits.has(refId(edit.ref))) edits.set(refId(edit.ref), edit);
+/** A rule cannot be put back without the policy that held it, or the groups and services that it named, if those went too. */
+export function wholeUndos(differences: readonly Difference[]): (difference: Difference) => Edit[] {
+  const gone = groupBy(
+    differences.filter(({ after }) => !after),
+    ({ before }) => before?.key,
+  );
+  return ({ undo }) => {
+    const edits = new Map(undo.map((edit) => [refId(edit.ref), edit]));
+    for (const { object } of gone.size > 0 ? edits.values() : []) {
+      const named = stringsIn([object?.form, object?.parent?.key]);
+      for (const edit of named.flatMap((key) => gone.get(key) ?? []).flatMap((difference) => difference.undo)) {
+        if (!edits.has(refId(edit.ref))) edits.set(refId(edit.ref), edit);
+      }
     }
-  }
-  return [...edits.values()];
+    return [...edits.values()];
+  };
 }
 
 /** For the id of a deciding part, the differences that reach it: first those of the part itself, then of what it names. */

@@ -1,6 +1,6 @@
 import type { Platform } from '../contract/platform.ts';
 import { differencesBetween } from '../difference/between.ts';
-import { effectsOf } from '../difference/traffic.ts';
+import { netEffectsOf } from '../difference/net.ts';
 import { Translation } from '../difference/translation.ts';
 import { type Edit, LiveEstate } from '../estate/estate.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
@@ -52,7 +52,7 @@ export function changesBetweenRecords(
 
   const translation = platform.firewall && new Translation(platform.firewall.translators, estate);
   const firewall = translation && { translation, engine: new FirewallEngine(translation.model, { internal }) };
-  const effects = effectsOf(differences, { estate, internal, firewall, search: platform.traffic });
+  const effects = netEffectsOf(differences, { estate, internal, firewall, search: platform.traffic });
   return differences.flatMap((difference) => {
     const effect = effects.get(difference);
     if (!isWorthTelling(difference, effect)) return [];

@@ -169,6 +169,22 @@ describe('what was baselined', () => {
     }
   });
 
+  test('an address that moves from one group of a rule to another opens nothing', async () => {
+    const { estate, world, made } = await baselined((estate, db) => {
+      const groups = [estate.handMadeGroup('a', ['10.9.0.5', '10.9.0.6']), estate.handMadeGroup('b', ['10.9.0.7'])];
+      estate.policy({
+        name: 'shop',
+        category: 'Application',
+        sequence: 100,
+        rules: [{ name: 'in', from: groups, to: db, services: SSH }],
+      });
+      return groups;
+    });
+    estate.setAddresses(made[0], ['10.9.0.5']);
+    estate.setAddresses(made[1], ['10.9.0.6', '10.9.0.7']);
+    expect(open(await world.check())).toEqual([]);
+  });
+
   test('two edits that open the same flow do not hide each other', async () => {
     const { estate, world, made } = await baselined((estate, db) => {
       const groups = ['a', 'b'].map((name) => estate.handMadeGroup(name, ['10.9.0.5']));

@@ -1,10 +1,10 @@
 import { differencesBetween } from '../../difference/between.ts';
-import { effectsOf, type TrafficEffect } from '../../difference/traffic.ts';
+import { netEffectsOf, wholeUndos } from '../../difference/net.ts';
+import type { TrafficEffect } from '../../difference/traffic.ts';
 import type { Difference } from '../../difference/types.ts';
 import type { Edit } from '../../estate/estate.ts';
 import { type LiveObject, refId } from '../../estate/form.ts';
 import { findingId } from '../../findings/identity.ts';
-import { stringsIn } from '../../json.ts';
 import { type JudgeContext, laterEstateOf } from '../context.ts';
 import type { Describer } from '../describer.ts';
 import type { DriftDraft } from '../drift-findings.ts';
@@ -43,13 +43,11 @@ export function recallEdits(
   const types = platform.objectTypes.filter(({ name }) => edited.has(name));
   const differences = differencesBetween(estate.edited(back), estate, types);
 
-  const deleted = new Map(
-    differences.flatMap(({ before, after, undo }) => (before && !after ? [[before.key, undo]] : [])),
-  );
+  const wholeUndoOf = wholeUndos(differences);
   const byHand = differences
     .filter((one) => heldBefore.has(idOf(one)) || isByHand(one, entries.get(idOf(one))))
-    .map((one) => withWhatItNamed(one, deleted));
-  const effects = effectsOf(byHand, laterEstateOf(context));
+    .map((one) => ({ ...one, undo: wholeUndoOf(one) }));
+  const effects = netEffectsOf(byHand, laterEstateOf(context));
   const shownByDrift = openedByDrift(drifts);
 
   const result = { drafts: [] as Draft[], held: held.filter(isUnknown) };
@@ -75,18 +73,6 @@ export function recallEdits(
 
 function idOf({ before, after }: Difference): string {
   return refId((after ?? before) as LiveObject);
-}
-
-/** A rule cannot be put back without the policy that held it, or the groups that it named, if those went too. */
-function withWhatItNamed(difference: Difference, deleted: ReadonlyMap<string, readonly Edit[]>): Difference {
-  if (deleted.size === 0) return difference;
-  const undo = new Set(difference.undo);
-  const stillNamed = new Set(stringsIn(difference.after?.form));
-  for (const { object } of undo) {
-    const named = stringsIn([object?.form, object?.parent?.key]).filter((key) => !stillNamed.has(key));
-    for (const edit of named.flatMap((key) => deleted.get(key) ?? [])) undo.add(edit);
-  }
-  return { ...difference, undo: [...undo] };
 }
 
 /** Drift and a new hand-made rule have findings of their own, which will do if they show as much as the change opened. */

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { isWithin } from '../../support/first-match.ts';
 import { credentials } from './shop.ts';
 
 // Random NSX estates as the API spells them, and a plain evaluator that shares nothing with the product.
@@ -11,12 +12,7 @@ const VMS = ['web-a', 'web-b', 'db-a', 'db-b'];
 export const ADDRESSES = ['10.0.0.1', '10.0.0.2', '10.0.1.1', '10.0.1.2', '10.0.9.9', '203.0.113.7'];
 export const SERVICES = [...PORTS.map((port) => `tcp/${port}`), 'udp/80'];
 
-const RANGES = {
-  '10.0.0.0/24': ADDRESSES.slice(0, 2),
-  '10.0.0.2-10.0.1.1': ADDRESSES.slice(1, 3),
-  '10.0.0.0/8': ADDRESSES.slice(0, 5),
-  '203.0.113.7': ADDRESSES.slice(5),
-};
+const RANGES = ['10.0.0.0/24', '10.0.0.2-10.0.1.1', '10.0.0.0/8', '203.0.113.7'];
 
 const one = fc.constantFrom;
 const rarely = fc.nat(5).map((n) => n === 5);
@@ -47,9 +43,7 @@ const criterion = fc.oneof(
   fc.record({ resource_type: one('NestedExpression'), expressions: fc.tuple(condition, condition).map(joined('AND')) }),
 );
 const vmGroup = fc.array(criterion, { minLength: 1, maxLength: 2 }).map(joined('OR'));
-const addresses = one(...Object.keys(RANGES)).map((range) => [
-  { resource_type: 'IPAddressExpression', ip_addresses: [range] },
-]);
+const addresses = one(...RANGES).map((range) => [{ resource_type: 'IPAddressExpression', ip_addresses: [range] }]);
 const nested = fc
   .subarray(GROUPS.slice(0, 3), { minLength: 1 })
   .map((paths) => [{ resource_type: 'PathExpression', paths }]);
@@ -57,7 +51,7 @@ const scope = fc.oneof(
   { weight: 2, arbitrary: one(['ANY']) },
   { weight: 1, arbitrary: fc.subarray(GROUPS.slice(0, 2), { minLength: 1 }) },
 );
-const ends = anyOr([...GROUPS, ...Object.keys(RANGES)]);
+const ends = anyOr([...GROUPS, ...RANGES]);
 const numbers = (count) => fc.uniqueArray(fc.nat(120), { minLength: count, maxLength: count });
 
 const rule = fc.record({
@@ -167,7 +161,7 @@ export function allows({ objects, vms }, from, to, service) {
     list.some(
       (name) =>
         name === 'ANY' ||
-        (RANGES[name]?.includes(address) ?? objects.get(name).expression.some((item) => meets(item, address))),
+        (objects.get(name)?.expression.some((item) => meets(item, address)) ?? isWithin(address, name)),
     );
 
   const [protocol, port] = service.split('/');
