@@ -13,10 +13,7 @@ const ROLES = 10;
 const SERVICES = 7;
 
 /** A clean estate that denies by default, with no rule that is shadowed, dead or tied. */
-export function generate(
-  resources: number,
-  states = 1,
-): { states: object[]; simulator: Simulator; credentials: Credentials } {
+export function blueprintOf(resources: number, states = 1): Blueprint {
   const estate = new Blueprint();
   estate.denyByDefault();
   const applications = Math.max(1, Math.round(resources / PER_APPLICATION));
@@ -24,11 +21,19 @@ export function generate(
     estate.state = index % states;
     addApplication(estate, index);
   }
+  return estate;
+}
+
+export function generate(
+  resources: number,
+  states = 1,
+): { states: object[]; simulator: Simulator; credentials: Credentials } {
+  const estate = blueprintOf(resources, states);
   const { manager } = estate;
   return { states: estate.states(), simulator: simulateNsx(manager).simulator, credentials: manager.credentials };
 }
 
-function times<T>(count: number, make: (index: number) => T): T[] {
+export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
