@@ -4,6 +4,7 @@ import { groupBy, unique } from '../../lib/collections.ts';
 import { PLATFORM_KINDS } from '../../lib/config/kinds.ts';
 import { loadPlatform } from '../../lib/platforms/index.ts';
 import { FIREWALL_CHECKS } from '../../lib/policy/builtin/index.ts';
+import { UNUSED_RULE } from '../../lib/policy/builtin/unused-rule.ts';
 import { MOST_STEPS } from '../../lib/policy/cel/evaluation.ts';
 import { MOST_CHARACTERS, MOST_NESTED_LOOPS } from '../../lib/policy/cel/syntax.ts';
 import { DRIFT_CHECKS } from '../../lib/policy/drift-checks.ts';
@@ -31,6 +32,7 @@ async function builtInTable(): Promise<string> {
   const withFirewall = platforms.flatMap(({ title, firewall }) => (firewall ? title : [])).join(', ');
   const checks = [
     ...FIREWALL_CHECKS.map((check) => ({ ...check, platform: withFirewall })),
+    { ...UNUSED_RULE, platform: 'NSX-T' },
     ...DRIFT_CHECKS,
     ...platforms.flatMap(({ title, checks = [] }) => checks.map((check) => ({ ...check, platform: title }))),
   ];
