@@ -20,7 +20,7 @@ const ruleSchema = z.strictObject({
   managed: z.boolean().default(true),
   description: z.string().optional(),
   notes: z.string().optional(),
-  tags: oneOrMore(filled.includes('|', 'expected SCOPE|TAG')).optional(),
+  tags: oneOrMore(filled.regex(/\|/, 'expected SCOPE|TAG')).optional(),
   category: filled.optional(),
   policy: filled.default('example'),
 });
