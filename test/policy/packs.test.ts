@@ -46,6 +46,7 @@ function hardened() {
   for (const tier of [0, 1]) {
     const [gateway, policy] = [`/infra/tier-${tier}s/t${tier}`, `${DOMAIN}/gateway-policies/tier${tier}`];
     estate.put(`Tier${tier}`, gateway, tier === 1 ? { tier0_path: '/infra/tier-0s/t0' } : {});
+    estate.put('LocaleServices', `${gateway}/locale-services/default`, { edge_cluster_path: '/infra/edges' });
     estate.put('FloodProtectionProfileBindingMap', `${gateway}/flood-protection-profile-bindings/default`, {
       profile_path: FLOOD,
     });
@@ -250,7 +251,12 @@ describe('PCI DSS', () => {
       const drifted = await check({ ...scenario, ...start(true), config });
       const clean = await check({ ...scenario, ...start(false), config });
       expect([...clean.problems, ...drifted.problems]).toEqual([]);
-      expect([clean, drifted].map((report) => statusesOf(report)['PCI-DSS-1.2.8'])).toEqual(['evidence', 'failed']);
+      // NSX-V's scenario holds something that driftwall does not model, so its having no findings shows nothing.
+      const unmodelled = { status: 'not-assessed', reason: expect.stringMatching(/^Not modelled/) };
+      expect([clean, drifted].map((report) => controlOf(report, 'PCI-DSS-1.2.8'))).toMatchObject([
+        scenario.kind === 'nsx-v' ? unmodelled : { status: 'evidence' },
+        { status: 'failed' },
+      ]);
       expect([...withStatus(clean, 'passed'), ...withStatus(drifted, 'passed')]).toEqual([]);
     },
   );
