@@ -95,16 +95,19 @@ export class Shop {
   }
 }
 
-/** Reads a manager as `reach` does, and returns a function that asks it about one flow. */
-export async function asking(manager, intercept = (..._) => undefined) {
+const config = { folder: '.', internal: PRIVATE_RANGES };
+
+/** Reads a manager as `reach` does. */
+export async function modelOf(manager, intercept = (..._) => undefined) {
   const { simulator } = simulateNsx(manager);
   const { url } = await serving((request) => intercept(request, simulator) ?? simulator(request));
-  const config = { folder: '.', internal: PRIVATE_RANGES };
-  const { model } = await liveFirewall(
-    { config, ...realWorld(credentials) },
-    targetFor('nsx-t', url, credentials, { states: [] }),
-  );
-  const engine = new FirewallEngine(model, config);
+  const target = targetFor('nsx-t', url, credentials, { states: [] });
+  return (await liveFirewall({ config, ...realWorld(credentials) }, target)).model;
+}
+
+/** Returns a function that asks about one flow. */
+export async function asking(manager, intercept?) {
+  const engine = new FirewallEngine(await modelOf(manager, intercept), config);
   return (from, to, service) =>
     reach(engine, { from: parseEnd(from), to: parseEnd(to), service: parseService(service) });
 }
