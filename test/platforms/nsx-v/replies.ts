@@ -43,21 +43,24 @@ export const policyXml = (policy, named) => ({
   securityGroupBinding: policy.groups.map((id) => basics('SecurityGroup', named(id))),
   actionsByCategory: {
     category: 'firewall',
-    action: policy.rules.map((rule, index) => ({
-      '@class': 'firewallSecurityAction',
-      ...basics('FirewallPolicyAction', { ...rule, id: `firewallpolicyaction-${policy.id.slice(7)}0${index}` }),
-      category: 'firewall',
-      executionOrder: index + 1,
-      isEnabled: rule.enabled ?? true,
-      secondarySecurityGroup: rule.peers?.map((id) => basics('SecurityGroup', named(id))),
-      invalidSecondaryContainers: rule.peers?.length === 0,
-      applications: rule.services && { application: rule.services.map((id) => serviceXml(named(id))) },
-      invalidApplications: rule.services?.length === 0,
-      logged: false,
-      action: rule.action,
-      direction: rule.direction,
-      outsideSecondaryContainer: rule.negated ?? false,
-    })),
+    action: policy.rules
+      .map((rule, index) => ({
+        '@class': 'firewallSecurityAction',
+        ...basics('FirewallPolicyAction', { ...rule, id: `firewallpolicyaction-${policy.id.slice(7)}0${index}` }),
+        category: 'firewall',
+        executionOrder: index + 1,
+        isEnabled: rule.enabled ?? true,
+        secondarySecurityGroup: rule.peers?.map((id) => basics('SecurityGroup', named(id))),
+        invalidSecondaryContainers: rule.peers?.length === 0,
+        applications: rule.services && { application: rule.services.map((id) => serviceXml(named(id))) },
+        invalidApplications: rule.services?.length === 0,
+        logged: false,
+        action: rule.action,
+        direction: rule.direction,
+        outsideSecondaryContainer: rule.negated ?? false,
+      }))
+      // Only `executionOrder` gives the order.
+      .reverse(),
   },
 });
 

@@ -112,6 +112,13 @@ describe('the rules', () => {
       [APP_01, DB_01, 'tcp/5432'],
       layer2((rules) => rules.unshift({ id: 9, action: 'deny', sources: [APP], destinations: [DB] })),
     ],
+    [
+      'a block at the top of a policy',
+      'deny',
+      [APP_01, DB_01, 'tcp/5432'],
+      (estate) =>
+        named(estate.policies, 'shop-app').rules.unshift({ name: 'stop', action: 'block', direction: 'outbound' }),
+    ],
     ['a reject', 'deny', [APP_01, DB_01, 'tcp/5432'], handMade({ action: 'reject', destinations: [DB] })],
     ['an allow above a deny', 'allow', [OUTSIDE, DB_01, 'tcp/22'], handMade(allowSsh, { action: 'deny' })],
     ['an allow below a deny', 'deny', [OUTSIDE, DB_01, 'tcp/22'], handMade({ action: 'deny' }, allowSsh)],

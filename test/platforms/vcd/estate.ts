@@ -351,7 +351,7 @@ export function served(live): VcdEstate {
       ...live.profiles.map((one) => [`applicationPortProfiles/${one.id}`, one]),
       ...live.pools.map((pool) => [`loadBalancer/pools/${pool.id}`, pool]),
       ...Object.entries(live.tags).map(([tag, vms]) => [
-        `securityTags/entities?tag==${tag}`,
+        `securityTags/entities?tag==${tag.replace(/[,;]/g, '\\$&')}`,
         vms.map((name) => ref('vm', name)),
       ]),
     ]),

@@ -70,6 +70,13 @@ describe('groups, port profiles, NAT rules and standalone VMs', () => {
       "the platform's own NAT rule",
       ({ live }) => live.natRules.push(natRule('dns', '192.0.2.2', '', { type: 'NO_DNAT', systemRule: true })),
     ],
+    [
+      "a tag with the filter language's own signs",
+      ({ live, resources }) => {
+        live.tags['a;b,c'] = ['db-01'];
+        resources['vcd_vapp_vm.db'].security_tags = ['db', 'a;b,c'];
+      },
+    ],
     ['a new member of a dynamic group', ({ live }) => named(live.groups, 'db').vms.push('web-01')],
     [
       'a tag that a vcd_security_tag gave after the VM was recorded',
@@ -217,6 +224,17 @@ describe('the traffic that a change opened', () => {
       { to: { name: 'web-01' }, service: 'tcp/5432' },
       ({ live }) => {
         named(live.groups, 'db').vmCriteria.push(criterion('VM_NAME', 'STARTS_WITH', 'WEB'));
+        named(live.groups, 'db').vms.push('web-01');
+      },
+    ],
+    [
+      'changed vcd_nsxt_dynamic_security_group.db criteria',
+      { to: { name: 'web-01' }, service: 'tcp/5432' },
+      ({ live, resources }) => {
+        // A criterion lost the rule that kept web-01 out.
+        const [{ rule }] = resources['vcd_nsxt_dynamic_security_group.db'].criteria;
+        rule.push({ type: 'VM_NAME', operator: 'CONTAINS', value: 'db' });
+        live.tags.db.push('web-01');
         named(live.groups, 'db').vms.push('web-01');
       },
     ],

@@ -24,6 +24,15 @@ it.each([
   expect((await askerAfter())(from, to, service).verdict).toBe(verdict);
 });
 
+it.each([
+  ['10.10.0.11', '10.20.0.11', 'deny'],
+  ['10.10.0.11', '10.20.0.50', 'allow'],
+  ['10.20.0.11', '10.20.0.50', 'deny'],
+])('answers from %s to %s with %s when a rule excludes its destinations', async (from, to, verdict) => {
+  const ask = await askerAfter((live) => Object.assign(live.dfwRules[1], { destinationGroupsExcluded: true }));
+  expect(ask(from, to, 'tcp/5432').verdict).toBe(verdict);
+});
+
 it('finds through state the firewalls that no list or network leads to', async () => {
   const { live, resources } = freshEstate();
   const estate = served({ ...live, networks: [] });
@@ -68,13 +77,18 @@ describe('what is not modelled', () => {
 
   it.each([
     ['NAT rule 65537 of edge gateway old-edge', [OUTSIDE, 'vm:wiki', 'tcp/22'], forwarding],
+    [
+      'NAT rule 65537, for a firewall rule that matches the translated address',
+      [OUTSIDE, '198.18.0.5', 'tcp/443'],
+      (live) => forwarding(live) ?? Object.assign(live.legacyFirewall.FirewallRule[1], { MatchOnTranslate: true }),
+    ],
     ['load balancer pool wikis', [OUTSIDE, 'vm:wiki', 'tcp/80'], balancing],
     ['only NSX-V shows', [OUTSIDE, 'vm:wiki', 'tcp/22'], (live) => Object.assign(live, { isAdvanced: true })],
     ['the router of network inner in vApp lab', [OUTSIDE, 'vm:lab-01', 'tcp/22'], fencing],
   ])('makes a verdict "may", and names %s', async (name, question, edit) => {
     const answer = (await askerAfter(edit))(...question);
     expect(answer.verdict).toBe('may');
-    expect(JSON.stringify(answer)).toContain(name);
+    expect(JSON.stringify(answer)).toContain(name.split(',')[0]);
   });
 
   it('leaves alone the ports that a NAT rule does not forward', async () => {

@@ -18,16 +18,20 @@ export function noticeLegacyServices(
   if (textAt(configuration, 'AdvancedNetworkingEnabled') === 'true') {
     note('advanced', 'a rule that only NSX-V shows, or a service,', {});
   }
-  // The firewall sees the address that a packet was sent to, so its word on the translated one proves nothing.
+  const matchesTranslated = enabledIn('FirewallService', 'FirewallRule').some(
+    (rule) => textAt(rule, 'MatchOnTranslate') === 'true',
+  );
   for (const [index, rule] of enabledIn('NatService', 'NatRule').entries()) {
     if (!isEnabled(rule) || textAt(rule, 'RuleType').toUpperCase() !== 'DNAT') continue;
     const id = textAt(rule, 'Id') || `#${index + 1}`;
-    const [port, sentTo] = ['TranslatedPort', 'OriginalPort'].map((name) => textAt(rule, `GatewayNatRule.${name}`));
-    note(`nat/${id}`, `NAT rule ${id}`, {
-      destinations: [textAt(rule, 'GatewayNatRule.TranslatedIp')],
-      protocol: textAt(rule, 'GatewayNatRule.Protocol').replace(/^tcpudp$/i, 'tcp+udp'),
-      ports: asList(/^\d/.test(port ?? '') ? port : sentTo).map(String),
-    });
+    const field = (name: string): string => textAt(rule, `GatewayNatRule.${name}`);
+    const protocol = field('Protocol').replace(/^tcpudp$/i, 'tcp+udp');
+    // The firewall sees the address that a packet was sent to, so its word on the translated one proves nothing.
+    const port = /^\d/.test(field('TranslatedPort')) ? field('TranslatedPort') : field('OriginalPort');
+    note(`nat/${id}`, `NAT rule ${id}`, { destinations: [field('TranslatedIp')], protocol, ports: [port] });
+    if (!matchesTranslated) continue;
+    const sentTo = { destinations: [field('OriginalIp')], protocol, ports: [field('OriginalPort')] };
+    note(`nat/${id}/original`, `NAT rule ${id}`, sentTo);
   }
   for (const pool of enabledIn('LoadBalancerService', 'Pool')) {
     const destinations = asList(pick(pool, 'Member.*.IpAddress')).map(String);

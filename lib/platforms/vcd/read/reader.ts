@@ -1,4 +1,3 @@
-import { describeError } from '../../../errors.ts';
 import type { Form, LiveObject } from '../../../estate/form.ts';
 import type { Attributes, FormOf, ObjectType } from '../../../estate/object-type.ts';
 import type { Identity, Scope, Snapshot } from '../../../estate/snapshot.ts';
@@ -22,7 +21,7 @@ export interface Reader {
 /** A deleted object answers 403, just as one that the role may not see. */
 const REFUSALS = [403, 404];
 
-export function isRefusal(error: unknown): boolean {
+function isRefusal(error: unknown): boolean {
   return hasStatus(error, ...REFUSALS);
 }
 
@@ -35,20 +34,18 @@ export function unlessRefused<T>(reading: Promise<T>): Promise<T | undefined> {
  * Reads what no state names, and a tenant's role may well lack the right to see. A refusal is a warning, as when a list
  * leaves such things out. Any other failure leaves `scope` unread.
  */
-export async function readIfAllowed<T>(
-  { snapshot }: Reader,
+export function readIfAllowed<T>(
+  reader: Reader,
   what: string,
   scope: Scope,
   read: () => Promise<T>,
 ): Promise<T | undefined> {
-  try {
-    return await read();
-  } catch (error) {
-    const message = `Could not read ${what}: ${describeError(error)}`;
-    if (isRefusal(error)) snapshot.warnings.push(message);
-    else snapshot.couldNotRead(scope, message);
-    return undefined;
-  }
+  return reader.snapshot.attempt(what, scope, () =>
+    read().catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+      return reader.snapshot.optional<T>(what, () => Promise.reject(error));
+    }),
+  );
 }
 
 /** Adds an object even when its values cannot be read, so that a state that has only its name still finds it. */
@@ -91,19 +88,11 @@ export interface Lead {
 }
 
 /** Reads one object that a list, a rule or a state leads to. */
-export async function readById<T>(
-  { snapshot }: Reader,
-  { type, key, what, isNeeded, isUnheardOf }: Lead,
-  read: () => Promise<T>,
-): Promise<T | undefined> {
-  try {
-    return await read();
-  } catch (error) {
-    const message = `Could not read ${what}: ${describeError(error)}`;
-    if (!isRefusal(error) || (isNeeded && !isUnheardOf)) snapshot.couldNotRead({ types: [type], key }, message);
-    else if (!isUnheardOf) snapshot.warnings.push(message);
-    return undefined;
-  }
+export function readById<T>(reader: Reader, lead: Lead, read: () => Promise<T>): Promise<T | undefined> {
+  const { type, key, what, isNeeded, isUnheardOf } = lead;
+  const scope = { types: [type], key };
+  if (isUnheardOf) return reader.snapshot.attempt(what, scope, () => unlessRefused(read()));
+  return isNeeded ? reader.snapshot.attempt(what, scope, read) : readIfAllowed(reader, what, scope, read);
 }
 
 /** Notes something that may change the verdicts of these firewalls. `name` reads as in "… may allow it". */
