@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { append, groupBy, unique } from '../collections.ts';
 import type { Edit } from '../estate/estate.ts';
-import { refId } from '../estate/form.ts';
+import { type LiveObject, refId } from '../estate/form.ts';
 import type { Flow } from '../findings/schema.ts';
 import type { Effect } from '../firewall/engine.ts';
 import type { Part } from '../firewall/model.ts';
@@ -69,30 +70,27 @@ export function wholeUndos(differences: readonly Difference[]): (difference: Dif
   };
 }
 
-/** For the id of a deciding part, the differences that reach it: first those of the part itself, then of what it names. */
+/** For the id of a deciding part, the differences that may answer for it, the likeliest first. */
 function suspects<D extends Difference>(
   differences: readonly D[],
   alone: ReadonlyMap<D, TrafficEffect>,
   { translation }: LiveFirewall,
 ): (id: string) => D[][] {
-  const own = groupBy(differences, ({ before, after }) => {
-    const object = after ?? before;
-    return object && refId(object);
-  });
+  const own = groupBy(differences, ({ before, after }) => refId((after ?? before) as LiveObject));
   const touching = new Map<string, D[]>();
   const parts = groupBy(translation.model, ({ id }) => id);
-  for (const [difference, { patch }] of alone) {
-    for (const part of patch.added) append(parts, part.id, part);
-    for (const id of unique([...patch.removed, ...patch.added].map((part) => part.id)))
-      append(touching, id, difference);
+  for (const difference of differences) {
+    const { removed, added } = alone.get(difference)?.patch ?? translation.patchFor(difference.undo);
+    for (const part of added) append(parts, part.id, part);
+    for (const id of unique([...removed, ...added].map((part) => part.id))) append(touching, id, difference);
   }
   return (id) => {
     const names = new Set([id]);
     for (const name of names) for (const used of parts.get(name)?.flatMap(idsIn) ?? []) names.add(used);
     const itself = (parts.get(id) ?? []).flatMap(({ origin }) => (origin && own.get(refId(origin))) ?? []);
-    const named = [...names].flatMap((name) => touching.get(name) ?? []);
-    // What no part explains, such as a new route, is still told.
-    return [unique(itself), unique(named), [...alone.keys()]];
+    const named = unique([...names].flatMap((name) => touching.get(name) ?? []));
+    // No flow may go untold, so the last resort is every difference.
+    return [unique(itself), named.filter((one) => alone.has(one)), named, [...alone.keys()], [...differences]];
   };
 }
 
@@ -102,17 +100,21 @@ function idsIn(part: Part): string[] {
   return part.part === 'group' || part.part === 'exclusion' ? stringsIn([part.groups, part.workloads]) : [];
 }
 
-/** A flow goes to the differences that have a like effect alone, or else to the nearest that reach its rule. */
+/** A flow goes to the differences that give that very packet alone, or else a like one, or else to the likeliest. */
 function shares<D>(joint: Effect, ranks: readonly D[][], alone: ReadonlyMap<D, Effect>): Map<D, Flow[]> {
-  const [itself = [], named = [], all = []] = ranks;
-  const near = unique([...itself, ...named]);
-  const nearest = [itself, named, all].find(({ length }) => length > 0) ?? [];
-  const shared = new Map<D, Flow[]>(joint.flows.length === 0 ? nearest.map((one) => [one, []]) : []);
+  const [itself = [], named = []] = ranks;
+  const likeliest = ranks.find(({ length }) => length > 0) ?? [];
+  const near = unique([...itself, ...named, ...likeliest]);
+  const shared = new Map<D, Flow[]>(joint.flows.length === 0 ? likeliest.map((one) => [one, []]) : []);
   for (const flow of joint.flows) {
-    const isAlike = (one: D): boolean =>
-      !!alone.get(one)?.flows.some(({ effect, rule }) => effect === flow.effect && rule === flow.rule);
-    const alike = (near.length > 0 ? near : all).filter(isAlike);
-    for (const one of alike.length > 0 ? alike : nearest) append(shared, one, flow);
+    const giving = (isAlike: (other: Flow) => boolean): D[] =>
+      near.filter((one) => alone.get(one)?.flows.some(isAlike));
+    const takers = [
+      giving((other) => isDeepStrictEqual(other, flow)),
+      giving(({ effect, rule }) => effect === flow.effect && rule === flow.rule),
+      likeliest,
+    ].find(({ length }) => length > 0);
+    for (const one of takers ?? []) append(shared, one, flow);
   }
   return shared;
 }

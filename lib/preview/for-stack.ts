@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { cached } from '../collections.ts';
 import { kindOfResource } from '../config/kinds.ts';
 import type { Platform } from '../contract/platform.ts';
-import { LiveEstate } from '../estate/estate.ts';
-import type { Attributes } from '../estate/object-type.ts';
+import { Estate, LiveEstate } from '../estate/estate.ts';
+import type { LiveObject, ObjectRef } from '../estate/form.ts';
+import type { Attributes, ObjectType } from '../estate/object-type.ts';
 import { isRecord, isUnset } from '../json.ts';
 import type { Plan, PlannedChange } from '../state/plan-changes.ts';
 import { HOLES, isHole, type Path, pathText, valueAt } from '../state/plan-values.ts';
@@ -40,6 +41,24 @@ export function forStack(plan: Plan, platforms: Platforms, isSecret: (text: stri
   return { ...plan, changes };
 }
 
+/** Some claims read more once they have found their object. In this estate they find any, blank. */
+class Everything extends Estate {
+  readonly #types: readonly ObjectType[];
+
+  constructor(types: readonly ObjectType[]) {
+    super();
+    this.#types = types;
+  }
+
+  at({ type, key }: ObjectRef): LiveObject {
+    return { type, key, id: key, name: key, form: this.#types.find(({ name }) => name === type)?.blank ?? {} };
+  }
+
+  find(): never[] {
+    return [];
+  }
+}
+
 function vocabularyOf({ objectTypes }: Platform): Vocabulary {
   const fields = objectTypes.flatMap((type) => Object.entries(type.fields));
   const namesOf = (some: typeof fields): Set<string> =>
@@ -51,15 +70,20 @@ function sendable(
   change: PlannedChange,
   side: (typeof SIDES)[number],
   attributes: Attributes,
-  { resourceTypes, planning }: Platform,
+  { resourceTypes, objectTypes, planning }: Platform,
   { named, secret }: Vocabulary,
   isSecret: (text: string) => boolean,
 ): unknown {
   const type = resourceTypes.find(({ names }) => names.includes(change.type));
   if (!type) return {};
-  const context = { estate: new LiveEstate([]), instancesOf: () => [], dataSourcesOf: () => [] };
-  const claim = (values: Attributes): unknown => type.claim(instanceOf(change, values), context);
-  const read = new Set(pathsReadBy(withoutHoles(attributes), claim).map(pathText));
+  const read = new Set(
+    [new LiveEstate([]), new Everything(objectTypes)].flatMap((estate) => {
+      const context = { estate, instancesOf: () => [], dataSourcesOf: () => [] };
+      return pathsReadBy(withoutHoles(attributes), (values) => type.claim(instanceOf(change, values), context)).map(
+        pathText,
+      );
+    }),
+  );
   const marked = new Set(change.sensitive.flatMap(([of, ...path]) => (of === side ? pathText(path) : [])));
 
   const sent = (value: unknown, path: Path): unknown => {

@@ -54,7 +54,11 @@ function contextAfter(
   { state }: Ground,
   before: JudgeContext,
 ): JudgeContext {
-  const edits = differences.flatMap((difference) => difference.edits);
+  // What the plan says of an object outranks what only follows from another's change.
+  const edits = [
+    ...differences.flatMap(({ edits }) => edits.slice(1)),
+    ...differences.flatMap(({ edits }) => edits.slice(0, 1)),
+  ];
   const estate = before.estate.edited(edits);
   const [firewall, partialFirewall] = [before.firewall, before.partialFirewall].map((earlier) => {
     const translation = earlier?.translation.edited(estate, edits);

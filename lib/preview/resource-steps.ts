@@ -8,6 +8,7 @@ import { type LiveObject, type ObjectRef, refId } from '../estate/form.ts';
 import { type Attributes, nounOf } from '../estate/object-type.ts';
 import { pick, recordsAt } from '../json.ts';
 import { isMainClaim, type PlannedChildren, type PlannedClaim } from './claims.ts';
+import { factsSetBy, withFactsUnknown } from './facts.ts';
 import { inlineSteps } from './inline.ts';
 import { plannedObject, type Step } from './planned-object.ts';
 import type { PlannedResource } from './resource.ts';
@@ -54,15 +55,25 @@ export function applySteps(resource: PlannedResource, attributes: Attributes, cl
     }
     const object = plannedObject(base && earlier ? withoutBlindSpots(claim, earlier, attributes) : claim, base);
     const name = base && earlier?.name === claim.name ? base.name : claim.name;
-    const placed = { ...object, name, position: claim.position ?? (base ? base.position : lastPlace(claim, cleared)) };
-    const settle = isMainClaim(claim, claims, type) ? live.platform.planning?.settle : undefined;
+    const isMain = isMainClaim(claim, claims, type);
+    const facts = isMain ? factsSetBy(claim.type, attributes, base && change.before) : {};
+    const placed = {
+      ...object,
+      form: { ...object.form, ...facts },
+      name,
+      position: claim.position ?? (base ? base.position : lastPlace(claim, cleared)),
+    };
+    const settle = isMain ? live.platform.planning?.settle : undefined;
     const after = settle?.(placed, { type: change.type, before: change.before, after: attributes }, cleared) ?? placed;
     const children = (claim.children ?? []).flatMap((list, index) => {
       // The provider sends a list only when it has changed.
       const isUntouched = base && change.action === 'update' && isSame(list, earlier?.children?.[index]);
       return isUntouched ? [] : childSteps(resource, list, after, attributes, cleared);
     });
-    return [{ type: claim.type, before, after }, ...children];
+    return [
+      { type: claim.type, before, after: base ? after : withFactsUnknown(after, claim.type, attributes) },
+      ...children,
+    ];
   });
 }
 

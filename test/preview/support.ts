@@ -5,6 +5,7 @@ import { loadConfig } from '../../lib/config/load.ts';
 import { runPreview } from '../../lib/run/preview.ts';
 import { loadPlan, planForStack } from '../../lib/run/preview-plan.ts';
 import { realWorld } from '../../lib/run/world.ts';
+import { nestAttributes } from '../../lib/state/formats/flat.ts';
 import { folderWith, serving, targetFor } from '../support/check.ts';
 
 export async function previewFolder(folder, environment, plan, request = {}) {
@@ -33,9 +34,9 @@ export async function preview({ kind, simulator, credentials, state, plan, ...op
 /** The managed resources of a format-4 state, by address. */
 export function resourcesIn({ resources }) {
   const entries = resources.flatMap(({ module, mode, type, name, instances }) =>
-    (mode === 'managed' ? instances : []).map(({ index_key, attributes }) => [
+    (mode === 'managed' ? instances : []).map(({ index_key, attributes, attributes_flat }) => [
       `${module ? `${module}.` : ''}${type}.${name}${index_key === undefined ? '' : `[${JSON.stringify(index_key)}]`}`,
-      attributes,
+      attributes ?? nestAttributes(attributes_flat),
     ]),
   );
   return structuredClone(Object.fromEntries(entries));

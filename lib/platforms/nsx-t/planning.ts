@@ -12,6 +12,7 @@ import { deleted } from './types/deleted.ts';
 import { group } from './types/group.ts';
 import { reportedMembers } from './types/members.ts';
 import { firewallRule } from './types/rule.ts';
+import { segment } from './types/segment.ts';
 import { service } from './types/service.ts';
 import { strayTags } from './types/stray-tags.ts';
 import { virtualMachine } from './types/virtual-machine.ts';
@@ -26,6 +27,9 @@ const VPC_CATEGORIES: Record<string, string> = {
   nsxt_vpc_gateway_policy: 'LocalGatewayRules',
 };
 
+/** Facts about a segment that were read from the profiles that it binds, and that other profiles would alter. */
+const FROM_PROFILES = { spoofguard_enforced: 'security_profile', ip_discovery: 'discovery_profile' };
+
 /** Types that neither filter, route nor translate traffic, nor decide who is in a group. */
 const BESIDE_TRAFFIC =
   /_(?:dhcp|dns|qos|ip_(?:block|pool|address_allocation)|vni_pool|user_management|ldap|node_user|principal_identity|upgrade|proxy_config|compute_manager|failure_domain|metadata_proxy|(?:monitor|ssl|persistence|application|discovery|dpd|ike|tunnel|host_switch)_profile)(?:_|$)/;
@@ -39,7 +43,14 @@ export const planning: Planning = {
     if (resource.type === CLUSTER) return resource.after ?? { ...resource.before, dfw_enabled: false };
     return resource.type === VM_TAGS ? tagsAfter(resource, estate) : resource.after;
   },
-  settle(object, { type, after = {} }) {
+  settle(object, { type, after = {} }, estate) {
+    const live = estate.at(object);
+    if (object.type === segment.name) {
+      const stale = Object.entries(FROM_PROFILES).filter(
+        ([, field]) => !isDeepStrictEqual(live?.form[field], object.form[field]),
+      );
+      return { ...object, unknown: [...(object.unknown ?? []), ...stale.map(([fact]) => fact)] };
+    }
     if (type === VM_TAGS) return { ...object, form: { ...object.form, stray_tag: [] } };
     if (!('sequence_number' in object.form) || PREDEFINED.test(type)) return object;
     if (after.sequence_number === HOLES.unchanged) return object;
@@ -47,7 +58,7 @@ export const planning: Planning = {
       throw new DriftwallError('Its sequence_number is not known until the apply.');
     }
     const position = Number(after.sequence_number) || 0;
-    const category = object.form.category === '' && VPC_CATEGORIES[type];
+    const category = !live && VPC_CATEGORIES[type];
     return { ...object, position, form: { ...object.form, sequence_number: position, ...(category && { category }) } };
   },
   follows,

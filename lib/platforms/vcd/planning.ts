@@ -1,4 +1,7 @@
 import type { Planning } from '../../contract/planning.ts';
+import { addressSet } from '../../estate/codecs.ts';
+import { asList } from '../../json.ts';
+import { network } from './types/network.ts';
 
 /** These hold the rules of a firewall that stays when they are destroyed. */
 const RULE_LISTS = ['vcd_nsxt_firewall', 'vcd_nsxt_distributed_firewall', 'vcd_firewall_rules'];
@@ -14,7 +17,12 @@ const NAMED: Record<string, string | undefined> = {
 export const planning: Planning = {
   pending: (type, after) => (type in NAMED ? { ...after, description: '(planned)' } : undefined),
   applied: ({ type, before, after }) => after ?? (RULE_LISTS.includes(type) ? { ...before, rule: [] } : undefined),
-  settle: (object, { type }) => (NAMED[type] ? { ...object, form: { ...object.form, type: NAMED[type] } } : object),
+  settle(object, { type }) {
+    const { gateway, prefix_length } = object.form;
+    if (NAMED[type]) return { ...object, form: { ...object.form, type: NAMED[type] } };
+    if (object.type !== network.name || !gateway || asList(object.form.subnets).length > 0) return object;
+    return { ...object, form: { ...object.form, subnets: addressSet.parse(`${gateway}/${prefix_length}`) } };
+  },
   leeway: {
     source_ids: 'ids',
     destination_ids: 'ids',

@@ -1,5 +1,6 @@
 import type { Platform } from '../../contract/platform.ts';
 import { mentionedBy } from './mentions.ts';
+import { planning } from './planning.ts';
 import { promiscuousMode } from './promiscuous-mode.ts';
 import { ENVIRONMENT, read } from './read.ts';
 import { OBJECT_TYPES, RESOURCE_TYPES } from './types/index.ts';
@@ -12,5 +13,6 @@ export const platform: Platform = {
   resourceTypes: RESOURCE_TYPES,
   read,
   mentionedBy,
+  planning,
   checks: [promiscuousMode],
 };

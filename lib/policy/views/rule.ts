@@ -16,7 +16,7 @@ const SOURCES_OF_MEMBERS: readonly [field: RegExp, member: RegExp][] = [
   [/profile/, /conditions/],
   [/^(?:action|policy)$/, /action/],
   [/abled$/, /enabled/],
-  [/^logg/, /logged/],
+  [/^logg(?:ed|ing)$/, /logged/],
   [/name$/, /^name/],
   [/^comment/, /description/],
   [/^tag$/, /^tags$/],
