@@ -37,12 +37,9 @@ type Run = (cwd: string, environment: Environment, ...args: string[]) => Promise
 /** A file that `terraform plan -out` wrote. Only the program that made it can read it whole. */
 export function openSavedPlan(file: string, bytes: Buffer, options: TerraformOptions): SavedPlan {
   const { environment = process.env } = options;
-  const state = stateIn(bytes, file);
+  const { state, isOpenTofu } = contentsOf(bytes, file);
   const isInitialised = existsSync(join(dirname(file), '.terraform')) && !existsSync('.terraform');
   const root = resolve(options.chdir ?? (isInitialised ? dirname(file) : '.'));
-  const isOpenTofu =
-    state === undefined ||
-    existsSync(resolve(root, environment.TF_DATA_DIR ?? '.terraform', 'providers/registry.opentofu.org'));
   const run = runnerOf(options.terraform ?? (isOpenTofu ? 'tofu' : 'terraform'));
   // These would add a backend, a lock or a file of their own to the commands below.
   const plain = Object.entries(environment).filter(([name]) => !/^TF_(?:CLI_ARGS|LOG|PLUGIN_CACHE_DIR)/.test(name));
@@ -94,19 +91,20 @@ async function planIn(scratch: Scratch, run: Run, options: readonly string[]): P
   return run(root, environment, 'show', '-no-color', '-json', out);
 }
 
-/** The state as the plan's refresh left it. Nothing when OpenTofu has encrypted the plan. */
-function stateIn(bytes: Buffer, file: string): string | undefined {
-  if (bytes.toString('latin1', 0, 2) !== 'PK') return undefined;
-  let entries: Record<string, Uint8Array> = {};
-  try {
-    entries = unzipSync(bytes, {
-      filter: ({ name, originalSize }) => name === 'tfstate' && originalSize <= MOST_BYTES,
-    });
-  } catch {
-    throw new DriftwallError(`${file} is a saved plan that is cut off or corrupt. Plan again.`);
-  }
-  if (!entries.tfstate) throw new DriftwallError(`${file} is an archive, and not a saved plan.`);
-  return strFromU8(entries.tfstate);
+/** `state` is as the plan's refresh left it. A plan that is no zip is one that OpenTofu has encrypted. */
+function contentsOf(bytes: Buffer, file: string): { state?: string; isOpenTofu: boolean } {
+  if (bytes.toString('latin1', 0, 2) !== 'PK') return { isOpenTofu: true };
+  const entry = (wanted: string): string | undefined => {
+    try {
+      const found = unzipSync(bytes, { filter: ({ name, originalSize }) => name === wanted && originalSize <= MOST_BYTES });
+      return found[wanted] && strFromU8(found[wanted]);
+    } catch {
+      throw new DriftwallError(`${file} is a saved plan that is cut off or corrupt. Plan again.`);
+    }
+  };
+  const state = entry('tfstate');
+  if (state === undefined) throw new DriftwallError(`${file} is an archive, and not a saved plan.`);
+  return { state, isOpenTofu: /tofu init|registry\.opentofu\.org/.test(entry('.terraform.lock.hcl') ?? '') };
 }
 
 function runnerOf(program: string): Run {
