@@ -50,6 +50,8 @@ export interface Planning {
   mayDecideTraffic?(resource: PlannedResource): boolean;
   /** A protection that destroying this type takes away, which no field table shows: "switches the firewall off". */
   lossOnDestroy?(resource: PlannedResource): string | undefined;
+  /** Where the platform is read only as far as state leads: the attributes that lead to what a change names. */
+  leads?(resource: PlannedResource): Attributes | undefined;
   /** Attributes that these hooks, or a claim, read only once they have the live estate. `--invoke` sends them too. */
   alsoReads?: readonly string[];
 }

@@ -4,7 +4,7 @@ import type { Leeway, Planning } from '../contract/planning.ts';
 import type { Platform } from '../contract/platform.ts';
 import type { LaterEstate } from '../difference/traffic.ts';
 import type { Translator } from '../difference/translator.ts';
-import { isUnknown, unknownAt } from '../estate/form.ts';
+import { type Form, isUnknown, unknownAt } from '../estate/form.ts';
 import type { ObjectType } from '../estate/object-type.ts';
 import type { Part, Rule } from '../firewall/model.ts';
 import { stringsIn } from '../json.ts';
@@ -75,14 +75,15 @@ export function unboundedFields(difference: PlannedDifference, later: LaterEstat
   const kind = firewall?.translation.partsOf(after)[0]?.part;
   if (kind === 'rule' || kind === 'group' || kind === 'service') return [];
 
-  const read = pathsReadBy(after.form, (form) => {
+  const judgeTraffic = (form: Form): void => {
     const object = { ...after, form };
     firewall?.translation.patchFor([{ ref: object, object }]);
     search?.effectOf(
       { ...difference, after: object },
       { ...later, estate: later.estate.edited([{ ref: object, object }]) },
     );
-  });
+  };
+  const read = pathsReadBy(after.form, judgeTraffic, true);
   const leeways = leewaysOf(after, type, planning);
   const isBounded = (field: string): boolean =>
     planning?.leeway?.[field] === 'nothing' || (kind === 'policy' && leeways.get(field) === 'ids');

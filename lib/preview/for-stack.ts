@@ -63,7 +63,7 @@ function vocabularyOf({ objectTypes }: Platform): Vocabulary {
   const fields = objectTypes.flatMap((type) => Object.entries(type.fields));
   const namesOf = (some: typeof fields): Set<string> =>
     new Set(some.map(([name, { state }]) => (typeof state === 'string' ? state.replace(/.*\./, '') : name)));
-  return { named: namesOf(fields).add('id'), secret: namesOf(fields.filter(([, { secret }]) => secret)) };
+  return { named: namesOf(fields), secret: namesOf(fields.filter(([, { secret }]) => secret)) };
 }
 
 function sendable(
@@ -79,16 +79,18 @@ function sendable(
   const read = new Set(
     [new LiveEstate([]), new Everything(objectTypes)].flatMap((estate) => {
       const context = { estate, instancesOf: () => [], dataSourcesOf: () => [] };
-      return pathsReadBy(withoutHoles(attributes), (values) => type.claim(instanceOf(change, values), context)).map(
-        pathText,
-      );
+      const paths = pathsReadBy(withoutHoles(attributes), (values) => type.claim(instanceOf(change, values), context));
+      return paths.flatMap((path) => [pathText(path), pathText(path.slice(0, 1))]);
     }),
   );
   const marked = new Set(change.sensitive.flatMap(([of, ...path]) => (of === side ? pathText(path) : [])));
 
   const sent = (value: unknown, path: Path): unknown => {
     const name = `${path.findLast((step) => typeof step === 'string')}`;
-    const isNeeded = read.has(pathText(path)) || named.has(name) || planning?.alsoReads?.includes(`${path[0]}`);
+    const isNeeded =
+      read.has(pathText(path)) ||
+      (path.length > 1 ? named.has(name) : name === 'id' || name in type.object.fields) ||
+      planning?.alsoReads?.includes(`${path[0]}`);
     const isSensitive =
       marked.has(pathText(path)) || secret.has(name) || (typeof value === 'string' && isSecret(value));
     if (isHole(value) || isUnset(value) || isDeepStrictEqual(value, [])) return value;

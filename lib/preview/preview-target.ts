@@ -91,7 +91,9 @@ function doubtsOf(
       `The plan is stale: on the platform, ${listSome([...stale.values()].flat())}. Plan ${addressesOf(stale.keys())} again.`,
     );
   }
-  const isInexact = differences.some((difference) => difference.after?.unsettled?.length);
+  const isInexact = differences.some(({ type, after }) =>
+    after?.unsettled?.some((field) => type.fields[field]?.severity !== 'low'),
+  );
   if (plan.inexact && (isInexact || [...unjudged.values()].some((why) => /not known|not sent/.test(why))))
     warnings.push(plan.inexact);
 

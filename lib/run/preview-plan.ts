@@ -74,8 +74,10 @@ async function madeExact(plan: Plan, document: PlanFile, saved: SavedPlan, platf
 export async function planForStack(plan: Plan): Promise<Plan> {
   const secrets = secretsIn([{ uri: '', instances: plan.changes.map(withMarks) }]);
   const sent = forStack(plan, await platformsOf(plan.changes), (text) => secrets.mask(text) !== text);
-  const withheld = plan.changes.some(({ sensitive }) => sensitive.length > 0)
-    ? ' Sensitive values are not sent to the stack: to judge them too, run without --invoke.'
-    : '';
-  return { ...sent, inexact: secrets.mask(`${plan.inexact}${withheld}`) };
+  const reasons = [
+    plan.changes.some(hasUnknown) && plan.inexact,
+    !secrets.isEmpty &&
+      'Sensitive values are not sent to the stack, so what rests on them is "may". To judge them too, run without --invoke.',
+  ];
+  return { ...sent, inexact: secrets.mask(reasons.filter(Boolean).join(' ')) || undefined };
 }

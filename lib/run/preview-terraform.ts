@@ -96,7 +96,9 @@ function contentsOf(bytes: Buffer, file: string): { state?: string; isOpenTofu: 
   if (bytes.toString('latin1', 0, 2) !== 'PK') return { isOpenTofu: true };
   const entry = (wanted: string): string | undefined => {
     try {
-      const found = unzipSync(bytes, { filter: ({ name, originalSize }) => name === wanted && originalSize <= MOST_BYTES });
+      const found = unzipSync(bytes, {
+        filter: ({ name, originalSize }) => name === wanted && originalSize <= MOST_BYTES,
+      });
       return found[wanted] && strFromU8(found[wanted]);
     } catch {
       throw new DriftwallError(`${file} is a saved plan that is cut off or corrupt. Plan again.`);

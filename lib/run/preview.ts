@@ -8,8 +8,11 @@ import { describeError } from '../errors.ts';
 import type { Problem, Report, RunResult } from '../findings/schema.ts';
 import { compareSeverity } from '../findings/severity.ts';
 import { emptyResult, failedTarget, type TargetResult } from '../judge/result.ts';
+import { loadPlatform } from '../platforms/index.ts';
 import { loadPolicies } from '../policy/load.ts';
+import { withoutHoles } from '../preview/claims.ts';
 import { previewTarget } from '../preview/preview-target.ts';
+import { instanceOf } from '../preview/resource.ts';
 import { changesFor, stateOfPlan } from '../preview/share.ts';
 import type { Plan, PlannedChange } from '../state/plan-changes.ts';
 import { listSome } from '../text.ts';
@@ -31,10 +34,16 @@ export async function runPreview(context: RunContext, plan: Plan): Promise<RunRe
 
 /** Reads one target and lays the plan over it. It never throws: whatever goes wrong is a problem in the result. */
 export async function readAndPreview(context: RunContext, target: Target, plan: Plan): Promise<TargetResult> {
-  if (changesFor(target, plan).length === 0) return { ...emptyResult(target), states: context.request.states ?? [] };
+  const changes = changesFor(target, plan);
+  if (changes.length === 0) return { ...emptyResult(target), states: context.request.states ?? [] };
   try {
     const terms = await loadTerms(context, target, { withPast: false });
-    const { states, stateProblems, live } = await readBothSides(context, target, terms.filter);
+    const { planning } = await loadPlatform(target.kind);
+    const leads = changes.flatMap((change) => {
+      const attributes = planning?.leads?.(change);
+      return attributes ? instanceOf(change, withoutHoles(attributes)) : [];
+    });
+    const { states, stateProblems, live } = await readBothSides(context, target, terms.filter, undefined, leads);
     const isMeant = stateOfPlan(plan, states) !== undefined;
     const result =
       live.status === 'fulfilled'

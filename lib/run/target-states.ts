@@ -6,7 +6,7 @@ import type { Reading } from '../judge/reading.ts';
 import { instancesFor, type LiveTarget } from '../judge/reading.ts';
 import type { StateFilter } from '../judge/state-filter.ts';
 import { readStates } from '../state/read-states.ts';
-import type { State, StateProblem } from '../state/types.ts';
+import type { ResourceInstance, State, StateProblem } from '../state/types.ts';
 import { readTarget } from './read-target.ts';
 
 const MOST_ATTEMPTS = 3;
@@ -19,12 +19,16 @@ interface BothSides {
   live: PromiseSettledResult<LiveTarget>;
 }
 
-/** Reads the states and then the platform, again if an apply came between: the two would not match. */
+/**
+ * Reads the states and then the platform, again if an apply came between: the two would not match. What `planned`
+ * names is read as if a state named it.
+ */
 export async function readBothSides(
   context: RunContext,
   target: Target,
   filter: StateFilter,
   objectsBehindFindings?: (reading: Reading) => readonly ObjectRef[],
+  planned: readonly ResourceInstance[] = [],
   attempt = 1,
 ): Promise<BothSides> {
   context.onProgress?.(target.name, 'reading states');
@@ -41,10 +45,11 @@ export async function readBothSides(
   const states = [...read.states, ...locked.filter(isAnothers)];
   const rank =
     objectsBehindFindings && ((live: LiveTarget) => objectsBehindFindings({ live, states, stateProblems: problems }));
-  const [live] = await Promise.allSettled([readTarget(context, target, instancesFor(target, states), rank)]);
+  const instances = [...instancesFor(target, states), ...planned];
+  const [live] = await Promise.allSettled([readTarget(context, target, instances, rank)]);
   const changed = live.status === 'fulfilled' ? await changedSinceRead() : [];
   if (attempt < MOST_ATTEMPTS && !context.deadline?.aborted && changed.some(({ state }) => filter.includes(state))) {
-    return readBothSides(context, target, filter, objectsBehindFindings, attempt + 1);
+    return readBothSides(context, target, filter, objectsBehindFindings, planned, attempt + 1);
   }
   if (changed.length === 0) return { states, stateProblems: problems, live };
   const stale = new Set(changed.map(({ state }) => state));

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { identified } from '../../lib/preview/identify.ts';
 import { planForStack, platformsOf } from '../../lib/run/preview-plan.ts';
+import { Sensitive, UNKNOWN } from './plans.ts';
 import {
   COMPUTED,
   DB,
   DOMAIN,
-  HTTPS,
   newRule,
   OPS,
   POLICY,
@@ -17,7 +17,7 @@ import {
   WEB,
   withPolicies,
 } from './shop.ts';
-import { changesOf, checksOf, flowsOf, notesOf, Sensitive, UNKNOWN } from './support.ts';
+import { changesOf, checksOf, flowsOf, notesOf } from './support.ts';
 
 const DEFAULTS = 'nsxt_policy_predefined_security_policy.default';
 const NO_RDP = { id: 'no-rdp', from: 'any', to: 'group:db', service: 'tcp/3389', expect: 'deny' };
@@ -140,16 +140,13 @@ describe('findings', () => {
     const options = withPolicies({ flows: [{ ...NO_RDP, id: 'no-ssh', service: 'tcp/22' }] });
     const editRule = (fields) => (after) => Object.assign(after[SHOP].rule[1], fields);
 
-    it.each([{ description: 'new' }, { source_groups: ['10.9.0.0/25'] }])(
-      'do not block %o',
-      async (fields) => {
-        expect(await previewEdit(editRule(fields), options)).toMatchObject({
-          status: 'clean',
-          findings: [],
-          resolved: [],
-        });
-      },
-    );
+    it.each([{ description: 'new' }, { source_groups: ['10.9.0.0/25'] }])('do not block %o', async (fields) => {
+      expect(await previewEdit(editRule(fields), options)).toMatchObject({
+        status: 'clean',
+        findings: [],
+        resolved: [],
+      });
+    });
 
     it('block a change that makes them worse', async () => {
       const { findings } = await previewEdit(editRule({ source_groups: [OPS, WEB] }), options);

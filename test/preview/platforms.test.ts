@@ -5,7 +5,8 @@ import { stateOf } from '../platforms/kubernetes/terraform.ts';
 import { DB, SSH } from '../platforms/nsx-v/shop.ts';
 import { EDGE, urn } from '../platforms/vcd/estate.ts';
 import { SCENARIOS } from '../support/scenarios.ts';
-import { changesOf, checksOf, flowsOf, notesOf, planBetween, preview, resourcesIn, UNKNOWN } from './support.ts';
+import { planBetween, resourcesIn, UNKNOWN } from './plans.ts';
+import { changesOf, checksOf, flowsOf, notesOf, preview } from './support.ts';
 
 /** A refresh brings every rule of a firewall into the resource that holds its list. */
 function refreshed(state) {

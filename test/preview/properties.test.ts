@@ -10,7 +10,8 @@ import { loadPlan } from '../../lib/run/preview-plan.ts';
 import { realWorld } from '../../lib/run/world.ts';
 import { folderWith, serving, targetFor } from '../support/check.ts';
 import { decidersOf, endOf, serviceOf, verdictOf } from '../support/first-match.ts';
-import { planBetween, previewFolder, resourcesIn, UNKNOWN } from './support.ts';
+import { planBetween, resourcesIn, UNKNOWN } from './plans.ts';
+import { previewFolder } from './support.ts';
 
 const VMS = ['10.0.1.11', '10.0.1.12', '10.0.3.11'];
 const RANGES = ['10.0.1.0/24', '10.0.3.0/24', '10.9.0.0/24', '203.0.113.0/24'];

@@ -1,7 +1,8 @@
 import { Blueprint } from '../../lib/demo/nsx-blueprint.ts';
 import { ruleAttributes } from '../../lib/demo/nsx-shapes.ts';
 import { simulateNsx } from '../../lib/demo/nsx-simulator.ts';
-import { planBetween, preview, resourcesIn, UNKNOWN } from './support.ts';
+import { planBetween, resourcesIn, UNKNOWN } from './plans.ts';
+import { preview } from './support.ts';
 
 export const DOMAIN = '/infra/domains/default';
 export const [WEB, DB, OPS] = ['web', 'db', 'ops'].map((name) => `${DOMAIN}/groups/${name}`);

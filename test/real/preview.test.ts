@@ -97,14 +97,17 @@ const configuration = (backend) => ({
 async function contentsOf(folder) {
   const names = (await readdir(folder, { recursive: true })).sort();
   const hashOf = async (path) =>
-    (await lstat(path)).isFile() && createHash('sha256').update(await readFile(path)).digest('hex');
+    (await lstat(path)).isFile() &&
+    createHash('sha256')
+      .update(await readFile(path))
+      .digest('hex');
   return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await hashOf(join(folder, name))])));
 }
 
 // The tests of each program share one checkout, and each starts where the last left it.
 describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
   let [checkout, cwd, scratch, backend, state, env, file] = [];
-  const variables = (note) => [`-var=prefix=${program}`, `-var=note=${note}`];
+  const variables = (note) => [`-var=prefix=${program}`, `-var=note=marker-${program}-${note}`];
 
   async function terraform(...args) {
     const { code, stdout, stderr } = await runProgram(file, args, { cwd, env });
@@ -116,8 +119,11 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
 
   async function driftwall(...args) {
     await writeFile(join(home, `${program}.tfstate`), state);
-    const { code, stdout, stderr } = await runProgram(process.execPath, commandLine(...args, '-f', 'json'), { cwd, env });
-    expect(stdout + stderr).not.toContain('marker');
+    const { code, stdout, stderr } = await runProgram(process.execPath, commandLine(...args, '-f', 'json'), {
+      cwd,
+      env,
+    });
+    expect(stdout + stderr).not.toContain(`marker-${program}`);
     return { code, stderr, ...(stdout && JSON.parse(stdout)) };
   }
 
@@ -139,19 +145,22 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
     env = { ...real.env, HOME: home, TMPDIR: scratch, PATH: `${bin}:/usr/bin:/bin`, READER: cluster.reader.token };
     const target = { name: 'cluster', kind: 'kubernetes', url: cluster.url, tls: { ca: cluster.ca } };
     const own = { credentials: { env: { token: 'READER' } }, states: [`./${program}.tfstate`] };
-    await writeFile(join(home, `${program}.yaml`), JSON.stringify({ targets: [{ ...target, ...own }], reports: `./${program}-reports` }));
+    await writeFile(
+      join(home, `${program}.yaml`),
+      JSON.stringify({ targets: [{ ...target, ...own }], reports: `./${program}-reports` }),
+    );
 
     await terraform('init', `-plugin-dir=${join(dirname(real.file), '../plugins')}`);
-    await terraform('apply', '-auto-approve', ...variables('marker-before'));
+    await terraform('apply', '-auto-approve', ...variables('before'));
     await driftwall('check');
     const design = '{ namespaces: [shop, web, ops], rules: [{ port: 22, from: [ops] }, { port: 5432, from: [web] }] }';
     await writeFile(join(checkout, 'design.yaml'), design);
-    await terraform('plan', '-out=tfplan', ...variables('marker-after'));
+    await terraform('plan', '-out=tfplan', ...variables('after'));
   });
 
   afterAll(() => backend?.close());
 
-  const OPENED = () => [`opened any pod in ${program}-ops > any pod in ${program}-shop tcp/22`];
+  const OPENED = () => [`opened unlabelled pod in ${program}-ops > unlabelled pod in ${program}-shop tcp/22`];
   const leftOver = async () => (await readdir(scratch)).filter((name) => name.startsWith('driftwall'));
 
   it('is only "may" as JSON', async () => {
@@ -184,7 +193,12 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
   }
 
   it('falls back to "may" when the second plan fails, and says why', async () => {
-    const report = await driftwall('preview', 'tfplan', '--terraform', await wrapped('echo "Error: No login: marker" >&2; exit 1'));
+    const report = await driftwall(
+      'preview',
+      'tfplan',
+      '--terraform',
+      await wrapped(`echo "Error: No login: marker-${program}" >&2; exit 1`),
+    );
     expect(flowsOf(report)).toEqual([expect.stringMatching(/^opened .* tcp\/22\?$/)]);
     expect(notesOf(report)).toMatch(/second plan failed.*No login/);
   });
@@ -209,7 +223,10 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
 
   it('is refused by name when it is cut off', async () => {
     await writeFile(join(home, 'cut'), (await readFile(join(cwd, 'tfplan'))).subarray(0, 500));
-    expect(await driftwall('preview', join(home, 'cut'))).toMatchObject({ code: 1, stderr: expect.stringContaining('cut off') });
+    expect(await driftwall('preview', join(home, 'cut'))).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('cut off'),
+    });
   });
 
   it('does, once applied, what the preview said', async () => {

@@ -14,7 +14,6 @@ import { reportedMembers } from './types/members.ts';
 import { firewallRule } from './types/rule.ts';
 import { segment } from './types/segment.ts';
 import { service } from './types/service.ts';
-import { strayTags } from './types/stray-tags.ts';
 import { virtualMachine } from './types/virtual-machine.ts';
 
 const PREDEFINED = /^nsxt_policy_predefined_(security|gateway)_policy$/;
@@ -132,10 +131,7 @@ function follows(before: LiveObject | undefined, after: LiveObject | undefined, 
   const hasChanged = (field: string): boolean => !isDeepStrictEqual(before.form[field], after?.form[field]);
   const dropped = (objects: readonly (LiveObject | undefined)[]): Edit[] =>
     objects.flatMap((ref) => (ref ? { ref } : []));
-  const edits = dropped([
-    type === group.name && hasChanged('criteria') ? estate.get(reportedMembers, key) : undefined,
-    type === virtualMachine.name ? estate.get(strayTags, key) : undefined,
-  ]);
+  const edits = dropped(type === group.name && hasChanged('criteria') ? [estate.get(reportedMembers, key)] : []);
   // The manager's answer for a term on tags was given with the old tags.
   if (hasChanged('tag') && type !== firewallRule.name && !type.endsWith('-policy')) {
     const isOnTags = (term: string): boolean => term.includes('"key":"Tag"');

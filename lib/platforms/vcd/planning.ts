@@ -1,6 +1,7 @@
 import type { Planning } from '../../contract/planning.ts';
 import { addressSet } from '../../estate/codecs.ts';
-import { asList } from '../../json.ts';
+import type { Attributes } from '../../estate/object-type.ts';
+import { asList, isRecord } from '../../json.ts';
 import { network } from './types/network.ts';
 
 /** These hold the rules of a firewall that stays when they are destroyed. */
@@ -23,6 +24,7 @@ export const planning: Planning = {
     if (object.type !== network.name || !gateway || asList(object.form.subnets).length > 0) return object;
     return { ...object, form: { ...object.form, subnets: addressSet.parse(`${gateway}/${prefix_length}`) } };
   },
+  leads: ({ type, after }) => (after && /^vcd_nsxt_(?:.*firewall.*|nat_rule)$/.test(type) ? urnsIn(after) : undefined),
   leeway: {
     source_ids: 'ids',
     destination_ids: 'ids',
@@ -47,3 +49,13 @@ export const planning: Planning = {
     ),
   alsoReads: ['above_rule_id', 'org', 'vdc', 'edge_gateway_id', 'vdc_group_id'],
 };
+
+/** Only what names an object that exists. Built-in port profiles, above all, are read only when something names them. */
+function urnsIn(attributes: Attributes): Attributes {
+  const isUrn = (value: unknown): boolean => typeof value === 'string' && value.startsWith('urn:vcloud:');
+  const entries = Object.entries(attributes).flatMap(([name, value]) => {
+    if (!Array.isArray(value)) return isUrn(value) || name === 'org' ? [[name, value]] : [];
+    return [[name, value.flatMap((item) => (isRecord(item) ? urnsIn(item) : isUrn(item) ? item : []))]];
+  });
+  return Object.fromEntries(entries);
+}
