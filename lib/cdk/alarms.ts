@@ -7,7 +7,7 @@ import {
   Metric,
   TreatMissingData,
 } from 'aws-cdk-lib/aws-cloudwatch';
-import { LambdaAction, SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
@@ -74,8 +74,14 @@ export function createAlarms(
   });
   for (const alarm of [failed, overdue, undelivered]) {
     alarm.addAlarmAction(new SnsAction(topic));
-    if (herald) alarm.addAlarmAction(new LambdaAction(herald, { useUniquePermissionId: true }));
+    if (herald) alarm.addAlarmAction({ bind: () => ({ alarmActionArn: herald.functionArn }) });
   }
+  // By a pattern, so that it need not wait for the alarms: on a new stack, one of them fires at once.
+  herald?.addPermission('Alarms', {
+    principal: new ServicePrincipal('lambda.alarms.cloudwatch.amazonaws.com'),
+    sourceAccount: Aws.ACCOUNT_ID,
+    sourceArn: `arn:${Aws.PARTITION}:cloudwatch:${Aws.REGION}:${Aws.ACCOUNT_ID}:alarm:${Aws.STACK_NAME}-*`,
+  });
 
   // Any policy on a topic replaces the default one, which is what lets alarms publish.
   topic.addToResourcePolicy(

@@ -99,9 +99,9 @@ describe('the construct', () => {
       Array(3).fill(['<Topic>', '<HeraldFunction>']),
     );
     expect(alarms[2]).toMatchObject({ MetricName: 'FailedDeliveries', Threshold: 1, TreatMissingData: 'notBreaching' });
-    expect(all('AWS::Lambda::Permission').map(({ Properties }) => Properties.Principal)).toEqual(
-      Array(3).fill('lambda.alarms.cloudwatch.amazonaws.com'),
-    );
+    expect(all('AWS::Lambda::Permission').map(({ Properties }) => Properties.Principal)).toEqual([
+      'lambda.alarms.cloudwatch.amazonaws.com',
+    ]);
     expect(all('AWS::SNS::Topic')[0].Properties.TopicName).toBe(teamTopicName('driftwall', TEAM.name));
     const [{ Properties: subscription }] = all('AWS::SNS::Subscription');
     expect(subscription.Endpoint).toBe('pay@example.com');

@@ -137,7 +137,7 @@ it("deploys from the user's own folder, and keeps the history when it is deploye
   await succeed(folder, 'npm', 'install', '--no-audit', await tarball());
   expect(await driftwall('init', 's3://tf-state', '--url', manager.url)).toMatchObject({ code: 0 });
   const first = await deploy(moto, folder);
-  expect(Object.keys(first.outputs).sort()).toEqual(['Gate', 'ReadersPolicy', 'Reports', 'StateReaders', 'Topic']);
+  expect(first.outputs).toEqual(['Gate', 'ReadersPolicy', 'Reports', 'StateReaders', 'Topic']);
   const report = await invoke();
   expect(report).toMatchObject({
     status: 'findings',
@@ -148,13 +148,13 @@ it("deploys from the user's own folder, and keeps the history when it is deploye
 
   await appendFile(configFile, 'notify: { slack: { secret: slack } }\n');
   const second = await deploy(moto, folder);
-  expect(second.outputs.Reports).toBe(first.outputs.Reports);
+  expect(second.bucket).toBe(first.bucket);
   expect((await driftwall('invoke')).stdout).toMatch(/\nTold slack\. Nobody is subscribed to topic \S+\n$/);
   expect(slack.requests.map(({ body }) => body)).toEqual([expect.stringContaining('office-to-db')]);
   expect(ages(await invoke())).toEqual(ongoing);
 
   expect(await cdk(moto, folder, 'destroy', '--force')).toMatchObject({ code: 0 });
-  await appendFile(configFile, `reports: ${first.outputs.Reports}\n`);
+  await appendFile(configFile, `reports: s3://${first.bucket}/reports/\n`);
   expect((await deploy(moto, folder)).bucket).not.toBe(first.bucket);
   const carried = await invoke();
   expect([ages(carried), carried.trend.length, slack.requests.length]).toEqual([ongoing, 4, 1]);

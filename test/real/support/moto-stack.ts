@@ -73,10 +73,9 @@ export async function deploy(moto, folder, project = folder) {
   const output = join(folder, 'cdk.out');
   const options =
     project === folder ? [] : ['--context', `config=${join(folder, 'driftwall.yaml')}`, '--output', output];
-  const outputsFile = join(folder, 'outputs.json');
   for (const command of [
     ...(bootstrapped.has(moto) ? [] : [['bootstrap', `aws://${ACCOUNT}/${REGION}`]]),
-    ['deploy', '--require-approval', 'never', '--outputs-file', outputsFile],
+    ['deploy', '--require-approval', 'never'],
   ]) {
     const { code, stderr } = await cdk(moto, project, ...command, ...options);
     if (code !== 0) throw new Error(`cdk ${command[0]} failed:\n${stderr}`);
@@ -84,7 +83,7 @@ export async function deploy(moto, folder, project = folder) {
   bootstrapped.add(moto);
 
   const templateFile = join(output, `${STACK}.template.json`);
-  const { Resources } = JSON.parse(await readFile(templateFile, 'utf8'));
+  const { Resources, Outputs } = JSON.parse(await readFile(templateFile, 'utf8'));
   const described = await moto.query('cloudformation', { Action: 'DescribeStackResources', StackName: STACK });
   const ids = new Map(described.StackResources.member.map((one) => [one.LogicalResourceId, one.PhysicalResourceId]));
   const ofType = (type) => Object.entries(Resources).filter(([, { Type }]) => Type === type);
@@ -92,7 +91,8 @@ export async function deploy(moto, folder, project = folder) {
 
   const stack = {
     templateFile,
-    outputs: JSON.parse(await readFile(outputsFile, 'utf8'))[STACK],
+    /** Their names. moto gives a stack from a change set no values for them. */
+    outputs: Object.keys(Outputs).sort(),
     bucket: only('AWS::S3::Bucket'),
     topic: only('AWS::SNS::Topic'),
     stateMachine: only('AWS::StepFunctions::StateMachine'),
@@ -150,7 +150,8 @@ async function invoke(stack, { Handler, Timeout }, env, event) {
 /** CloudFormation puts a state machine where moto never runs it. Made again under the same name, it keeps its ARN. */
 async function makeExecutable(moto, stateMachineArn) {
   const sfn = new SFNClient(moto.settings);
+  await moto.runStateMachines(false);
   const { name, roleArn, definition } = await sfn.send(new DescribeStateMachineCommand({ stateMachineArn }));
-  await moto.runStateMachines();
+  await moto.runStateMachines(true);
   await sfn.send(new CreateStateMachineCommand({ name, roleArn, definition }));
 }

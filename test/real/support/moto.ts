@@ -106,7 +106,8 @@ export async function startMoto() {
       return response[`${parameters.Action}Result`] ?? response;
     },
 
-    runStateMachines: () => control('config', 'application/json', '{"stepfunctions":{"execute_state_machine":true}}'),
+    runStateMachines: (isOn) =>
+      control('config', 'application/json', `{"stepfunctions":{"execute_state_machine":${isOn}}}`),
 
     /** Checks every call against IAM until `work` is done. */
     async withPermissions(work) {
