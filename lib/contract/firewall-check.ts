@@ -39,6 +39,13 @@ export function policyNameOf(engine: FirewallEngine, { policy }: Rule): string {
   return engine.catalog.find('policy', policy)?.name ?? policy;
 }
 
+/** "ssh in shop", or "ssh in edge-rules on t1-web": many policies have a rule of the same name. */
+export function placedNameOf(engine: FirewallEngine, rule: Rule): string {
+  const policy = policyNameOf(engine, rule);
+  const gateway = engine.gatewayOf(rule)?.name ?? policy;
+  return `${rule.name} in ${policy}${gateway === policy ? '' : ` on ${gateway}`}`;
+}
+
 export function namesOf(parts: Iterable<Workload | Rule>): string[] {
   return unique([...parts].map(({ name }) => name)).sort(compareText);
 }

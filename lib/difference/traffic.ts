@@ -48,7 +48,7 @@ export function effectsOf<D extends Difference>(differences: readonly D[], later
   return new Map([...alone, ...jointEffects(alone, later)]);
 }
 
-/** A new group, service or policy does nothing by itself: the rules that use it answer for the traffic. */
+/** A new group, service, policy, network or gateway does nothing by itself: the rules that use it answer for the traffic. */
 export function undoing(differences: readonly Difference[], translation: Translation): ModelPatch {
   const isContainer = ({ before, after }: Difference): boolean =>
     !before && translation.partsOf(after).some((part) => !decides(part));
@@ -58,7 +58,7 @@ export function undoing(differences: readonly Difference[], translation: Transla
 }
 
 function decides({ part }: Part): boolean {
-  return part === 'rule' || part === 'exclusion';
+  return part === 'rule' || part === 'exclusion' || part === 'nat' || part === 'balancer';
 }
 
 function takesFirewallAway({ removed, added }: ModelPatch, effect: Effect): boolean {

@@ -21,12 +21,15 @@ export function routeText({ from, via, to }: Flow, endText = flowEndText): strin
 
 export function flowNotes(flow: Flow): string[] {
   const { sourcePort, gateway, certain } = flow;
+  const isAllowing = flow.effect === 'opened' || flow.effect === 'allowed';
+  const noRoute = flow.path?.find(({ kind, verdict }) => kind === 'route' && verdict === 'deny');
   const [rule, stopper] = [flow.ruleName ?? flow.rule, flow.stoppedByName ?? flow.stoppedBy];
   return [
     sourcePort !== undefined && `from port ${sourcePort}`,
     rule && `by rule ${rule}`,
     gateway && `at gateway ${gateway}`,
     stopper && `but rule ${stopper} still stops it`,
+    !stopper && isAllowing && noRoute && `but it does not get there: ${noRoute.note}`,
     certain === false && 'not certain',
   ].flatMap((note) => note || []);
 }

@@ -1,4 +1,16 @@
-import { contains, EVERYTHING, has, intersect, overlaps, type Ranges, sizeOf, subtract } from './ranges.ts';
+import { groupBy } from '../collections.ts';
+import {
+  contains,
+  EVERYTHING,
+  has,
+  intersect,
+  overlaps,
+  type Ranges,
+  sizeOf,
+  span,
+  subtract,
+  union,
+} from './ranges.ts';
 
 /** A point on each of four lines: see endpoint-line.ts and service-line.ts. */
 export interface Packet {
@@ -11,7 +23,7 @@ export interface Packet {
 /** Every packet whose four points lie in these four sets. */
 export type Box = { readonly [Side in keyof Packet]: Ranges };
 
-const SIDES = ['from', 'to', 'service', 'sourcePort'] as const;
+export const SIDES = ['from', 'to', 'service', 'sourcePort'] as const;
 
 export function box(sides: Partial<Box>): Box {
   const { from = EVERYTHING, to = EVERYTHING, service = EVERYTHING, sourcePort = EVERYTHING } = sides;
@@ -73,6 +85,34 @@ export function within(boxes: readonly Box[], limits: readonly Box[]): Box[] {
 
 export function except(boxes: readonly Box[], holes: readonly Box[]): readonly Box[] {
   return holes.reduce<readonly Box[]>((left, hole) => left.flatMap((one) => without(one, hole)), boxes);
+}
+
+/** The box of one packet. */
+export function boxOf({ from, to, service, sourcePort }: Packet): Box {
+  return { from: span(from), to: span(to), service: span(service), sourcePort: span(sourcePort) };
+}
+
+/** The smallest box that holds them all. */
+export function boxAround(boxes: readonly Box[]): Box {
+  const all = (side: keyof Box): Ranges => union([...new Set(boxes.map((one) => one[side]))]);
+  return { from: all('from'), to: all('to'), service: all('service'), sourcePort: all('sourcePort') };
+}
+
+/** The same packets in fewer boxes: those that differ on only one side become one. */
+export function merged(boxes: readonly Box[]): readonly Box[] {
+  if (boxes.length <= 1) return boxes;
+  const fewer = SIDES.reduce((left, side) => {
+    const otherSides = (one: Box): string => SIDES.map((other) => (other === side ? '' : one[other].join())).join(' ');
+    return [...groupBy(left, otherSides).values()].map(boxAround);
+  }, boxes);
+  return fewer.length < boxes.length ? merged(fewer) : fewer;
+}
+
+/** `whole` narrowed on one side so that it keeps clear of `hole`, and still holds a packet that is not in the hole. */
+export function clearOf(whole: Box, hole: Box, packet: Packet): Box {
+  if (!meets(whole, hole)) return whole;
+  const side = (['service', 'to', 'sourcePort', 'from'] as const).find((one) => !has(hole[one], packet[one]));
+  return side ? { ...whole, [side]: subtract(whole[side], hole[side]) } : whole;
 }
 
 /** The candidate that covers most sides of `whole`, then most of its packets; of equals, the first. */

@@ -2,18 +2,15 @@ import { unique } from '../collections.ts';
 import { box } from './box.ts';
 import { type Clause, compareClauses } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
-import type { Example } from './example.ts';
+import { flowOf } from './example.ts';
 import { ipStages } from './filter.ts';
-import { type Asked, findAsked, narrowed, type Sighting, surelyGets } from './question.ts';
+import { type Asked, findAsked, narrowed, type SeenTraffic, surelyGets } from './question.ts';
 import { decidedBy, ending } from './search.ts';
 import type { Stage } from './stage.ts';
-
-export interface Breach extends Example {
-  decider: Clause;
-}
+import { type Breaches, Tally } from './tally.ts';
 
 /** An allowed flow is laid to the rule at its destination, or at its source if the destination has no firewall. */
-function suspectsFor({ filter, seen }: Sighting, unwanted: 'allow' | 'deny'): [Stage, Asked][] {
+function suspectsFor({ filter, seen }: SeenTraffic, unwanted: 'allow' | 'deny'): [Stage, Asked][] {
   if (unwanted === 'deny') return filter.stages.map((stage) => [stage, seen]);
   const [first, second] = ipStages(filter) as [Stage, Stage?];
   const unguarded = first.clauses.find(({ kind }) => kind === 'no-workload')?.maybe ?? [box({})];
@@ -26,28 +23,24 @@ function suspectsFor({ filter, seen }: Sighting, unwanted: 'allow' | 'deny'): [S
 }
 
 /** One packet for each rule that gives some of the traffic the unwanted verdict. None, unless `undecided`, is proof. */
-export function breachesOf(
-  engine: FirewallEngine,
-  sighting: Sighting,
-  unwanted: 'allow' | 'deny',
-): { breaches: Breach[]; undecided: boolean } {
+export function breachesOf(engine: FirewallEngine, sighting: SeenTraffic, unwanted: 'allow' | 'deny'): Breaches {
   const { firewall, stages } = sighting.filter;
-  const breaches = new Map<string, Breach>();
+  const tally = new Tally();
   const isSuspect = ({ action, kind }: Clause): boolean => action === unwanted && kind !== 'no-workload';
   let undecided = false;
   for (const [stage, asked] of suspectsFor(sighting, unwanted)) {
     const others = unwanted === 'allow' ? stages.filter((one) => one !== stage).map((one) => ending(one, 'allow')) : [];
     const nearby = [...asked.sure, ...asked.doubtful].flatMap((region) => stage.meeting(region, isSuspect));
     for (const decider of unique(nearby.map(({ clause }) => clause)).sort(compareClauses)) {
-      const known = breaches.get(decider.key);
-      if (known?.isCertain) continue;
+      if (tally.isSettled(decider)) continue;
       const search = engine.newSearch();
       const found = findAsked(search, asked, [{ ...decidedBy(stage, decider), limits: decider.maybe }, ...others]);
       undecided ||= search.undecided;
       if (!found) continue;
       const isCertain = found.isSure && surelyGets(engine, sighting.filter, found.packet, unwanted);
-      if (isCertain || !known) breaches.set(decider.key, { packet: found.packet, firewall, decider, isCertain });
+      const example = { packet: found.packet, firewall, decider, isCertain };
+      tally.add(decider, flowOf(engine.catalog, unwanted === 'allow' ? 'allowed' : 'denied', example));
     }
   }
-  return { breaches: [...breaches.values()], undecided };
+  return { breaches: tally.breaches, undecided };
 }

@@ -69,7 +69,7 @@ function isListed(part: Part): part is Listed {
 }
 
 /** `ids` and all that they lead to. A cycle does no harm. */
-function reachable(ids: readonly string[] = [], next: (id: string) => readonly string[] | undefined): string[] {
+export function reachable(ids: readonly string[] = [], next: (id: string) => readonly string[] | undefined): string[] {
   const seen = new Set(ids);
   for (const id of seen) for (const other of next(id) ?? []) seen.add(other);
   return [...seen];

@@ -9,6 +9,8 @@ export interface Place {
   /** As a flow leaves its source, enters its destination, or crosses a gateway. */
   point: 'out' | 'in' | 'gateway';
   ethernet: boolean;
+  /** At a gateway, which way packets cross it. Absent where that must be told from their addresses. */
+  direction?: 'in' | 'out';
   /** See `Zones`. */
   inside: Ranges;
 }
@@ -58,6 +60,14 @@ export function keysOf(part: Clause['part']): string[] {
 
 export function ruleOf({ part }: Clause): Rule | undefined {
   return part.part === 'rule' ? part : undefined;
+}
+
+/** A default rule that allows, or the end of the rules. */
+export function isOpenDefault(clause: Clause): boolean {
+  const role = ruleOf(clause)?.role;
+  return (
+    clause.kind === 'unmatched' || (clause.action === 'allow' && (role === 'default' || role === 'policy-default'))
+  );
 }
 
 type Ordered = Pick<Rule, 'order' | 'policy'>;
@@ -147,7 +157,8 @@ function ruleClause(rule: Rule, place: Place, catalog: Catalog): Clause {
         ? [services.sure, ...[sources, destinations, scope].map(({ sure }) => [box({ to: sure })])]
         : undefined,
   };
-  return place.point === 'gateway' && rule.direction !== 'both' ? oneWay(clause, rule.direction, place) : clause;
+  const isWayUnknown = place.point === 'gateway' && !place.direction;
+  return isWayUnknown && rule.direction !== 'both' ? oneWay(clause, rule.direction, place) : clause;
 }
 
 /** A clause for each thing that it may do, none of which surely matches. */
@@ -171,8 +182,9 @@ function unmodelledClauses(part: Unmodelled, place: Place, catalog: Catalog): Cl
   }));
 }
 
-function countsAt({ enabled, ethernet = false, direction }: Rule, { point, ethernet: isEthernet }: Place): boolean {
-  return enabled && ethernet === isEthernet && (direction === 'both' || point === 'gateway' || direction === point);
+function countsAt({ enabled, ethernet = false, direction }: Rule, place: Place): boolean {
+  const here = place.direction ?? place.point;
+  return enabled && ethernet === place.ethernet && (direction === 'both' || here === 'gateway' || direction === here);
 }
 
 /** In evaluation order, without those that can match nothing. */

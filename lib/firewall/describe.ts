@@ -77,8 +77,12 @@ const FUTURE_EVENTS = {
   'new-workload': 'a workload is added',
 };
 
-/** What to say of a drift that has no flows, after its subject. */
-export function noEffectText({ opensWith }: Effect): string {
+/** What to say, after its subject, of a drift that has no flows or that a default hides. */
+export function noEffectText({ opensWith, hiddenByDefault }: Effect): string {
+  if (hiddenByDefault) {
+    const traffic = hiddenByDefault === 'outside' ? 'traffic from outside' : 'traffic';
+    return `allows ${traffic} that the default allows too. Only the default hides it: once that denies, this keeps the traffic open`;
+  }
   if (!opensWith) return 'has no effect on traffic as the firewall stands';
   return `has no effect on traffic yet, but opens some as soon as ${FUTURE_EVENTS[opensWith]}`;
 }

@@ -3,7 +3,19 @@ import { type Family, formatAddress, parseAddressRange } from './addresses.ts';
 import { addressKey, FIRST_IPV6_KEY, familyOfKey, type Host, hostsOf } from './hosts.ts';
 import type { Workload } from './model.ts';
 import { Pools } from './pools.ts';
-import { has, intersect, NOTHING, pointsIn, prefer, type Ranges, rank, span, subtract, union } from './ranges.ts';
+import {
+  has,
+  intersect,
+  NOTHING,
+  pointsIn,
+  prefer,
+  type Ranges,
+  rank,
+  runsOf,
+  span,
+  subtract,
+  union,
+} from './ranges.ts';
 
 const KEYS = FIRST_IPV6_KEY + (1n << 128n);
 
@@ -43,6 +55,7 @@ export class EndpointLine {
   readonly #parsed = new Map<string, Ranges | undefined>();
   /** The hosts with addresses whose workload is known. */
   readonly #named: Ranges;
+  #taken: Ranges | undefined;
   readonly #familiar: readonly Ranges[];
 
   constructor(workloads: readonly Workload[], internalRanges: readonly string[]) {
@@ -60,7 +73,7 @@ export class EndpointLine {
     }
 
     const inFamily = (family: Family, all: string): Ranges =>
-      union([this.#all([all]), this.#at([...hosts.keys()].filter((place) => hosts[place]?.family === family))]);
+      union([this.ofAddresses([all]), this.#at([...hosts.keys()].filter((place) => hosts[place]?.family === family))]);
     this.family = { 4: inFamily(4, '0.0.0.0/0'), 6: inFamily(6, '::/0') };
     this.addressed = span(0, addressed.length - 1);
     const located = addressed.length + unaddressed.filter(({ pool }) => pool).length;
@@ -69,11 +82,11 @@ export class EndpointLine {
     this.latent = span(hosts.length - latent.length, hosts.length - 1);
     const free = KEYS - BigInt(this.#takenKeys.length);
     this.bare = span(this.#firstBare, this.#firstBare + free - 1n);
-    const internal = this.#all(internalRanges);
+    const internal = this.ofAddresses(internalRanges);
     this.outside = subtract(this.bare, internal);
-    this.unlisted = subtract(this.#all([...internalRanges, 'fc00::/7']), span(0, this.#firstBare + KEYS - 1n));
-    this.routable = this.#all(['1.0.0.0-126.255.255.255', '128.0.0.0-223.255.255.255', '2000::/3', 'fc00::/7']);
-    const documentation = this.#all(['203.0.113.7-203.0.113.254', '2001:db8::7-2001:db8::ffff']);
+    this.unlisted = subtract(this.ofAddresses([...internalRanges, 'fc00::/7']), span(0, this.#firstBare + KEYS - 1n));
+    this.routable = this.ofAddresses(['1.0.0.0-126.255.255.255', '128.0.0.0-223.255.255.255', '2000::/3', 'fc00::/7']);
+    const documentation = this.ofAddresses(['203.0.113.7-203.0.113.254', '2001:db8::7-2001:db8::ffff']);
     this.#familiar = [intersect(documentation, this.outside), internal, this.routable];
   }
 
@@ -83,6 +96,23 @@ export class EndpointLine {
       const range = parseAddressRange(text);
       return range && this.#ofKeys(addressKey(range.family, range.first), addressKey(range.family, range.last));
     });
+  }
+
+  /** Text that is no address adds nothing. */
+  ofAddresses(texts: readonly string[]): Ranges {
+    return union(texts.map((text) => this.ofAddress(text) ?? NOTHING));
+  }
+
+  /** The addresses in a set, as ranges of keys: see `addressKey`. */
+  keysIn(set: Ranges): Ranges {
+    const unlisted = span(this.#firstBare + KEYS, this.#firstBare + 2n * KEYS - 1n);
+    const runs = [this.bare, unlisted].flatMap((stretch) => [...runsOf(intersect(set, stretch))]);
+    const free = union(runs.map(([start, end]) => span(this.#freeKeyAt(start), this.#freeKeyAt(end - 1n))));
+    this.#taken ??= union(this.#takenKeys.map((key) => span(key)));
+    const hosts = [...pointsIn(intersect(set, this.addressed))].map((point) =>
+      span(this.#hostKeys[Number(point)] as bigint),
+    );
+    return union([subtract(free, this.#taken), ...hosts]);
   }
 
   ofWorkloads(ids: readonly string[]): Ranges {
@@ -133,10 +163,6 @@ export class EndpointLine {
     const [start, end] = prefer(set, this.#familiar) as [bigint, bigint];
     const mayNameNetwork = this.#freeKeyAt(start) % 2n === 0n;
     return mayNameNetwork && start + 1n < end ? start + 1n : start;
-  }
-
-  #all(addresses: readonly string[]): Ranges {
-    return union(addresses.map((text) => this.ofAddress(text) ?? NOTHING));
   }
 
   #at(places: readonly number[]): Ranges {

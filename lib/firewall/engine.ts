@@ -1,14 +1,23 @@
 import { cached, groupBy } from '../collections.ts';
 import type { Flow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
-import { box } from './box.ts';
+import { type Box, box } from './box.ts';
 import { Catalog } from './catalog.ts';
-import { comparisonsFor } from './changes.ts';
-import { type Effect, effectOfSuspects, futureOpening, opensWithin, type Suspect, suspectsIn } from './effect.ts';
+import { changedPartsIn } from './changed-parts.ts';
+import { type Cause, type Effect, effectOfCauses } from './effect.ts';
 import { EndpointLine } from './endpoint-line.ts';
 import { type Example, flowOf } from './example.ts';
-import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
-import type { EndpointList, FirewallModel, ModelPatch, Part } from './model.ts';
+import { buildFilter, directedFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
+import { causeInFilter } from './filter-effect.ts';
+import type { EndpointList, Firewall, FirewallModel, ModelPatch, Part, Rule } from './model.ts';
+import { patchedFilters, widened } from './patched-filter.ts';
+import type { PathPart } from './path-model.ts';
+import { isPathPart, Layout } from './paths/layout.ts';
+import { placedExample } from './paths/placed-example.ts';
+import { causesInLayout } from './paths/route-effect.ts';
+import { causeOnPaths } from './paths/rule-effect.ts';
+import { World } from './paths/world.ts';
+import { NOTHING, type Ranges } from './ranges.ts';
 import { Search } from './search.ts';
 
 export type { Effect };
@@ -32,13 +41,16 @@ const STEPS = 100_000;
  * - Firewalls. A rule at one enforcement point is a clause (clause.ts), that point's ordered clauses are a stage
  *   (stage.ts), and a firewall's stages are a filter (filter.ts).
  * - search.ts finds a packet that given clauses decide, or proves that there is none.
- * - The questions, each a few searches: effect.ts, gaps.ts, shadowing.ts, breaches.ts and reach.ts.
+ * - paths/ lays firewalls end to end, with the routes, NAT rules and balancers between them: start at way.ts.
+ * - The questions, each a few searches: effect.ts, gaps.ts, shadowing.ts, breaches.ts, reach.ts and listing.ts.
  */
 export class FirewallEngine {
   readonly model: FirewallModel;
   readonly #options: EngineOptions;
   readonly #byKind: ReadonlyMap<Part['part'], Part[]>;
   readonly #filters = new Map<string, Filter | undefined>();
+  readonly #onPaths = new Map<string, Filter | undefined>();
+  #world: World | undefined;
   #byFirewall: ReadonlyMap<string, FilterPart[]> | undefined;
   #catalog: Catalog | undefined;
 
@@ -50,25 +62,37 @@ export class FirewallEngine {
 
   /** The flows on which the live model disagrees with the patched one, in which some drift is undone. */
   effectOf(patch: ModelPatch): Effect {
-    const suspects = this.#suspects(patch);
-    const effect = effectOfSuspects(this, suspects);
-    return effect.flows.length > 0 ? effect : { ...effect, opensWith: futureOpening(this, suspects) };
+    const causes = this.#causesIn(patch);
+    const effect = effectOfCauses(causes, () => this.newSearch());
+    if (effect.flows.length > 0) return effect;
+    const search = this.newSearch();
+    const events = ['new-address', 'new-workload'] as const;
+    return { ...effect, opensWith: events.find((event) => causes.some((cause) => cause.opensWith?.(event, search))) };
   }
 
   /**
    * The same for many drifts undone together, by the id of the changed rule that decides, whether in the live model or
-   * in the patched one. An exclusion, or a firewall that is off, has its own id. Ids with no effect are left out.
+   * in the patched one. Any other part that decides, such as a NAT rule, has its own id. Ids with no effect are left out.
    */
   jointEffectOf(patch: ModelPatch): Map<string, Effect> {
-    const effects = [...groupBy(this.#suspects(patch), ({ id }) => id)].map(
-      ([id, suspects]) => [id, effectOfSuspects(this, suspects)] as const,
+    const effects = [...groupBy(this.#causesIn(patch), ({ id }) => id)].map(
+      ([id, causes]) => [id, effectOfCauses(causes, () => this.newSearch())] as const,
     );
     return new Map(effects.filter(([, { flows, undecided }]) => flows.length > 0 || undecided));
   }
 
   /** Whether the live model lets anything reach these ends that the patched one does not. */
   opensTo(patch: ModelPatch, ends: EndpointList): boolean {
-    return opensWithin(this, this.#suspects(patch), box({ to: this.catalog.endpoints(ends).maybe }));
+    return this.shiftsOf(patch)('opened', [box({ to: this.catalog.endpoints(ends).maybe })]);
+  }
+
+  /** Asks whether the live model opens, or closes, any packet within some boxes. Undecided counts as yes. */
+  shiftsOf(patch: ModelPatch): (shift: 'opened' | 'closed', limits: readonly Box[]) => boolean {
+    const causes = this.#causesIn(patch);
+    return (shift, limits) => {
+      const search = this.newSearch();
+      return causes.some((cause) => cause.shifts(shift, limits, search)) || search.undecided;
+    };
   }
 
   partsOf<Kind extends Part['part']>(kind: Kind): readonly Extract<Part, { part: Kind }>[] {
@@ -80,6 +104,23 @@ export class FirewallEngine {
     return this.#catalog;
   }
 
+  /** Whether the model says which way packets take. If not, each firewall is judged by itself. */
+  get hasPaths(): boolean {
+    return this.partsOf('gateway').length > 0;
+  }
+
+  get world(): World {
+    const distributed = (): Firewall[] =>
+      this.partsOf('firewall')
+        .filter(({ kind }) => kind === 'distributed')
+        .sort((a, b) => compareText(a.id, b.id));
+    // The model is in no order, and examples must not depend on it.
+    const parts = (): PathPart[] =>
+      this.hasPaths ? this.model.filter(isPathPart).sort((a, b) => compareText(a.id, b.id)) : [];
+    this.#world ??= new World(new Layout(parts(), this.catalog), distributed(), (id) => this.#onPathsOf(id));
+    return this.#world;
+  }
+
   /** Distributed firewalls first. Each is judged by itself. */
   get filters(): Filter[] {
     return this.partsOf('firewall')
@@ -87,25 +128,91 @@ export class FirewallEngine {
       .flatMap(({ id }) => this.#filterOf(id) ?? []);
   }
 
+  /** The gateway firewall that holds a rule. Nothing for a rule of a distributed one. */
+  gatewayOf({ firewall }: Rule): Firewall | undefined {
+    const own = this.#filterOf(firewall)?.firewall;
+    return own?.kind === 'gateway' ? own : undefined;
+  }
+
   /** A search with the budget of one question. */
   newSearch(): Search {
     return new Search(this.catalog.line, this.#options.steps ?? STEPS);
   }
 
+  /** An example that one firewall allows is followed along its path, to show what else has a say. */
   flowOf(effect: Flow['effect'], example: Example): Flow {
-    return flowOf(this.catalog, effect, example);
+    const placed = this.hasPaths && effect === 'allowed' && placedExample(this.world, example, this.newSearch());
+    return placed || flowOf(this.catalog, effect, example);
   }
 
-  #suspects(patch: ModelPatch): Suspect[] {
-    return suspectsIn(comparisonsFor(patch, this.catalog, (id) => this.#filterOf(id)));
+  #causesIn(patch: ModelPatch): Cause[] {
+    const whole = widened(patch, this.catalog);
+    const filters = patchedFilters(whole, {
+      filterOf: (id) => this.#onPathsOf(id),
+      build: (firewall) => this.#directed(this.#build(firewall)),
+    });
+    const changed = filters.flatMap(changedPartsIn);
+    if (!this.hasPaths && !patch.added.some(({ part }) => part === 'gateway')) {
+      return changed.map((one) => causeInFilter(this.catalog, one));
+    }
+    const { layout } = this.world;
+    const [removed, added] = [whole.removed.filter(isPathPart), whole.added.filter(isPathPart)];
+    const patched =
+      removed.length + added.length > 0 ? new Layout(added, whole.catalog, { base: layout, removed }) : layout;
+    const worlds = {
+      live: this.world.with(
+        layout,
+        filters.map(({ firewall, live }) => ({ firewall, stages: live })),
+      ),
+      undone: this.world.with(
+        patched,
+        filters.map(({ undoneFirewall, undone }) => ({ firewall: undoneFirewall, stages: undone })),
+      ),
+    };
+    const inRules = changed.map((one) => {
+      const alone = causeInFilter(this.catalog, one);
+      const isOnPaths = one.filter.firewall.kind === 'distributed' || one.filter.live[0]?.place.direction;
+      return isOnPaths ? { ...alone, ...causeOnPaths(worlds, one) } : alone;
+    });
+    return [...inRules, ...causesInLayout(worlds, removed, added)];
+  }
+
+  #partsOfFirewall(id: string): FilterPart[] {
+    this.#byFirewall ??= filterParts(this.model);
+    return this.#byFirewall.get(id) ?? [];
+  }
+
+  #partsWith(firewall: Firewall): FilterPart[] {
+    return [firewall, ...this.#partsOfFirewall(firewall.id).filter(({ part }) => part !== 'firewall')];
+  }
+
+  #behind(id: string): Ranges {
+    const gateway = this.hasPaths ? this.world.layout.gateway(id) : undefined;
+    return gateway ? this.world.layout.behind(gateway) : NOTHING;
+  }
+
+  #build(firewall: Firewall): Filter {
+    return buildFilter(firewall, this.#partsWith(firewall), this.catalog, this.#behind(firewall.id));
+  }
+
+  /** A gateway with nothing known behind it is on no path, so it goes on being judged by itself. */
+  #directed(filter: Filter): Filter {
+    const { firewall } = filter;
+    if (this.#behind(firewall.id).length === 0) return filter;
+    return directedFilter(filter, this.#partsWith(firewall), this.catalog);
   }
 
   #filterOf(id: string): Filter | undefined {
     return cached(this.#filters, id, () => {
-      this.#byFirewall ??= filterParts(this.model);
-      const parts = this.#byFirewall.get(id) ?? [];
-      const firewall = parts.find((part) => part.part === 'firewall');
-      return firewall && buildFilter(firewall, parts, this.catalog);
+      const firewall = this.#partsOfFirewall(id).find((part) => part.part === 'firewall');
+      return firewall && this.#build(firewall);
+    });
+  }
+
+  #onPathsOf(id: string): Filter | undefined {
+    return cached(this.#onPaths, id, () => {
+      const filter = this.#filterOf(id);
+      return filter && this.#directed(filter);
     });
   }
 }

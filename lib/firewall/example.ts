@@ -10,7 +10,7 @@ import { formatService, hasPorts, USUAL_SOURCE_PORT } from './service-line.ts';
 /** A packet that a search found, and what became of it. */
 export interface Example {
   packet: Packet;
-  firewall: Firewall;
+  firewall: Firewall | undefined;
   decider: Clause | undefined;
   isCertain: boolean;
 }
@@ -45,7 +45,7 @@ export function flowOf(catalog: Catalog, effect: Flow['effect'], example: Exampl
     service: formatService(packet.service),
     ...(needsSourcePort && { sourcePort: Number(packet.sourcePort) }),
     ...(rule && { rule: rule.id, ruleName: rule.name }),
-    ...(firewall.kind === 'gateway' && { gateway: firewall.name }),
+    ...(firewall?.kind === 'gateway' && { gateway: firewall.name }),
     between: { from: zoneAt(catalog, packet.from), to: zoneAt(catalog, packet.to) },
     ...(!isCertain && { certain: false as const }),
   };

@@ -89,6 +89,8 @@ export interface Group extends Named, EndpointList {
   part: 'group';
   /** `at-least`: it may hold more than is listed. `at-most`: what is listed may not all match. Default: exact. */
   bound?: 'at-least' | 'at-most';
+  /** Workloads join it by meeting criteria, such as a tag, so it may be empty on purpose. */
+  dynamic?: boolean;
 }
 
 export interface Service extends Named, ServiceList {

@@ -84,6 +84,8 @@ export interface Balancer extends Named, Advertised {
 /** Members that are reached in the same way. */
 export interface BalancerPool {
   members: EndpointList;
+  /** The part of the balancer's traffic that it takes. Default: all. */
+  traffic?: readonly Traffic[];
   /** Default: the port that the client sent to. */
   ports?: readonly PortRange[];
   /** The addresses, one of which the members see in place of the client's. Default: they see the client's. */

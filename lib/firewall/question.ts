@@ -2,14 +2,15 @@ import { type Box, box, except, holds, type Packet, within } from './box.ts';
 import type { FirewallEngine } from './engine.ts';
 import { type Filter, verdictOn } from './filter.ts';
 import type { Traffic } from './model.ts';
-import { pointsIn, union } from './ranges.ts';
+import { PathQuestion } from './paths/path-question.ts';
+import { pointsIn, type Ranges, union } from './ranges.ts';
 import type { Goal, Search } from './search.ts';
 import { type End, resolveEnd } from './selectors.ts';
 
 /** Traffic as a user describes it. What is left out is not narrowed. */
 export interface Selection {
-  from?: End;
-  to?: End;
+  from?: End | readonly End[];
+  to?: End | readonly End[];
   service?: readonly Traffic[];
 }
 
@@ -20,9 +21,16 @@ export interface Asked {
   doubtful: readonly Box[];
 }
 
+export function endsIn(ends: Selection['from']): readonly End[] {
+  return [ends ?? { kind: 'any' as const }].flat();
+}
+
 function boxesOf(engine: FirewallEngine, { from, to, service }: Selection): Record<'sure' | 'maybe', Box[]> {
-  const sources = resolveEnd(engine, from ?? { kind: 'any' });
-  const destinations = resolveEnd(engine, to ?? { kind: 'any' });
+  const resolved = (ends: Selection['from']): Record<'sure' | 'maybe', Ranges> => {
+    const all = endsIn(ends).map((end) => resolveEnd(engine, end));
+    return { sure: union(all.map(({ sure }) => sure)), maybe: union(all.map(({ maybe }) => maybe)) };
+  };
+  const [sources, destinations] = [resolved(from), resolved(to)];
   const services = engine.catalog.services(service ? { traffic: service } : 'any').sure;
   const boxes = (bound: 'sure' | 'maybe'): Box[] =>
     within(services, [box({ from: sources[bound], to: destinations[bound] })]);
@@ -50,17 +58,39 @@ export function betweenAddresses({ catalog }: FirewallEngine, asked: Asked): Ask
   return narrowed(asked, [box({ from: ends, to: ends })]);
 }
 
+/**
+ * The question as paths answer it, given what `askAbout` made of it. Nothing where the model has no paths, or none of
+ * the traffic is known to take one: each firewall that may see it is then judged by itself.
+ */
+export function onPaths(
+  engine: FirewallEngine,
+  asked: Asked,
+  { to }: Selection,
+  exceptions: readonly Selection[] = [],
+): PathQuestion | undefined {
+  if (!engine.hasPaths) return undefined;
+  const addresses = engine.catalog.line.ofAddresses(
+    endsIn(to).flatMap((end) => (end.kind === 'address' ? end.name : [])),
+  );
+  const holes = exceptions.flatMap((exception) => boxesOf(engine, exception).sure);
+  const question = new PathQuestion(engine.world, { ...asked, addresses, exceptions: holes });
+  const hasOtherGateways = engine
+    .partsOf('firewall')
+    .some(({ kind, id }) => kind === 'gateway' && !engine.world.layout.gateway(id));
+  return question.hasWays && !(hasOtherGateways && question.isUnplaced) ? question : undefined;
+}
+
 /** A firewall, and what it sees of the packets asked about. */
-export interface Sighting {
+export interface SeenTraffic {
   filter: Filter;
   seen: Asked;
 }
 
-export function sightingsOf(engine: FirewallEngine, { sure, doubtful }: Asked): Sighting[] {
+export function seenByEach(engine: FirewallEngine, { sure, doubtful }: Asked): SeenTraffic[] {
   const sightings = engine.filters.map((filter) => {
-    const { firewall, zones } = filter;
+    const { zones } = filter;
     const plain = [...zones.fromOutside, ...zones.others];
-    const unsure = firewall.inside?.length ? [] : zones.doubtful;
+    const unsure = zones.hasKnownNetworks ? [] : zones.doubtful;
     const seen = {
       sure: within(plain, sure),
       doubtful: [...within(unsure, sure), ...within([...plain, ...unsure], doubtful)],
@@ -71,15 +101,15 @@ export function sightingsOf(engine: FirewallEngine, { sure, doubtful }: Asked): 
   return sightings.filter(({ seen }) => [...seen.sure, ...seen.doubtful].some((region) => search.sample(region)));
 }
 
-/** Routes are not known, so a gateway has the last word only on traffic that no distributed firewall sees. */
-export function decisive<T extends Sighting>(sightings: readonly T[]): readonly T[] {
+/** Where paths are not known, a gateway has the last word only on traffic that no distributed firewall sees. */
+export function decisive<T extends SeenTraffic>(sightings: readonly T[]): readonly T[] {
   const distributed = sightings.filter((one) => one.filter.firewall.kind === 'distributed' && !isBystander(one));
   const gateways = sightings.filter(({ filter }) => filter.firewall.kind === 'gateway');
   return [distributed, gateways].find((some) => some.length > 0) ?? sightings;
 }
 
 /** Both ends lie where the platform never applies this firewall, such as on another VDC group's networks. */
-function isBystander({ filter, seen }: Sighting): boolean {
+function isBystander({ filter, seen }: SeenTraffic): boolean {
   const unfiltered = filter.stages[0].clauses
     .filter(({ kind, part }) => kind === 'no-workload' || (part.part === 'exclusion' && part.builtIn))
     .flatMap(({ sure }) => sure.map(({ to }) => to));
@@ -100,7 +130,7 @@ export function findAsked(
   return search.mayBeReal(packet, all, goals) ? { packet, isSure: false } : undefined;
 }
 
-/** Whether a packet gets this verdict, whichever address or workload of a pool one of its ends turns out to be. */
+/** Whether a packet gets this verdict, whichever machine one of its ends turns out to be: see pools.ts. */
 export function surelyGets(
   { catalog }: FirewallEngine,
   { stages }: Filter,

@@ -1,6 +1,9 @@
-import { flowEndText } from '../findings/phrases.ts';
-import { printable } from '../text.ts';
-import type { Decision, FirewallAnswer, Reach, Verdict } from './reach.ts';
+import { routeText } from '../findings/phrases.ts';
+import type { Flow, Hop } from '../findings/schema.ts';
+import { plural, printable } from '../text.ts';
+import type { Decision } from './decisions.ts';
+import type { FirewallAnswer, Reach, Verdict } from './reach.ts';
+import type { ListedWay, Listing } from './ways-in.ts';
 
 const VERDICTS: Record<Verdict, string> = {
   allow: 'Allowed',
@@ -31,48 +34,82 @@ function decisionText({ action, by, rule, ruleName, policy, conditions, name }: 
   return `${action === 'allow' ? 'allowed' : 'denied'} by rule ${ruleName}${policy ? ` of ${policy}` : ''} [${rule}]${condition}`;
 }
 
-function flowLines({
-  effect,
-  from,
-  to,
-  service,
-  sourcePort,
-  certain,
-  decisions,
-}: FirewallAnswer['flows'][number]): string[] {
-  const packet = `${flowEndText(from)} → ${flowEndText(to)} on ${service}${sourcePort ? ` from port ${sourcePort}` : ''}`;
+function packetLine(flow: Flow): string {
+  const { effect, service, sourcePort, certain } = flow;
+  return `${routeText(flow)} on ${service}${sourcePort ? ` from port ${sourcePort}` : ''} ${certain === false ? 'may be' : 'is'} ${effect}`;
+}
+
+function flowLines(flow: FirewallAnswer['flows'][number]): string[] {
   return [
-    `  ${packet} ${certain === false ? 'may be' : 'is'} ${effect}`,
-    ...decisions.map((decision, at) => {
-      const label = decisions[at - 1]?.at === decision.at ? '  or' : POINTS[decision.at];
+    `  ${packetLine(flow)}`,
+    ...flow.decisions.map((decision, at) => {
+      const label = flow.decisions[at - 1]?.at === decision.at ? '  or' : POINTS[decision.at];
       return `    ${label.padEnd(POINTS.destination.length)}  ${decisionText(decision)}`;
     }),
   ];
 }
 
-/** A packet that may be allowed or denied is the example of both, and its decisions tell both. */
-function withoutRepeat(flows: FirewallAnswer['flows']): FirewallAnswer['flows'] {
-  const packets = flows.map(({ from, to, service, sourcePort }) => JSON.stringify([from, to, service, sourcePort]));
+/** A packet that may be allowed or denied is the example of both, and its steps tell both. */
+function withoutRepeat<F extends Flow>(flows: readonly F[]): F[] {
+  const packets = flows.map(({ from, via, to, service, sourcePort, path }) =>
+    JSON.stringify([from, via, to, service, sourcePort, path]),
+  );
   return flows.filter((_, at) => packets.indexOf(packets[at] as string) === at);
 }
 
-export function reachText({
-  verdict,
-  firewalls,
-  from,
-  to,
-  service,
-}: Reach & Record<'from' | 'to' | 'service', string>): string {
+const HOPS = { distributed: '', gateway: 'Gateway ', nat: 'NAT rule ', balancer: 'Virtual server ', route: 'Route: ' };
+
+function hopText({ kind, verdict, rule, ruleName, translation, note }: Hop): string {
+  if (kind === 'route') return note ?? '';
+  if (kind === 'nat' || kind === 'balancer') return [translation ?? 'not translated', note].filter(Boolean).join('; ');
+  const outcome = { allow: 'allowed', deny: 'denied', may: 'may be allowed' }[verdict];
+  return `${outcome}${rule && verdict !== 'may' ? ` by rule ${ruleName} [${rule}]` : ''}${note ? `, ${note}` : ''}`;
+}
+
+function pathLines(flow: Flow & { path: Hop[] }): string[] {
+  const labels = flow.path.map(({ kind, hop }) => `${HOPS[kind]}${hop}`);
+  const width = Math.max(...labels.map(({ length }) => length));
+  const hops = flow.path.map((hop, at) => `  ${labels[at]?.padEnd(width)}  ${hopText(hop)}`);
+  return [packetLine(flow), ...(hops.length > 0 ? hops : ['  No firewall is on its path.'])];
+}
+
+const AS_CONFIGURED = 'This is the firewall as configured; no packet was sent.';
+
+function textOf(paragraphs: readonly (readonly string[])[]): string {
+  return `${paragraphs.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
+}
+
+type Words = Record<'from' | 'to' | 'service', string>;
+
+export function reachText({ verdict, flows, firewalls, from, to, service }: Reach & Words): string {
+  const heading = `${VERDICTS[verdict]}: ${from} → ${to} on ${service}`;
+  if (flows) return textOf([[heading], ...withoutRepeat(flows).map(pathLines), [AS_CONFIGURED]]);
   const sections = firewalls.map(({ name, kind, verdict, flows }) => [
     `${kind === 'gateway' ? `Gateway ${name}, by itself` : name}: ${VERDICTS[verdict].toLowerCase()}`,
     ...withoutRepeat(flows).flatMap(flowLines),
   ]);
-  const ending =
-    firewalls.length > 0
-      ? 'This is the firewall as configured; no packet was sent.'
-      : 'No firewall of this target sees that traffic.';
+  const ending = firewalls.length > 0 ? AS_CONFIGURED : 'No firewall of this target sees that traffic.';
   const blocking = firewalls.filter((one) => one.kind === 'gateway' && one.verdict === 'deny' && verdict !== 'deny');
   const caveat = blocking.length > 0 ? `, unless it crosses ${blocking.map(({ name }) => name).join(' or ')}` : '';
-  const paragraphs = [[`${VERDICTS[verdict]}: ${from} → ${to} on ${service}${caveat}`], ...sections, [ending]];
-  return `${paragraphs.map((lines) => lines.map(printable).join('\n')).join('\n\n')}\n`;
+  return textOf([[`${heading}${caveat}`], ...sections, [ending]]);
+}
+
+function wayLines({ from, to, services, rule, ruleName, reason, via, viaServices, certain }: ListedWay): string[] {
+  const door = via ? `${via} on ${viaServices?.join(', ')} → ` : '';
+  const why = rule ? `by rule ${ruleName} [${rule}]` : `without a rule: ${reason}`;
+  return [
+    `${from.join(', ')} → ${door}${to.join(', ')} on ${services.join(', ')}`,
+    `  ${certain ? 'allowed' : 'may be allowed'} ${why}`,
+  ];
+}
+
+export function listingText({ ways, undecided, from, to, service }: Listing & Words): string {
+  const count =
+    ways.length > 0 ? `Allowed in ${plural(ways.length, 'way')}` : undecided ? 'Undecided' : 'Not allowed in any way';
+  const ending = undecided ? 'There may be more: the search ran out of budget. Ask about less traffic.' : AS_CONFIGURED;
+  return textOf([
+    [`${count}: ${from} → ${to} on ${service}`],
+    ...(ways.length > 0 ? [ways.flatMap(wayLines)] : []),
+    [ending],
+  ]);
 }

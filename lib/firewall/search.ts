@@ -1,14 +1,27 @@
-import { type Box, common, holds, isFilled, largestIn, meets, type Packet, within, without } from './box.ts';
+import { type Box, common, holds, isFilled, largestIn, meets, type Packet, without } from './box.ts';
 import { type Clause, precedes } from './clause.ts';
 import type { EndpointLine } from './endpoint-line.ts';
+import {
+  boxAt,
+  type Leg,
+  narrowedAt,
+  packetAt,
+  type Region,
+  type Trip,
+  withBoxAt,
+  withinAt,
+  withoutRegion,
+} from './legs.ts';
 import type { View } from './pools.ts';
 import { subtract } from './ranges.ts';
 import { pickService, pickSourcePort } from './service-line.ts';
-import type { Hit, Reading, Stage } from './stage.ts';
+import type { Hit, Stage, StageHits } from './stage.ts';
 
 /** Something that a packet must do at one stage: be decided by a clause that is accepted. */
 export interface Goal {
   stage: Stage;
+  /** The leg of the trip on which the stage sees the packet. Default: as it was sent. */
+  leg?: Leg;
   accepts(clause: Clause): boolean;
   /** Set when only this clause is accepted. The region searched, or `limits`, must lie within its `maybe` boxes. */
   only?: Clause;
@@ -26,25 +39,33 @@ export function ending(stage: Stage, action: 'allow' | 'deny'): Goal {
   return { stage, accepts: (clause) => clause.action === action };
 }
 
+/**
+ * A last test for a packet that meets all the goals. It rejects one by returning a region around it, all of which it
+ * would reject too.
+ */
+export type Sieve = (trip: Trip, region: Region) => Region | undefined;
+
 interface Task {
-  region: Box;
+  region: Region;
   /** Narrows `region`, if the task is ever reached. */
   limit?: Box;
+  /** The leg on which it does. */
+  leg?: Leg;
   /** For each goal, the clause through which this task tries to meet it, once one is chosen. */
   through: readonly (Clause | undefined)[];
 }
 
-function isMet({ accepts, surely }: Goal, { firsts }: Reading): boolean {
+function isMet({ accepts, surely }: Goal, { firsts }: StageHits): boolean {
   if (!surely) return firsts.some(({ clause }) => accepts(clause));
   return firsts.every(({ clause }) => clause.action === 'jump' || accepts(clause));
 }
 
-function isSurelyMet(goals: readonly Goal[], packet: Packet): boolean {
-  return goals.every((goal) => isMet({ ...goal, surely: true }, goal.stage.read(packet)));
+function isSurelyMet(goals: readonly Goal[], trip: Trip): boolean {
+  return goals.every((goal) => isMet({ ...goal, surely: true }, goal.stage.read(packetAt(trip, goal.leg))));
 }
 
 /** The sure hits that end a packet's way. There is always one, as every stage ends in a clause that matches all. */
-function stopsOf({ firsts }: Reading): [Hit, ...Hit[]] {
+function stopsOf({ firsts }: StageHits): [Hit, ...Hit[]] {
   const category = firsts.at(-1)?.clause.order[0];
   return firsts.filter(({ clause, isSure }) => isSure && clause.order[0] === category) as [Hit, ...Hit[]];
 }
@@ -70,10 +91,10 @@ export class Search {
     this.#steps = steps;
   }
 
-  find(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
-    const packet = this.#first(regions, goals);
-    if (!packet || !this.#isPooled(packet) || isSurelyMet(goals, packet)) return packet;
-    return this.#inBothViews(regions, goals);
+  find(regions: readonly Region[], goals: readonly Goal[], sieve?: Sieve): Trip | undefined {
+    const trip = this.#first(regions, goals, sieve);
+    if (!trip || !this.#isPooled(trip) || isSurelyMet(goals, trip)) return trip;
+    return this.#inBothViews(regions, goals, sieve);
   }
 
   /** Whether a packet that was found may stand for a real one, where `regions` may hold more than is meant. */
@@ -85,33 +106,33 @@ export class Search {
     return Boolean(this.#line.hostAt(from)?.pool ?? this.#line.hostAt(to)?.pool);
   }
 
-  /** A real packet shows in both views of a pool, so one view without any is proof. */
-  #inBothViews(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
-    const firstIn = (view: View): Packet | undefined => this.#first(this.#line.pools.inView(view, regions), goals);
+  /** A real packet shows both by name and by address (see pools.ts), so finding none in either view proves there is none. */
+  #inBothViews(regions: readonly Region[], goals: readonly Goal[], sieve?: Sieve): Trip | undefined {
+    const firstIn = (view: View): Trip | undefined => this.#first(this.#line.pools.inView(view, regions), goals, sieve);
     return firstIn('byAddress') && firstIn('byName');
   }
 
-  #first(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
+  #first(regions: readonly Region[], goals: readonly Goal[], sieve?: Sieve): Trip | undefined {
     const through = goals.map(({ only }) => only);
-    const narrowed = goals.reduce((left, { limits }) => (limits ? within(left, limits) : left), regions);
+    const narrowed = goals.reduce((left, { limits, leg }) => (limits ? withinAt(left, leg, limits) : left), regions);
     const tasks = narrowed.map((region): Task => ({ region, through })).reverse();
     for (let task = tasks.pop(); task && this.step(); task = tasks.pop()) {
-      const region = task.limit ? common(task.region, task.limit) : task.region;
-      const packet = this.sample(region);
-      if (!packet) continue;
-      const next = this.#afterFailure({ region, through: task.through }, packet, goals);
-      if (!next) return packet;
+      const region = task.limit ? narrowedAt(task.region, task.leg, task.limit) : task.region;
+      const trip = this.sample(region);
+      if (!trip) continue;
+      const next = this.#afterFailure({ region, through: task.through }, trip, goals, sieve);
+      if (!next) return trip;
       for (const one of next.reverse()) tasks.push(one);
     }
     return undefined;
   }
 
   /** As `find`, but prefers a packet that meets the goals whatever the unknowns turn out to be. */
-  findBest(regions: readonly Box[], goals: readonly Goal[]): Packet | undefined {
-    const packet = this.find(regions, goals);
-    if (!packet || isSurelyMet(goals, packet)) return packet;
+  findBest(regions: readonly Region[], goals: readonly Goal[], sieve?: Sieve): Trip | undefined {
+    const trip = this.find(regions, goals, sieve);
+    if (!trip || isSurelyMet(goals, trip)) return trip;
     const strict = goals.map((goal) => ({ ...goal, surely: true, limits: goal.only?.sure }));
-    return new Search(this.#line, Math.min(this.#steps, 500)).find(regions, strict) ?? packet;
+    return new Search(this.#line, Math.min(this.#steps, 500)).find(regions, strict, sieve) ?? trip;
   }
 
   /** Spends one step, if one is left. */
@@ -121,7 +142,7 @@ export class Search {
   }
 
   /** A packet between two different machines, if the region has one. */
-  sample(region: Box): Packet | undefined {
+  sample(region: Region): Trip | undefined {
     if (!isFilled(region)) return undefined;
     const line = this.#line;
     let from = line.pick(region.from);
@@ -133,25 +154,32 @@ export class Search {
       else to = other;
     }
     if (from === undefined) return undefined;
-    return { from, to, service: pickService(region.service), sourcePort: pickSourcePort(region.sourcePort) };
+    const packet = { from, to, service: pickService(region.service), sourcePort: pickSourcePort(region.sourcePort) };
+    if (!region.rewritten) return packet;
+    const rewritten = region.rewritten.map(({ side, set }) => (side === 'service' ? pickService(set) : line.pick(set)));
+    return rewritten.includes(undefined) ? undefined : { ...packet, rewritten: rewritten as bigint[] };
   }
 
   /** What is left to try, or nothing if the packet meets every goal. */
-  #afterFailure(task: Task, packet: Packet, goals: readonly Goal[]): Task[] | undefined {
+  #afterFailure(task: Task, trip: Trip, goals: readonly Goal[], sieve?: Sieve): Task[] | undefined {
+    const { region, through } = task;
     for (const [at, goal] of goals.entries()) {
+      const packet = packetAt(trip, goal.leg);
       const reading = goal.stage.read(packet);
       if (isMet(goal, reading)) continue;
-      const chosen = task.through[at];
+      const chosen = through[at];
       if (!chosen) return goal.surely ? chooseSure(task, at, goal) : choose(task, at, goal, reading);
       const rival = reading.firsts.find(({ clause }) => clause.action !== 'jump' && !goal.accepts(clause));
-      const hole = goal.surely && rival ? rival.box : this.#blocked(task.region, packet, chosen, goal.stage, reading);
-      return without(task.region, hole).map((region) => ({ region, through: task.through }));
+      const seen = boxAt(region, goal.leg);
+      const hole = goal.surely && rival ? rival.box : this.#blocked(seen, packet, chosen, goal.stage, reading);
+      return tasksWithout(task, goal.leg, hole);
     }
-    return undefined;
+    const rejected = sieve?.(trip, region);
+    return rejected && withoutRegion(region, rejected).map((rest) => ({ region: rest, through }));
   }
 
   /** A region around the packet from which nothing reaches `chosen`. */
-  #blocked(region: Box, packet: Packet, chosen: Clause, stage: Stage, reading: Reading): Box {
+  #blocked(region: Box, packet: Packet, chosen: Clause, stage: Stage, reading: StageHits): Box {
     const earlier = reading.hits.filter(({ clause, isSure }) => isSure && stage.alwaysStops(clause, chosen));
     const largest = largestIn(region, earlier);
     const stops = largest ? [largest] : stopsOf(reading);
@@ -166,25 +194,34 @@ export class Search {
   }
 }
 
-/** Where the clause that stopped the packet matches, only an accepted clause that comes first can do better. */
-function choose({ region, through }: Task, at: number, { stage, accepts }: Goal, reading: Reading): Task[] {
+function tasksWithout({ region, through }: Task, leg: Leg | undefined, hole: Box): Task[] {
+  return without(boxAt(region, leg), hole).map((rest) => ({ region: withBoxAt(region, leg, rest), through }));
+}
+
+/**
+ * Splits a task whose packet was decided by a clause that the goal does not accept. Beyond that clause's box anything
+ * may happen. Within it, only an accepted clause that comes before it can help, so each of those gets a task.
+ */
+function choose(task: Task, at: number, { stage, leg, accepts }: Goal, reading: StageHits): Task[] {
   const [stop] = stopsOf(reading);
-  const stopped = common(region, stop.box);
-  const nearby = stage.meeting(stopped, (clause) => clause.action === 'jump' || accepts(clause));
+  const stopped = narrowedAt(task.region, leg, stop.box);
+  const nearby = stage.meeting(boxAt(stopped, leg), (clause) => clause.action === 'jump' || accepts(clause));
   const mayJump = nearby.some(({ clause }) => mayJumpOver(stop.clause, clause));
   const better = nearby.filter(({ clause }) => accepts(clause) && (mayJump || !precedes(stop.clause, clause)));
   return [
-    ...without(region, stop.box).map((rest) => ({ region: rest, through })),
-    ...better.map(({ clause, box }) => ({ region: stopped, limit: box, through: through.with(at, clause) })),
+    ...tasksWithout(task, leg, stop.box),
+    ...better.map(({ clause, box }) => ({ region: stopped, limit: box, leg, through: task.through.with(at, clause) })),
   ];
 }
 
-function chooseSure({ region, through }: Task, at: number, { stage, accepts }: Goal): Task[] {
+/** A task for each accepted clause, where it surely matches. */
+function chooseSure({ region, through }: Task, at: number, { stage, leg, accepts }: Goal): Task[] {
+  const seen = boxAt(region, leg);
   return stage
-    .meeting(region, (clause) => accepts(clause) && !clause.conditions)
+    .meeting(seen, (clause) => accepts(clause) && !clause.conditions)
     .flatMap(({ clause }) =>
       clause.sure
-        .filter((box) => meets(box, region))
-        .map((limit) => ({ region, limit, through: through.with(at, clause) })),
+        .filter((box) => meets(box, seen))
+        .map((limit) => ({ region, limit, leg, through: through.with(at, clause) })),
     );
 }

@@ -10,15 +10,16 @@ import { PROTOCOLS, WITH_PORTS, WITH_TYPES } from './service-line.ts';
 
 // The words in which users name the ends and the service of a flow.
 
-export const END_FORMS = 'group:NAME, vm:NAME, an address, a CIDR, first-last or any';
+export const END_FORMS = 'group:NAME, vm:NAME, tag:SCOPE|TAG, an address, a CIDR, first-last, outside or any';
 export const SERVICE_FORMS = 'tcp/22, tcp/1-1024, udp/53, icmp, icmp/8, ip/89 or any';
 
-export type End = { kind: 'any' } | { kind: 'address' | 'group' | 'vm'; name: string };
+export type End = { kind: 'any' } | { kind: 'outside' } | { kind: 'address' | 'group' | 'vm' | 'tag'; name: string };
 
 export function parseEnd(text: string): End | undefined {
-  const [, kind, name] = /^\s*(group|vm)\s*:\s*(.*\S)\s*$/is.exec(text) ?? [];
-  if (kind && name) return { kind: kind.toLowerCase() as 'group' | 'vm', name };
-  if (/^\s*any\s*$/i.test(text)) return { kind: 'any' };
+  const [, kind, name] = /^\s*(group|vm|tag)\s*:\s*(.*\S)\s*$/is.exec(text) ?? [];
+  if (kind && name) return { kind: kind.toLowerCase() as 'group' | 'vm' | 'tag', name };
+  const word = text.trim().toLowerCase();
+  if (word === 'any' || word === 'outside') return { kind: word };
   return parseAddressRange(text) && { kind: 'address', name: text.trim() };
 }
 
@@ -49,8 +50,19 @@ export function parseService(text: string): Traffic[] | undefined {
   return isValid ? [{ protocol, ports: ports.filter((range) => range !== undefined) }] : undefined;
 }
 
-/** Those with this very name, or else this id, or else this name in another letter case. */
-export function partsNamed(engine: FirewallEngine, kind: 'group' | 'vm', name: string): (Group | Workload)[] {
+/** As in NSX's criteria, letter case does not count, and a scope or tag that is left out matches any. */
+function hasTag({ tags = [] }: Workload, wanted: string): boolean {
+  const halves = (text: string): string[] => {
+    const [, scope = '', tag = ''] = /^(?:([^|]*)\|)?(.*)$/s.exec(text.toLowerCase()) ?? [];
+    return [scope.trim(), tag.trim()];
+  };
+  const [scope, tag] = halves(wanted);
+  return tags.map(halves).some(([ownScope, own]) => (!scope || scope === ownScope) && (!tag || tag === own));
+}
+
+/** The workloads with a tag; or the parts with this very name, or else this id, or else this name in another letter case. */
+export function partsNamed(engine: FirewallEngine, kind: 'group' | 'vm' | 'tag', name: string): (Group | Workload)[] {
+  if (kind === 'tag') return engine.partsOf('workload').filter((workload) => hasTag(workload, name));
   const parts = engine.partsOf(kind === 'vm' ? 'workload' : 'group');
   const tests = [
     (part: Group | Workload) => part.name === name,
@@ -63,24 +75,37 @@ export function partsNamed(engine: FirewallEngine, kind: 'group' | 'vm', name: s
   return named.filter((part) => !(part.part === 'group' && part.bound === 'at-most' && nested.has(part.id)));
 }
 
+function idsNamed(engine: FirewallEngine, kind: 'group' | 'vm' | 'tag', name: string): string[] {
+  const ids = partsNamed(engine, kind, name)
+    .map(({ id }) => id)
+    .sort();
+  const noun = kind === 'group' ? 'group' : 'VM';
+  if (ids.length === 0) {
+    const lack = kind === 'tag' ? `has the tag ${name}. Check its spelling` : `is named ${name}. Check its name`;
+    throw new DriftwallError(`No ${noun} ${lack} on the platform.`);
+  }
+  if (ids.length > 1 && kind !== 'tag') {
+    throw new DriftwallError(
+      `Several ${noun}s are named ${name}. Give the id of one in its place: ${listSome(ids, 5)}.`,
+    );
+  }
+  return ids;
+}
+
+const WITHOUT_ADDRESS = {
+  vm: (name: string) => `The VM ${name} has no known address. Power it on`,
+  group: (name: string) => `The group ${name} has no member with a known address. Check its members`,
+  tag: (name: string) => `No VM with the tag ${name} has a known address. Power one on`,
+};
+
 /** Throws unless the end stands for something with a known address: a question about nothing must not pass. */
 export function resolveEnd(engine: FirewallEngine, end: End): Bounds<Ranges> {
   const { catalog } = engine;
   if (end.kind === 'any') return catalog.endpoints('any');
+  if (end.kind === 'outside') return { sure: engine.world.outside, maybe: engine.world.outside, doubt: '' };
   if (end.kind === 'address') return catalog.endpoints({ addresses: [end.name] });
-  const noun = end.kind === 'vm' ? 'VM' : 'group';
-  const ids = partsNamed(engine, end.kind, end.name)
-    .map(({ id }) => id)
-    .sort();
-  if (ids.length === 0) throw new DriftwallError(`No ${noun} is named ${end.name}. Check its name on the platform.`);
-  if (ids.length > 1) {
-    throw new DriftwallError(
-      `Several ${noun}s are named ${end.name}. Give the id of one in its place: ${listSome(ids, 5)}.`,
-    );
-  }
-  const bounds = catalog.endpoints(end.kind === 'vm' ? { workloads: ids } : { groups: ids });
+  const ids = idsNamed(engine, end.kind, end.name);
+  const bounds = catalog.endpoints(end.kind === 'group' ? { groups: ids } : { workloads: ids });
   if (overlaps(bounds.maybe, union([catalog.line.addressed, catalog.line.bare]))) return bounds;
-  const lack =
-    end.kind === 'vm' ? 'has no known address. Power it on' : 'has no member with a known address. Check its members';
-  throw new DriftwallError(`The ${noun} ${end.name} ${lack}, or give an address in its place.`);
+  throw new DriftwallError(`${WITHOUT_ADDRESS[end.kind](end.name)}, or give an address in its place.`);
 }

@@ -12,52 +12,55 @@ const { icmp, tcp, udp, gre, icmpv6, sctp } = PROTOCOLS;
 export const WITH_PORTS: readonly number[] = [tcp, udp, sctp];
 export const WITH_TYPES: readonly number[] = [icmp, icmpv6];
 
-function part(protocol: number, first = 0, last = LAST_PORT): Ranges {
+/** Some or all of one protocol. */
+export function ofProtocol(protocol: number, first = 0, last = LAST_PORT): Ranges {
   return span(protocol * 0x1_0000 + first, protocol * 0x1_0000 + last);
 }
 
-function portsOf(protocol: number, ports: readonly PortRange[]): Ranges {
-  return union(ports.map(([first, last]) => part(protocol, first, last)));
+export function portsOf(protocol: number, ports: readonly PortRange[]): Ranges {
+  return union(ports.map(([first, last]) => ofProtocol(protocol, first, last)));
 }
 
 function icmpOf(protocol: number, { icmpType, icmpCode }: Traffic): Ranges {
-  if (icmpType === undefined && icmpCode === undefined) return part(protocol);
+  if (icmpType === undefined && icmpCode === undefined) return ofProtocol(protocol);
   const types = icmpType === undefined ? Array.from({ length: 256 }, (_, type) => type) : [icmpType];
-  return union(types.map((type) => part(protocol, type * 256 + (icmpCode ?? 0), type * 256 + (icmpCode ?? 255))));
+  return union(types.map((type) => ofProtocol(protocol, type * 256 + (icmpCode ?? 0), type * 256 + (icmpCode ?? 255))));
 }
 
 export function sidesOf(traffic: Traffic): Pick<Box, 'service' | 'sourcePort'> {
   const { protocol, ports, sourcePorts } = traffic;
   if (protocol === 'any' && !ports && !sourcePorts) return { service: EVERYTHING, sourcePort: EVERYTHING };
   if (protocol !== 'any' && !WITH_PORTS.includes(protocol)) {
-    const service = WITH_TYPES.includes(protocol) ? icmpOf(protocol, traffic) : part(protocol);
+    const service = WITH_TYPES.includes(protocol) ? icmpOf(protocol, traffic) : ofProtocol(protocol);
     return { service, sourcePort: EVERYTHING };
   }
   const protocols = protocol === 'any' ? WITH_PORTS : [protocol];
   return {
-    service: union(protocols.map((one) => (ports ? portsOf(one, ports) : part(one)))),
+    service: union(protocols.map((one) => (ports ? portsOf(one, ports) : ofProtocol(one)))),
     sourcePort: sourcePorts ? union(sourcePorts.map(([first, last]) => span(first, last))) : EVERYTHING,
   };
 }
 
 function servicesWithout(foreignIcmp: number): Ranges {
-  const impossible = [part(foreignIcmp), ...WITH_PORTS.map((protocol) => part(protocol, 0, 0))];
+  const impossible = [ofProtocol(foreignIcmp), ...WITH_PORTS.map((protocol) => ofProtocol(protocol, 0, 0))];
   return subtract(span(0, 0xff_ffff), union(impossible));
 }
 
 /** Nothing uses port 0, so a rule for ports 1-65535 leaves nothing out. */
 export const REAL_SERVICES: Record<Family, Ranges> = { 4: servicesWithout(icmpv6), 6: servicesWithout(icmp) };
 export const REAL_SOURCE_PORTS = span(1, LAST_PORT);
-export const TCP_AND_UDP = union([part(tcp), part(udp)]);
+export const EVERY_TCP_PORT = ofProtocol(tcp, 1);
+export const EVERY_UDP_PORT = ofProtocol(udp, 1);
+export const TCP_AND_UDP = union([ofProtocol(tcp), ofProtocol(udp)]);
 
 const FAMILIAR = [
-  ...[22, 443, 3389, 80, 445, 5432, 3306, 1433, 8080].map((port) => part(tcp, port, port)),
-  ...[53, 123, 161].map((port) => part(udp, port, port)),
-  part(tcp),
-  part(udp),
-  part(icmp, 8 * 256, 8 * 256),
-  part(icmpv6, 128 * 256, 128 * 256),
-  ...[icmp, icmpv6, gre].map((protocol) => part(protocol)),
+  ...[22, 443, 3389, 80, 445, 5432, 3306, 1433, 8080].map((port) => ofProtocol(tcp, port, port)),
+  ...[53, 123, 161].map((port) => ofProtocol(udp, port, port)),
+  ofProtocol(tcp),
+  ofProtocol(udp),
+  ofProtocol(icmp, 8 * 256, 8 * 256),
+  ofProtocol(icmpv6, 128 * 256, 128 * 256),
+  ...[icmp, icmpv6, gre].map((protocol) => ofProtocol(protocol)),
 ];
 
 export const USUAL_SOURCE_PORT = 49_152n;

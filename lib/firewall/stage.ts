@@ -1,13 +1,19 @@
 import { type Box, holds, type Packet } from './box.ts';
+import { BoxIndex } from './box-index.ts';
 import { type Clause, compareClauses, type Place, precedes } from './clause.ts';
-import { ClauseIndex, type Match } from './clause-index.ts';
+
+/** One of a clause's `maybe` boxes. */
+export interface Match {
+  clause: Clause;
+  box: Box;
+}
 
 /** A clause that may match one packet. If it surely does, `box` is a region in which it surely matches too. */
 export interface Hit extends Match {
   isSure: boolean;
 }
 
-export interface Reading {
+export interface StageHits {
   hits: readonly Hit[];
   /** Those that may be the first to match in a category that the packet may reach. Jumps are among them. */
   firsts: readonly Hit[];
@@ -47,7 +53,7 @@ export class Stage {
   readonly place: Place;
   /** In a patched stage, only those that the patch brought. */
   readonly clauses: readonly Clause[];
-  readonly #index: ClauseIndex;
+  readonly #index: BoxIndex<Match>;
   readonly #byKey: ReadonlyMap<string, Clause>;
   readonly #jumpsIn: ReadonlySet<number>;
   readonly #base: { stage: Stage; hidden: ReadonlySet<Clause> } | undefined;
@@ -55,7 +61,7 @@ export class Stage {
   constructor(place: Place, clauses: readonly Clause[], base?: { stage: Stage; hidden: ReadonlySet<Clause> }) {
     this.place = place;
     this.clauses = clauses;
-    this.#index = new ClauseIndex(clauses);
+    this.#index = new BoxIndex(clauses.flatMap((clause) => clause.maybe.map((box) => ({ clause, box }))));
     this.#byKey = new Map(clauses.map((clause) => [clause.key, clause]));
     const jumps = clauses.filter(({ action }) => action === 'jump').map(({ order }) => order[0]);
     this.#jumpsIn = new Set([...jumps, ...(base ? base.stage.#jumpsIn : [])]);
@@ -79,7 +85,7 @@ export class Stage {
     return precedes(earlier, later) && (category === later.order[0] || !this.#jumpsIn.has(category));
   }
 
-  read(packet: Packet): Reading {
+  read(packet: Packet): StageHits {
     const hits = this.#find((index) => index.at(packet)).map((match) => hitOf(match, packet));
     return { hits, firsts: firstsAmong(hits) };
   }
@@ -92,10 +98,10 @@ export class Stage {
   }
 
   meeting(region: Box, isWanted: (clause: Clause) => boolean): Match[] {
-    return this.#find((index) => index.meeting(region, isWanted));
+    return this.#find((index) => index.meeting(region, ({ clause }) => isWanted(clause)));
   }
 
-  #find(ask: (index: ClauseIndex) => Match[]): Match[] {
+  #find(ask: (index: BoxIndex<Match>) => Match[]): Match[] {
     const own = ask(this.#index);
     if (!this.#base) return own;
     const { stage, hidden } = this.#base;

@@ -8,6 +8,8 @@ import { REAL_SERVICES, REAL_SOURCE_PORTS } from './service-line.ts';
 export interface Zones {
   /** The workloads that it filters, or what lies behind a gateway. */
   inside: Ranges;
+  /** A gateway's networks are known. If not, `inside` is every internal address. */
+  hasKnownNetworks?: boolean;
   fromOutside: readonly Box[];
   others: readonly Box[];
   /**
@@ -65,9 +67,8 @@ function distributedZones(line: EndpointLine, { unlistedWorkloads }: Firewall): 
   };
 }
 
-function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
+function gatewayZones(line: EndpointLine, behind: Ranges): Zones {
   const everyone = union([line.addressed, line.bare]);
-  const behind = union((firewall.inside ?? []).map((text) => line.ofAddress(text) ?? NOTHING));
   const isKnown = behind.length > 0;
   const inside = isKnown ? intersect(everyone, behind) : subtract(everyone, line.outside);
   const beyond = subtract(everyone, inside);
@@ -75,6 +76,7 @@ function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
   const neighbours = subtract(beyond, outside);
   return {
     inside,
+    hasKnownNetworks: isKnown,
     fromOutside: trafficBetween(line, [[outside, inside]]),
     others: trafficBetween(line, [
       [neighbours, inside],
@@ -89,6 +91,8 @@ function gatewayZones(line: EndpointLine, firewall: Firewall): Zones {
   };
 }
 
-export function zonesOf(line: EndpointLine, firewall: Firewall): Zones {
-  return firewall.kind === 'gateway' ? gatewayZones(line, firewall) : distributedZones(line, firewall);
+/** `behind` is what the model's paths put behind a gateway. */
+export function zonesOf(line: EndpointLine, firewall: Firewall, behind: Ranges): Zones {
+  if (firewall.kind === 'distributed') return distributedZones(line, firewall);
+  return gatewayZones(line, union([behind, line.ofAddresses(firewall.inside ?? [])]));
 }

@@ -7,6 +7,7 @@ import { digestOf, findingId } from '../findings/identity.ts';
 import type { Flow } from '../findings/schema.ts';
 import { worstOf } from '../findings/severity.ts';
 import { noEffectText } from '../firewall/describe.ts';
+import { isPathPart } from '../firewall/paths/layout.ts';
 import { lastingFields } from './content-digests.ts';
 import { type JudgeContext, type JudgeProblem, laterEstateOf, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
@@ -184,8 +185,10 @@ function holderNote({ kind, live }: Drift, { comparison }: JudgeContext): string
 
 function trafficNote({ cause }: Drift, traffic: TrafficEffect | undefined, flows: readonly Flow[]): string | undefined {
   if (cause) return `This follows from the loss of ${nounOf(cause.type)} ${subjectOf(cause).name}.`;
+  if (traffic?.hiddenByDefault) return `It ${noEffectText(traffic)}.`;
   if (!traffic || flows.length > 0 || traffic.undecided || traffic.takesFirewallAway) return undefined;
-  // A network, route or NAT rule only changes what lies behind a gateway. It moves traffic in ways that no flow shows.
-  if ([...traffic.patch.removed, ...traffic.patch.added].every(({ part }) => part === 'firewall')) return undefined;
+  // Only a flow's first packet is judged, and a route or a NAT rule may also bear on the replies.
+  const parts = [...traffic.patch.removed, ...traffic.patch.added];
+  if (parts.every((part) => part.part === 'firewall' || isPathPart(part))) return undefined;
   return `It ${noEffectText(traffic)}.`;
 }

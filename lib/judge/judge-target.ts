@@ -10,6 +10,7 @@ import { contextOf } from './context.ts';
 import { coverageOf, troubleOf } from './coverage.ts';
 import { Describer } from './describer.ts';
 import { draftDrifts } from './drift-findings.ts';
+import { exposureOf } from './exposure.ts';
 import type { Judged } from './finding.ts';
 import { FindingMaker } from './finding-maker.ts';
 import { throughGate } from './gate.ts';
@@ -71,7 +72,9 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     .map((draft): Judged => ({ ...draft, finding: maker.make(draft) }))
     .filter(({ finding }) => isWanted(finding));
   const controls = checks.assess(judged);
-  const problems = [compared, drifts, checks, gated, recalled].flatMap((step) => step?.problems ?? []);
+  // A narrowed run speaks for one team or state, and the ways in are the whole target's.
+  const exposed = filter.isNarrowed || teams ? undefined : exposureOf(context);
+  const problems = [compared, drifts, checks, gated, recalled, exposed].flatMap((step) => step?.problems ?? []);
 
   const shown = {
     ...troubleOf([...problems, ...nothingCompared(compared.comparison, filter)], reading.live, filter, context),
@@ -79,6 +82,7 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     // A narrowed run sees too few findings to speak for a control.
     controls: filter.isNarrowed || teams ? [] : controls,
     rules: ruleRows(context, describer, judged, maker.teams, hits).filter(isWanted),
+    exposure: exposed?.exposure,
     plan: plan && { held: plan.held, missing: plan.missing.map((draft) => maker.make(draft)) },
   };
   const result: TargetResult = {

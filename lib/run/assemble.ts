@@ -44,6 +44,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     },
     targets: results.map(({ target }) => target),
     findings,
+    ...(results.some(({ exposure }) => exposure) && { exposure: results.flatMap(({ exposure = [] }) => exposure) }),
     resolved: [],
     problems,
     warnings: [...unjudgedUpdates(request), ...results.flatMap((result) => result.warnings)],

@@ -18,10 +18,10 @@ export function unappliedEntries({ entries }: Policies, config: Config, results:
 
 function causeOf({ check, flow }: Entry): string {
   if (check) return `None has objects of type ${check.entry.on}. Add such a target, or remove the check.`;
-  const named = unique([flow.from, flow.to].filter((end) => /^(?:group|vm):/i.test(end)));
+  const named = unique([...flow.from, ...flow.to].filter((end) => /^(?:group|vm|tag):/i.test(end)));
   return named.length > 0
-    ? `None has ${named.length > 1 ? 'both ' : ''}${named.join(' and ')} in its firewall. Check the spelling and letter case on the platform.`
-    : `No firewall sees traffic from ${flow.from} to ${flow.to}. One end must be a workload, or behind a gateway.`;
+    ? `None has ${named.length === 2 ? 'both ' : ''}${named.join(' and ')} in its firewall. Check the spelling and letter case on the platform.`
+    : `No firewall sees traffic from ${flow.from.join(', ')} to ${flow.to.join(', ')}. One end must be a workload, or behind a gateway.`;
 }
 
 /** A target that could not be read still has its controls listed, as not assessed. */

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parsePortRange } from '../../lib/firewall/ports.ts';
-import { askAbout, sightingsOf } from '../../lib/firewall/question.ts';
+import { askAbout, seenByEach } from '../../lib/firewall/question.ts';
 import { reach } from '../../lib/firewall/reach.ts';
 import { ending } from '../../lib/firewall/search.ts';
 import { parseEnd } from '../../lib/firewall/selectors.ts';
@@ -119,7 +119,7 @@ describe.skipIf(!hasShared)('the outside oracle (skipped without the shared fold
       const ends = { from: endOf(from), to: endOf(to) };
       const strangers = vms.includes(from) && vms.includes(to) ? [] : vms.filter((one) => one !== from && one !== to);
       const exceptions = strangers.flatMap((one) => [{ from: endOf(one) }, { to: endOf(one) }]);
-      const [rest] = sightingsOf(engine, askAbout(engine, { ...ends, service: ALL }, [{ service }, ...exceptions]));
+      const [rest] = seenByEach(engine, askAbout(engine, { ...ends, service: ALL }, [{ service }, ...exceptions]));
       const extra =
         rest &&
         engine.newSearch().find(

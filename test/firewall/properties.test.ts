@@ -38,7 +38,7 @@ function shiftsIn(effects) {
   return [
     ...new Set(
       effects.flatMap(({ flows, opensFromOutside }) => [
-        ...flows.map(({ effect }) => effect),
+        ...flows.map(({ effect }) => effect).filter((effect) => effect !== 'allowed'),
         ...(opensFromOutside ? ['inbound'] : []),
       ]),
     ),
@@ -51,7 +51,9 @@ function effectsOf(live, undone) {
   const all = [[engine.effectOf(patch)], [...engine.jointEffectOf(patch).values()]];
   for (const { flows, undecided } of all.flat()) {
     expect(undecided).toBe(false);
-    for (const flow of flows) expect(confirms(live, flow, { undone }), brief(flow)).toBe(true);
+    // What only a default hides was allowed before as well.
+    for (const flow of flows)
+      expect(confirms(live, flow, flow.effect === 'allowed' ? {} : { undone }), brief(flow)).toBe(true);
   }
   return all;
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { box, holds, meets } from '../../lib/firewall/box.ts';
-import { ClauseIndex } from '../../lib/firewall/clause-index.ts';
+import { BoxIndex } from '../../lib/firewall/box-index.ts';
 import { contains, EVERYTHING, has, intersect, overlaps, span, subtract, union } from '../../lib/firewall/ranges.ts';
 
 const setsUpTo = (max, longest, minLength = 0) =>
@@ -38,7 +38,7 @@ describe('the index of clauses', () => {
 
   it.each([40, 2500])('finds among %i what a scan finds, in the same order', (count) => {
     const clauses = fc.sample(boxes, { seed: 2, numRuns: count }).map((one, key) => ({ key, maybe: [one] }));
-    const index = new ClauseIndex(clauses);
+    const index = new BoxIndex(clauses.map((clause) => ({ clause, box: clause.maybe[0] })));
     const keysOf = (matches) => matches.map(({ clause }) => clause.key);
     const scan = (test) => clauses.filter(({ maybe: [one] }) => test(one)).map(({ key }) => key);
     const property = fc.property(packets, boxes, (packet, region) => {

@@ -224,7 +224,7 @@ describe('deny-by-default', () => {
     );
     expect(split).toMatchObject({
       severity: 'high',
-      title: 'No deny by default: rules tcp and udp together allow all traffic',
+      title: 'No deny by default: rules tcp and udp in main together allow all traffic',
     });
     expect(split.involves.map(({ key }) => key)).toEqual(['tcp', 'main', 'db', 'udp']);
     expect(run('deny-by-default', shop(defaultRule('allow')))).toMatchObject([{ fix: 'End dfw with a deny.' }]);
@@ -405,8 +405,8 @@ describe('shadowed-rule', () => {
     );
     const found = run('shadowed-rule', [...shop(rule('all', 1, 'allow any any any')), ...hidden]);
     expect(found.map(({ subject, severity, title }) => [subject.key, severity, title])).toEqual([
-      ['all', 'low', 'Rule all hides 980 rules that would decide the same way'],
-      ['all', 'high', 'Rule all hides 20 rules that would decide otherwise'],
+      ['all', 'low', 'Rule all in main hides 980 rules that would decide the same way'],
+      ['all', 'high', 'Rule all in main hides 20 rules that would decide otherwise'],
     ]);
     expect(found[1].involves).toContainEqual({ type: 'rule', key: 'r19' });
   });
@@ -416,11 +416,11 @@ describe('dead-rule', () => {
   const empty = shop(group('nobody', []), group('far', [], { addresses: ['8.8.8.8'] }));
 
   it.each([
-    ['an empty source', rule('r', 1, 'allow nobody db any'), ['Rule r matches nothing: its source is empty']],
+    ['an empty source', rule('r', 1, 'allow nobody db any'), ['Rule r in main matches nothing: its source is empty']],
     [
       'a scope without workloads',
       rule('r', 1, 'deny any any any', { appliesTo: ends('far') }),
-      ['Rule r matches nothing: its applied-to is empty'],
+      ['Rule r in main matches nothing: its applied-to is empty'],
     ],
     ['a negated empty group', rule('r', 1, 'allow !nobody db any'), []],
     ['a group that could not be read', rule('r', 1, 'allow unread db any'), []],

@@ -16,7 +16,7 @@ function violationOf(engine: FirewallEngine, { rules, example }: Tie): Violation
     severity: 'medium',
     title: `${tied} have no defined order, and disagree`,
     detail: `Either ${one.name} (${one.action}) or ${other.name} (${other.action}) may come first.`,
-    fix: `Give the two ${isWithinPolicy ? 'rules' : 'policies'} different sequence numbers.`,
+    fix: `Give the two ${isWithinPolicy ? 'rules' : 'policies'} different sequence numbers${rules.some(({ action }) => action === 'deny') ? ', with the deny first' : ''}.`,
     flows: example && [engine.flowOf('denied', example)],
     evidence: rules.map(({ name }) => name),
   };

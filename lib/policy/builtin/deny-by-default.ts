@@ -1,3 +1,4 @@
+import { unique } from '../../collections.ts';
 import type { CheckContext, Violation } from '../../contract/check.ts';
 import {
   about,
@@ -10,21 +11,22 @@ import {
 import type { Severity } from '../../findings/severity.ts';
 import { ruleOf } from '../../firewall/clause.ts';
 import type { FirewallEngine } from '../../firewall/engine.ts';
-import type { Gap } from '../../firewall/exposure.ts';
+import type { Gap } from '../../firewall/gap-finder.ts';
 import { gapsIn } from '../../firewall/gaps.ts';
 import type { Firewall, Rule } from '../../firewall/model.ts';
 import { listSome } from '../../text.ts';
+import { natBypasses } from './nat-bypass.ts';
 
 function causeOf(engine: FirewallEngine, gap: Gap, rules: readonly Rule[]): string {
   const [rule] = rules;
-  const traffic = `${gap.direction === 'out' ? 'outgoing ' : ''}${gap.families.has(4) ? '' : 'IPv6 '}traffic`;
+  const traffic = `${gap.direction === 'out' ? 'outgoing ' : ''}${gap.families.has(4) ? '' : 'IPv6 '}${gap.protocol ? `${gap.protocol} ` : ''}traffic`;
   if (!rule) return `no rule denies other ${traffic}`;
   if (rule.role === 'default') return `the default rule allows ${traffic} that no other rule matches`;
   if (rule.role) return `policy ${policyNameOf(engine, rule)} allows ${traffic} that its rules do not match`;
   const { isCertain } = gap.example;
   if (rules.length > 1)
-    return `rules ${listSome(namesOf(rules))} ${isCertain ? '' : 'may '}together allow all ${traffic}`;
-  return `rule ${rule.name} ${isCertain ? 'allows' : 'may allow'} all ${traffic}`;
+    return `rules ${listSome(namesOf(rules))} in ${listSome(unique(rules.map((one) => policyNameOf(engine, one))))} ${isCertain ? '' : 'may '}together allow all ${traffic}`;
+  return `rule ${rule.name} in ${policyNameOf(engine, rule)} ${isCertain ? 'allows' : 'may allow'} all ${traffic}`;
 }
 
 function detailOf({ kind, unlistedWorkloads }: Firewall, gap: Gap, workloads: readonly string[]): string {
@@ -69,6 +71,8 @@ function aboutUnmatched(engine: FirewallEngine, firewall: Firewall): Pick<Violat
 function violationOf(engine: FirewallEngine, context: CheckContext, firewall: Firewall, gap: Gap): Violation {
   const rules = [...gap.clauses].flatMap((clause) => ruleOf(clause) ?? []);
   const workloads = namesOf(gap.workloads.size > 0 ? gap.workloads : gap.latent);
+  const { direction, protocol } = gap;
+  const families = [...gap.families].sort();
   const where = firewall.kind === 'gateway' ? ` on gateway ${firewall.name}` : '';
   return {
     ...(rules[0] ? about(rules[0]) : aboutUnmatched(engine, firewall)),
@@ -79,13 +83,15 @@ function violationOf(engine: FirewallEngine, context: CheckContext, firewall: Fi
     fix: fixOf(context, firewall, rules),
     flows: [engine.flowOf('allowed', gap.example)],
     ...(workloads.length > 0 && { workloads }),
-    evidence: { workloads, direction: gap.direction, families: [...gap.families].sort() },
+    // The workloads are left out, since the gap is the same one after a VM is built.
+    evidence: { direction, families, ...(protocol && { protocol }) },
+    formerEvidence: protocol ? undefined : { workloads, direction, families },
   };
 }
 
 export const denyByDefault = firewallCheck(
   'deny-by-default',
-  'A workload or gateway accepts traffic that no rule asks for: the default allows it, or rules allow everything.',
+  'A workload or gateway accepts traffic that no rule asks for: the default allows it, rules allow every port, or NAT bypasses the firewall.',
   function* (engine, context) {
     for (const filter of engine.filters) {
       const { firewall } = filter;
@@ -99,5 +105,6 @@ export const denyByDefault = firewallCheck(
       }
       if (undecided) yield outOfBudget(`whether ${firewall.name} denies by default`, firewall.origin);
     }
+    yield* natBypasses(engine);
   },
 );

@@ -41,7 +41,11 @@ function missedPacket(
 
 function* switchedOff(engine: FirewallEngine, bypassed: Bypassed): Generator<Violation | Undecided> {
   const { firewall } = bypassed.filter;
-  const { flows, undecided } = missedPacket(engine, bypassed);
+  // What an exclusion lets by would get through with the firewall on, so is no example.
+  const { flows, undecided } = missedPacket(engine, {
+    ...bypassed,
+    enforced: withoutBypasses(bypassed.filter, ['off']),
+  });
   const isGateway = firewall.kind === 'gateway';
   if (undecided) yield outOfBudget(`what ${firewall.name} would deny if it were on`, firewall.origin);
   // Many gateways only route, and switching off a firewall that would deny nothing loses nothing.

@@ -6,6 +6,7 @@ import {
   namesOf,
   objectsBehind,
   outOfBudget,
+  placedNameOf,
   policyNameOf,
 } from '../../contract/firewall-check.ts';
 import type { Severity } from '../../findings/severity.ts';
@@ -32,7 +33,7 @@ function driftedParts({ catalog }: FirewallEngine, context: CheckContext): Set<P
   return new Set([...patch.removed, ...catalog.patched(patch).affected]);
 }
 
-/** The hiders that may not stay as they are, so that the rule will be needed again. */
+/** Those of the hiding rules that are likely to go: an allow-all, or drift above a managed rule. The hidden one is then needed. */
 function passingHiders({ rule, hiders }: Shadow, context: CheckContext, drifted: ReadonlySet<Part>): Rule[] {
   const isManaged = ({ origin }: Rule): boolean => origin !== undefined && context.ownersOf(origin).length > 0;
   return hiders.filter((hider) => {
@@ -42,21 +43,30 @@ function passingHiders({ rule, hiders }: Shadow, context: CheckContext, drifted:
   });
 }
 
-function judge(shadow: Shadow, passing: readonly Rule[]): Pick<Violation, 'title' | 'fix'> {
-  const { name, action } = shadow.rule;
+/** The rules that deny what the hidden rule would let through. Advice must not weaken them. */
+function deniesAbove({ rule, hiders }: Shadow): Rule[] {
+  return rule.action === 'deny' ? [] : hiders.filter(({ action }) => action === 'deny');
+}
+
+function titleOf(engine: FirewallEngine, shadow: Shadow): string {
+  const subject = `Rule ${placedNameOf(engine, shadow.rule)}`;
   const against = listSome(namesOf(opponentsOf(shadow)));
-  const keep =
-    passing.length > 0 && `Keep ${name}: it is needed once ${listSome(namesOf(passing))} is undone or narrowed.`;
-  if (!against) {
-    const title = `Rule ${name} is redundant: its traffic is already decided the same way by ${listSome(namesOf(shadow.hiders))}`;
-    return { title, fix: keep ? `${keep} Review what hides it.` : `Remove ${name}. No traffic changes.` };
-  }
-  return {
-    title: `Rule ${name} never ${{ allow: 'allows', deny: 'denies', jump: 'skips' }[action]} anything: it is hidden by ${against}`,
-    fix: keep
-      ? `${keep} Review what hides it.`
-      : `Move ${name} above ${against}, or narrow what hides it. If it is no longer wanted, remove it.`,
-  };
+  if (!against)
+    return `${subject} is redundant: its traffic is already decided the same way by ${listSome(namesOf(shadow.hiders))}`;
+  const verb = { allow: 'allows', deny: 'denies', jump: 'skips' }[shadow.rule.action];
+  return `${subject} never ${verb} anything: it is hidden by ${against}`;
+}
+
+function fixOf(shadow: Shadow, passing: readonly Rule[]): string {
+  const { name } = shadow.rule;
+  if (passing.length > 0)
+    return `Keep ${name}: it is needed once ${listSome(namesOf(passing))} is undone or narrowed. Review what hides it.`;
+  const against = listSome(namesOf(opponentsOf(shadow)));
+  if (!against) return `Remove ${name}. No traffic changes.`;
+  const denies = listSome(namesOf(deniesAbove(shadow)));
+  if (denies)
+    return `Remove ${name}. No traffic changes, as ${denies} denies it first. If the traffic is needed, take that up with whoever owns the deny.`;
+  return `Move ${name} above ${against}, or narrow what hides it.${shadow.rule.action === 'deny' ? '' : ' If it is no longer wanted, remove it.'}`;
 }
 
 function aboutHidden(engine: FirewallEngine, shadow: Shadow, passing: readonly Rule[]): Violation {
@@ -64,7 +74,8 @@ function aboutHidden(engine: FirewallEngine, shadow: Shadow, passing: readonly R
   const described = hiders.map((hider) => `${hider.name} (${hider.action}, in ${policyNameOf(engine, hider)})`);
   return {
     ...about(rule),
-    ...judge(shadow, passing),
+    title: titleOf(engine, shadow),
+    fix: fixOf(shadow, passing),
     severity: severityOf(shadow),
     involves: objectsBehind(engine, [rule, ...hiders]),
     detail: `Every packet that it matches is taken first by ${listSome(described, 8)}.`,
@@ -86,9 +97,11 @@ function aboutHiders(engine: FirewallEngine, shadows: readonly Shadow[]): Violat
     key: JSON.stringify([key, severity, ...others.map((other) => [about(other).key, other.origin])]),
     severity,
     involves: objectsBehind(engine, [...first.hiders, ...hidden]),
-    title: `${others.length > 0 ? `Rules ${who} hide` : `Rule ${who} hides`} ${hidden.length} rules that would decide ${how}`,
+    title: `${others.length > 0 ? `Rules ${listSome(first.hiders.map((one) => placedNameOf(engine, one)))} hide` : `Rule ${placedNameOf(engine, hider)} hides`} ${hidden.length} rules that would decide ${how}`,
     detail: `No packet reaches ${listSome(namesOf(hidden), 8)}.`,
-    fix: `Narrow, move down or remove ${who}. Keep the hidden rules: they are needed once that is done.`,
+    fix: first.hiders.some(({ action }) => action === 'deny')
+      ? `Find out first why ${who} is there: it may be someone's incident response. If it is meant to stay, remove the hidden rules, which changes no traffic.`
+      : `Narrow, move down or remove ${who}. Keep the hidden rules: they are needed once that is done.`,
     evidence: namesOf(hidden),
   };
 }

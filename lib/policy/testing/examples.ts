@@ -16,6 +16,12 @@ const FIREWALL = 'firewall';
 
 function endpointsOf(texts: readonly string[], { groups, vms }: ExampleFirewall, fault: Fault): Endpoints {
   const ends = texts.flatMap((text) => parseEnd(text) ?? []);
+  const unfit = ends.find(({ kind }) => kind === 'tag' || kind === 'outside');
+  if (unfit)
+    throw fault(
+      [],
+      `an example rule cannot name ${unfit.kind === 'tag' ? 'a tag' : 'outside'}. Give a group or addresses.`,
+    );
   const named = (kind: 'group' | 'vm' | 'address', declared?: object): string[] =>
     ends.flatMap((end) => {
       if (end.kind !== kind) return [];

@@ -244,6 +244,7 @@ test.each([
   ['a network that it routes to', GATEWAY, '10.99.0.5', /^closed /],
 ])('a gateway rule for %s has its flows there', async (_, scope, destination, flow) => {
   const report = await reportAfter((shop) => {
+    shop.at(GATEWAY).route_advertisement_types.push('TIER1_STATIC_ROUTES');
     const policy = shop.put('GatewayPolicy', `${DOMAIN}/gateway-policies/new`, { category: 'Emergency' });
     shop.putRule(policy, 'block', 1, { action: 'DROP', scope: [scope], destination_groups: [destination] });
   });

@@ -181,7 +181,7 @@ test.each([
     'PolicyNatRule',
     'nat/USER/nat-rules',
     { action: 'DNAT', destination_network: '203.0.113.9', translated_network: '10.20.3.11' },
-    'high',
+    'critical',
   ],
   ['PolicyNatRule', 'nat/USER/nat-rules', { action: 'SNAT' }, 'medium'],
   ['PolicyNatRule', 'nat/USER/nat-rules', { action: 'DNAT', enabled: false }, 'info'],

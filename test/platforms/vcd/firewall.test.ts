@@ -79,7 +79,7 @@ describe('rules', () => {
     ],
     [
       `${EDGE} rule[0].app_port_profile_ids`,
-      'critical',
+      'high',
       'opened',
       ({ edgeRules }) => set(edgeRules[0], { applicationPortProfiles: null }),
     ],
@@ -91,14 +91,14 @@ describe('rules', () => {
     ],
     [
       `${DFW} rule[0].source_groups_excluded`,
-      'critical',
+      'high',
       'opened',
       ({ live }) => set(live.dfwRules[1], { sourceGroupsExcluded: true }),
     ],
     [`${DFW} rule[0].direction`, 'medium', 'closed', ({ live }) => set(live.dfwRules[1], { direction: 'OUT' })],
     [`${EDGE} rule[0].ip_protocol`, 'medium', 'closed', ({ edgeRules }) => set(edgeRules[0], { ipProtocol: 'IPV6' })],
     [`${EDGE} rule[0].action`, 'medium', 'closed', ({ edgeRules }) => set(edgeRules[0], { actionValue: 'REJECT' })],
-    [`${DFW} rule[1]`, 'critical', 'opened', ({ live }) => live.dfwRules.pop()],
+    [`${DFW} rule[1]`, 'high', 'opened', ({ live }) => live.dfwRules.pop()],
     [`changed ${SINGLE} enabled`, 'medium', 'closed', ({ live }) => set(live.dfwRules[0], { enabled: false })],
     [`missing ${SINGLE}`, 'medium', 'closed', ({ live }) => live.dfwRules.shift()],
     [

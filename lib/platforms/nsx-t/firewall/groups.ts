@@ -52,6 +52,7 @@ function groupParts(live: LiveObject<GroupForm>, estate: Estate): Group[] {
       workloads: [...(confirmed ?? []), ...(reported?.vms ?? [])],
       addresses: toSet([...addresses, ...(reported?.addresses ?? [])].filter(parseAddressRange)),
       groups: [...groups, ...partial.map((each) => each.id)],
+      ...(form.criteria.condition.length > 0 && { dynamic: true }),
       ...(!candidates && { bound: 'at-least' }),
       ...(candidates && isIdentity && { bound: 'at-most' }),
     },

@@ -2,6 +2,7 @@ import type { FirewallTranslation } from '../../../contract/platform.ts';
 import { translator } from '../../../difference/translator.ts';
 import { codeParagraph, hclString } from '../../../findings/quote.ts';
 import type { Firewall } from '../../../firewall/model.ts';
+import { pathTranslators, WAYS_IN } from '../paths/index.ts';
 import { deleted } from '../types/deleted.ts';
 import { exclusion } from '../types/exclusion.ts';
 import { gatewayPolicy, securityPolicy } from '../types/policy.ts';
@@ -26,6 +27,7 @@ export const firewall: FirewallTranslation = {
       enabled: form.enable_firewall,
     })),
     ...gatewayTranslators,
+    ...pathTranslators,
     ...policyTranslators,
     ruleTranslator,
     ...groupTranslators,
@@ -37,7 +39,7 @@ export const firewall: FirewallTranslation = {
       estate.at({ type, key: id }) ? [] : { part: type === 'group' ? 'group' : 'service', id, name },
     ),
   ],
-  needs: [distributedFirewall, securityPolicy, gatewayPolicy, firewallRule, exclusion],
+  needs: [distributedFirewall, securityPolicy, gatewayPolicy, firewallRule, exclusion, ...WAYS_IN],
   denyByDefaultFix: (firewall) => (firewall.kind === 'gateway' ? denyOnGateway(firewall) : DENY_ON_WORKLOADS),
 };
 

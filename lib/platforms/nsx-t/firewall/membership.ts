@@ -25,7 +25,9 @@ export interface Members {
   unknown: string[];
 }
 
-const vmsByAttachment = indexOn(virtualMachine, ({ form }) => form.interfaces.map(({ attachment }) => attachment));
+export const vmsByAttachment = indexOn(virtualMachine, ({ form }) =>
+  form.interfaces.map(({ attachment }) => attachment),
+);
 
 /** Works out the members of the group at `path` from normal forms alone. */
 export function membersOf(criteria: Criteria, path: string, estate: Estate): Members {

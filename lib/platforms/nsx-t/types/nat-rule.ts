@@ -45,7 +45,7 @@ export const natRule = defineAssessedType({
   },
 });
 
-/** Verdicts do not follow a packet through NAT, so no flow shows what such a rule does. */
+/** The least that it counts for, even where no route leads to it yet. Its flows may make it more. */
 function handMade({ action, destination_networks, translated_networks }: Form): Assessment {
   if (action !== 'DNAT') return { severity: 'medium', detail: 'It changes how the gateway translates addresses.' };
   const [inside, outside] = [translated_networks, destination_networks].map((each) => listSome(stringsIn(each)));

@@ -65,7 +65,15 @@ export function translateGroup(live: LiveObject<GroupForm>, estate: Estate): Gro
     answers.set(id, isAsRead && (asRead === now || answer === isMember(form, asRead)) ? counted.has(id) : answer);
   }
   const workloads = candidates.filter((id) => answers.get(id) ?? counted.has(id)).sort();
-  const group = { part: 'group', id: key, name, workloads, ...(groups.length > 0 && { groups }) } as const;
+  const dynamic = criteria.length > 0 || form.members.some((id) => id.startsWith('securitytag-'));
+  const group = {
+    part: 'group',
+    id: key,
+    name,
+    workloads,
+    ...(groups.length > 0 && { groups }),
+    ...(dynamic && { dynamic }),
+  } as const;
   const isDoubtful = workloads.some((id) => answers.get(id) === undefined);
   if (isAsRead) return { ...group, addresses: reported.addresses, bound: isDoubtful ? 'at-most' : undefined };
 

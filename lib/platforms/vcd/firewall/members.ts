@@ -24,7 +24,7 @@ export const groupTranslator = translator(firewallGroup, ({ key: id, name, form 
   ];
   const hasAll = form.members_known && members.every((addresses) => addresses.length > 0);
   const bound = !dynamic.areAllSure ? 'at-most' : hasAll ? undefined : 'at-least';
-  return { part: 'group', id, name, addresses: members.flat(), bound };
+  return { part: 'group', id, name, addresses: members.flat(), bound, dynamic: form.criteria.length > 0 || undefined };
 });
 
 export const workloadTranslator = translator(vm, ({ key: id, name, form }, estate) => {

@@ -1,13 +1,13 @@
 import { append } from '../collections.ts';
 import { isOwnAllow } from './catch-all.ts';
 import type { Clause } from './clause.ts';
-import type { Gap } from './exposure.ts';
+import type { Gap } from './gap-finder.ts';
 
 /** Whether `other` opens the same workloads as `gap`, in the other direction or IP version. */
 function isOtherHalf(gap: Gap, other: Gap): boolean {
   const sharesFamily = (gap.families.has(4) && other.families.has(4)) || (gap.families.has(6) && other.families.has(6));
   if (gap.direction === other.direction && sharesFamily) return false;
-  if (gap.example.isCertain !== other.example.isCertain) return false;
+  if (gap.example.isCertain !== other.example.isCertain || gap.protocol !== other.protocol) return false;
   return [...other.workloads, ...other.latent].every((one) => gap.workloads.has(one) || gap.latent.has(one));
 }
 
@@ -24,7 +24,7 @@ function widen(gap: Gap, other: Gap): void {
  * Keeps one gap for each cause. Gaps that share a rule are one, and so are the halves of an allow-all that one policy
  * splits by direction or IP version. A cause that leaves both directions open is told by the one that is added first.
  */
-export class Causes {
+export class DistinctGaps {
   readonly gaps: Gap[] = [];
   readonly #byClause = new Map<string, Gap>();
   /** Only the gaps that users' rules cause. */
@@ -36,7 +36,7 @@ export class Causes {
 
   add(gap: Gap): void {
     const known = this.#sameCause(gap);
-    if (known?.cause.key === gap.cause.key) return;
+    if (known?.cause.key === gap.cause.key || (gap.protocol && known && !known.protocol)) return;
     // Workloads that may be exposed must not be listed among those that surely are.
     if (known?.example.isCertain && !gap.example.isCertain) return;
     if (known) widen(known, gap);

@@ -1,12 +1,11 @@
 import { unique } from '../collections.ts';
 import { type Box, holds, meets, type Packet } from './box.ts';
-import type { Clause } from './clause.ts';
-import { advance, type Ranges, rank } from './ranges.ts';
+import { advance, EVERYTHING, type Ranges, rank } from './ranges.ts';
 
 const MOST_BUCKETS = 1024;
 /** A set that reaches into more buckets than this rules out too little to be worth looking up. */
 const MOST_BUCKETS_TO_READ = 256;
-/** Fewer clauses than this are quicker to scan. */
+/** Fewer entries than this are quicker to scan. */
 const FEWEST_TO_INDEX = 16;
 
 /** Cuts one side's line into buckets, and keeps for each a bit vector of the boxes that reach into it. */
@@ -41,6 +40,7 @@ class Axis {
 
   near(set: Ranges): Int32Array {
     const found = new Int32Array(this.#words);
+    if (set === EVERYTHING) return found.fill(-1);
     const runs = this.#runsOf(set);
     for (let at = 0, read = 0; at < runs.length; at += 2) {
       const [start, end] = [runs[at] as number, runs[at + 1] as number];
@@ -71,33 +71,27 @@ class Axis {
   }
 }
 
-/** One of a clause's `maybe` boxes. */
-export interface Match {
-  clause: Clause;
-  box: Box;
-}
-
 /**
- * Finds the clauses that a packet or a box meets, in their order. The axes only narrow the candidates, and each one
- * left is tested exactly, so a question may bring boundaries that no clause has.
+ * Finds the entries whose box holds a packet, or meets another box, in their order. The axes only narrow the
+ * candidates, and each one left is tested exactly, so a question may bring boundaries that no entry has.
  */
-export class ClauseIndex {
-  readonly #entries: readonly Match[];
+export class BoxIndex<Entry extends { box: Box }> {
+  readonly #entries: readonly Entry[];
   #built: Record<'from' | 'to' | 'service', Axis> | undefined;
 
-  constructor(clauses: readonly Clause[]) {
-    this.#entries = clauses.flatMap((clause) => clause.maybe.map((box) => ({ clause, box })));
+  constructor(entries: readonly Entry[]) {
+    this.#entries = entries;
   }
 
-  at(packet: Packet): Match[] {
-    const test = ({ box }: Match): boolean => holds(box, packet);
+  at(packet: Packet): Entry[] {
+    const test = ({ box }: Entry): boolean => holds(box, packet);
     if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
     const { from, to, service } = this.#axes;
     return this.#inAll(from.at(packet.from), to.at(packet.to), service.at(packet.service), test);
   }
 
-  meeting(region: Box, isWanted: (clause: Clause) => boolean): Match[] {
-    const test = ({ clause, box }: Match): boolean => isWanted(clause) && meets(box, region);
+  meeting(region: Box, isWanted: (entry: Entry) => boolean): Entry[] {
+    const test = (entry: Entry): boolean => isWanted(entry) && meets(entry.box, region);
     if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
     const { from, to, service } = this.#axes;
     return this.#inAll(from.near(region.from), to.near(region.to), service.near(region.service), test);
@@ -109,8 +103,8 @@ export class ClauseIndex {
     return this.#built;
   }
 
-  #inAll(a: Int32Array, b: Int32Array, c: Int32Array, test: (entry: Match) => boolean): Match[] {
-    const found: Match[] = [];
+  #inAll(a: Int32Array, b: Int32Array, c: Int32Array, test: (entry: Entry) => boolean): Entry[] {
+    const found: Entry[] = [];
     for (let word = 0; word < a.length; word++) {
       let bits = (a[word] as number) & (b[word] as number) & (c[word] as number);
       for (; bits !== 0; bits &= bits - 1) {

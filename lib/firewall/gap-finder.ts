@@ -10,6 +10,7 @@ import { type Filter, verdictOn } from './filter.ts';
 import type { Workload } from './model.ts';
 import { EVERYTHING, has, intersect, NOTHING, prefer, type Ranges, subtract } from './ranges.ts';
 import { decidedBy, ending, type Search } from './search.ts';
+import { EVERY_TCP_PORT, EVERY_UDP_PORT, TCP_AND_UDP } from './service-line.ts';
 import type { Stage } from './stage.ts';
 import { trafficBetween } from './zones.ts';
 
@@ -26,6 +27,8 @@ export interface Gap {
   /** A gateway's networks, or workloads that are not listed, are exposed. */
   isOpenToOthers: boolean;
   families: Set<Family>;
+  /** Set when every port of only this protocol is allowed. */
+  protocol?: 'TCP' | 'UDP';
   example: Example;
 }
 
@@ -37,7 +40,7 @@ export interface Opening {
 }
 
 /** What one stage of a firewall guards, and the gaps found in it so far. */
-export class Exposure {
+export class GapFinder {
   readonly gaps = new Map<Clause, Gap>();
   undecided = false;
   readonly catalog: Catalog;
@@ -51,12 +54,17 @@ export class Exposure {
   readonly area: Ranges;
   /** Outside addresses or, where all are internal, those that are no workload. */
   readonly strangers: Ranges;
+  /** The services that rules must all allow to count as allowing everything. */
+  readonly everyPort: Ranges;
+  readonly #protocol: Gap['protocol'];
   readonly #engine: FirewallEngine;
 
-  constructor(engine: FirewallEngine, filter: Filter, stage: Stage) {
+  constructor(engine: FirewallEngine, filter: Filter, stage: Stage, protocol?: Gap['protocol']) {
     const { line } = engine.catalog;
     const isGateway = stage.place.point === 'gateway';
     this.#engine = engine;
+    this.#protocol = protocol;
+    this.everyPort = protocol ? { TCP: EVERY_TCP_PORT, UDP: EVERY_UDP_PORT }[protocol] : TCP_AND_UDP;
     this.catalog = engine.catalog;
     this.line = line;
     this.filter = filter;
@@ -109,6 +117,7 @@ export class Exposure {
       latent: new Set<Workload>(),
       isOpenToOthers: false,
       families: new Set<Family>(),
+      protocol: this.#protocol,
       example: example(),
     }));
     if (!gap.example.isCertain && example().isCertain) gap.example = example();

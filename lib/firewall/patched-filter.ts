@@ -2,12 +2,12 @@ import { unique } from '../collections.ts';
 import { type Box, covers, except } from './box.ts';
 import type { Catalog } from './catalog.ts';
 import { type Clause, clausesAt, compareClauses, compareOrder, keysOf, ruleOf } from './clause.ts';
-import { buildFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
+import { type Filter, type FilterPart, filterParts } from './filter.ts';
 import type { Firewall, ModelPatch, Part } from './model.ts';
 import type { Stage } from './stage.ts';
 
 /** A clause that one of two filters has, and the other lacks or has in another form. */
-export interface Change {
+export interface ChangedClause {
   side: 'live' | 'undone';
   /** The index of its stage. */
   at: number;
@@ -16,12 +16,14 @@ export interface Change {
   region: readonly Box[];
 }
 
-export interface Comparison {
+/** One firewall as it is live, and as it would be with a patch. */
+export interface PatchedFilter {
   firewall: Firewall;
+  undoneFirewall: Firewall;
   zones: Filter['zones'];
   live: readonly Stage[];
   undone: readonly Stage[];
-  changes: readonly Change[];
+  changes: readonly ChangedClause[];
 }
 
 function sameBoxes(a: readonly Box[], b: readonly Box[]): boolean {
@@ -47,7 +49,7 @@ function matchAlike(a: Clause, b: Clause): boolean {
   return sameDoubts(a, b) && sameSides && sameBoxes(a.maybe, b.maybe) && sameBoxes(a.sure, b.sure);
 }
 
-/** Where `clause` may act as its `twin` in the other filter does not. */
+/** Where `clause` may act otherwise than its `twin`, the clause with the same key on the other side of the patch. */
 function regionOf(clause: Clause, twin: Clause | undefined): readonly Box[] {
   if (twin?.action !== clause.action || compareOrder(clause, twin) !== 0) return clause.maybe;
   if (clause.conditions !== twin.conditions || !sameDoubts(clause, twin)) return clause.maybe;
@@ -63,14 +65,14 @@ function compare(
   before: readonly FilterPart[],
   after: readonly FilterPart[],
   undone: Catalog,
-): Comparison {
+): PatchedFilter {
   const keys = unique(before.flatMap(keysOf));
-  const changes: Change[] = [];
+  const changes: ChangedClause[] = [];
   const stages = filter.stages.map((stage, at) => {
     const removed = keys.flatMap((key) => stage.clause(key) ?? []);
     const added = clausesAt(stage.place, after, undone);
     const patched = stage.patched(removed, added);
-    const note = (side: Change['side'], clause: Clause, other: Stage): void => {
+    const note = (side: ChangedClause['side'], clause: Clause, other: Stage): void => {
       const region = regionOf(clause, other.clause(clause.key));
       if (region.length > 0) changes.push({ side, at, clause, region });
     };
@@ -79,7 +81,15 @@ function compare(
     return patched;
   });
   changes.sort((a, b) => a.at - b.at || compareClauses(a.clause, b.clause));
-  return { firewall: filter.firewall, zones: filter.zones, live: filter.stages, undone: stages, changes };
+  const { firewall, zones } = filter;
+  return {
+    firewall,
+    undoneFirewall: firewallAmong(after) ?? firewall,
+    zones,
+    live: filter.stages,
+    undone: stages,
+    changes,
+  };
 }
 
 function identityOf(part: Part): string {
@@ -90,28 +100,41 @@ function firewallAmong(parts: readonly FilterPart[]): Firewall | undefined {
   return parts.find((part) => part.part === 'firewall');
 }
 
-/** Each firewall that a patch touches, before and after. It costs as much as the rules that the patch reaches. */
-export function comparisonsFor(
-  patch: ModelPatch,
-  live: Catalog,
-  filterOf: (id: string) => Filter | undefined,
-): Comparison[] {
-  const { catalog: undone, affected } = live.patched(patch);
+/** What `patchedFilters` needs of the live model. */
+export interface LiveFilters {
+  filterOf(firewall: string): Filter | undefined;
+  /** The filter of a firewall that the live model lacks, with the live rules that name it. */
+  build(firewall: Firewall): Filter;
+}
+
+/** `patch`, with the live parts whose meaning it changes on both of its sides, and the catalog that it leaves. */
+export function widened(patch: ModelPatch, live: Catalog): ModelPatch & { catalog: Catalog } {
+  const { catalog, affected } = live.patched(patch);
   const gone = new Set(patch.removed.map(identityOf));
   const kept = affected.filter((part) => !gone.has(identityOf(part)));
-  const befores = filterParts([...patch.removed, ...kept]);
-  const afters = filterParts([...patch.added, ...kept]);
+  return { removed: [...patch.removed, ...kept], added: [...patch.added, ...kept], catalog };
+}
 
+/** Each firewall that a patch touches, before and after. It costs as much as the rules that the patch reaches. */
+export function patchedFilters(
+  { removed, added, catalog }: ReturnType<typeof widened>,
+  live: LiveFilters,
+): PatchedFilter[] {
+  const [befores, afters] = [filterParts(removed), filterParts(added)];
   return unique([...befores.keys(), ...afters.keys()])
     .sort()
     .flatMap((id) => {
-      const [filter, before = [], after = []] = [filterOf(id), befores.get(id), afters.get(id)];
-      if (filter && (firewallAmong(after) || !firewallAmong(before))) return compare(filter, before, after, undone);
-      // One side lacks it. Nothing crosses an absent gateway; an absent distributed firewall is as one that is off.
+      const [filter, before = [], after = []] = [live.filterOf(id), befores.get(id), afters.get(id)];
+      if (filter && (firewallAmong(after) || !firewallAmong(before))) return compare(filter, before, after, catalog);
       const firewall = filter?.firewall ?? firewallAmong(after);
-      if (firewall?.kind !== 'distributed') return [];
+      if (!firewall) return [];
+      // One side lacks the firewall, which lets through what one that is off does.
       const off = { ...firewall, enabled: false };
-      if (filter) return compare(filter, before, [...after, off], undone);
-      return compare(buildFilter(off, [off], live), [off], after, undone);
+      const patched = filter
+        ? compare(filter, before, [...after, off], catalog)
+        : compare(live.build(off), [...before, off], after, catalog);
+      // Without paths, a gateway's firewall stands for the gateway, and nothing crosses one that is not there.
+      const isJudgedAlone = firewall.kind === 'gateway' && !patched.live[0]?.place.direction;
+      return isJudgedAlone ? { ...patched, changes: [] } : patched;
     });
 }
