@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { PROJECT } from '../scripts/bundle.ts';
 import { startCluster } from '../test/real/support/kubernetes.ts';
+import { generate as generateTenants } from './estates/gateways.ts';
 import { type KubernetesEstate, kubernetesEstate } from './estates/kubernetes.ts';
 import { generate as generateNsxt } from './estates/nsx-t.ts';
 import { generate as generateNsxv } from './estates/nsx-v.ts';
@@ -21,6 +22,8 @@ export interface Figures extends Usage {
   plan?: Pick<Usage, 'wall'>;
   /** The same estate with nothing made by hand. */
   allManaged?: Usage;
+  /** The same estate with no gateway, segment or NAT rule. */
+  withoutGateways?: Usage;
 }
 
 const runsFor = (size: number) => (size > 5000 ? 3 : 9);
@@ -81,6 +84,16 @@ export async function handMade(size: number, count: number): Promise<Figures> {
   const state = { ...states[0], resources: states[0].resources.filter((resource) => !dropped.has(resource)) };
   if (dropped.size !== count) throw new Error(`Took out ${dropped.size} rules`);
   return { ...(await measureServed('nsx-t', { ...estate, states: [state] }, size - count, false)), allManaged };
+}
+
+/** An NSX-T estate in which each of `tenants` tier-1s has 10 NAT rules, 20 distributed rules and 10 VMs. */
+export async function gateways(tenants: number): Promise<Figures> {
+  const measure = (hasGateways: boolean) => {
+    const estate = generateTenants(tenants, hasGateways);
+    return measureServed('nsx-t', { ...estate, simulator: remembering(estate.simulator) }, tenants * 20, false);
+  };
+  const withoutGateways = await measure(false);
+  return { ...(await measure(true)), withoutGateways };
 }
 
 export async function vsphere(vms: number): Promise<Figures> {

@@ -1,11 +1,13 @@
 import { Blueprint } from './nsx-blueprint.ts';
+import { addFirewall, addNatRule, addSegment, addTier0, addTier1 } from './nsx-routing.ts';
 import { tagOf } from './nsx-shapes.ts';
 import type { Body } from './nsx-simulator.ts';
 
 const HOUR_MS = 3_600_000;
+const SEGMENTS = { web: '10.20.1.1/24', api: '10.20.2.1/24', db: '10.20.3.1/24', tools: '10.20.8.1/23' };
 const builtIn = (name: string): string[] => [`/infra/services/${name}`];
 
-/** A three-tier web shop behind a default deny, as Terraform left it and as people have changed it since. */
+/** A three-tier web shop behind a gateway and a default deny, as Terraform left it and as people have changed it since. */
 export function demoEstate(now: Date): Blueprint {
   const estate = new Blueprint();
   const tier = (name: string, ...addresses: string[]): string[] => {
@@ -21,6 +23,8 @@ export function demoEstate(now: Date): Blueprint {
   const builder = estate.vm('build-07', '10.20.8.17');
   const office = [estate.addressGroup('office', '10.80.0.0/16')];
   const guestWifi = [estate.addressGroup('guest-wifi', '10.80.64.0/20')];
+
+  const postgres = estate.service('postgres', 'TCP/5432');
 
   const shared = estate.parentPolicy({
     name: 'shared',
@@ -42,10 +46,35 @@ export function demoEstate(now: Date): Blueprint {
     rules: [
       { name: 'customers-to-web', to: web, services: builtIn('HTTPS') },
       { name: 'web-to-api', from: web, to: api, services: [estate.service('shop-api', 'TCP/8443')] },
-      { name: 'api-to-db', from: api, to: db, services: [estate.service('postgres', 'TCP/5432')] },
+      { name: 'api-to-db', from: api, to: db, services: [postgres] },
     ],
   });
   estate.denyByDefault();
+
+  const perimeter = addTier0(estate, 'perimeter');
+  const router = addTier1(estate, 'shop', perimeter);
+  for (const [name, cidr] of Object.entries(SEGMENTS)) addSegment(estate, name, router, cidr);
+  addFirewall(estate, perimeter, [
+    { name: 'https-in', to: web, services: builtIn('HTTPS') },
+    { name: 'office-in', from: office, services: [...builtIn('SSH'), ...builtIn('RDP')] },
+    { name: 'dns-out', from: ['10.20.0.0/16'], services: builtIn('DNS-UDP') },
+  ]);
+  const firewallMatch = 'MATCH_INTERNAL_ADDRESS';
+  addNatRule(estate, perimeter, {
+    name: 'publish-web',
+    action: 'DNAT',
+    external: '198.51.100.10',
+    internal: '10.20.1.11',
+    firewallMatch,
+  });
+  // It bypasses the perimeter's firewall, as the provider's NAT rules do by default. Only api-to-db kept it harmless.
+  addNatRule(estate, perimeter, {
+    name: 'db-migration',
+    action: 'DNAT',
+    external: '198.51.100.25',
+    internal: '10.20.3.11',
+    service: postgres,
+  });
 
   const { objects } = estate.manager;
   const by = (user: string, hoursAgo: number): Body => ({

@@ -115,14 +115,14 @@ export class Blueprint {
     const { l4_protocol: protocol, destination_ports, source_ports } = liveEntry(port);
     const path = `/infra/services/${name}`;
     this.put('Service', path, { service_entries: [liveEntry(port)] });
-    return this.#declare('service', path, { l4_port_set_entry: [{ protocol, destination_ports, source_ports }] });
+    return this.declare('service', path, { l4_port_set_entry: [{ protocol, destination_ports, source_ports }] });
   }
 
   /** A policy that holds its rules inline. */
   policy(spec: PolicySpec): string {
     const path = this.#putPolicy(spec, 1);
     const rule = spec.rules.map((each, index) => ruleAttributes(path, each, index + 1));
-    return this.#declare('security_policy', path, { ...policyFields(spec), rule });
+    return this.declare('security_policy', path, { ...policyFields(spec), rule });
   }
 
   /** A policy whose rules are resources of their own. */
@@ -130,9 +130,9 @@ export class Blueprint {
     const path = this.#putPolicy(spec, 10);
     for (const [index, rule] of spec.rules.entries()) {
       const attributes = { ...ruleAttributes(path, rule, (index + 1) * 10), policy_path: path };
-      this.#declare('security_policy_rule', `${path}/rules/${rule.name}`, attributes);
+      this.declare('security_policy_rule', `${path}/rules/${rule.name}`, attributes);
     }
-    return this.#declare('parent_security_policy', path, policyFields(spec));
+    return this.declare('parent_security_policy', path, policyFields(spec));
   }
 
   denyByDefault(): void {
@@ -171,10 +171,11 @@ export class Blueprint {
   #group(name: string, criterion: Body, expression: Body): string {
     const path = `${DOMAIN}/groups/${name}`;
     this.put('Group', path, { expression: [expression], extended_expression: [] });
-    return this.#declare('group', path, { criteria: [criterion], conjunction: [], extended_criteria: [] });
+    return this.declare('group', path, { criteria: [criterion], conjunction: [], extended_criteria: [] });
   }
 
-  #declare(type: string, path: string, attributes: Body): string {
+  /** Records a resource in state. The object itself is made with `put`. */
+  declare(type: string, path: string, attributes: Body): string {
     const id = path.replace(/.*\//, '');
     this.#record(type, id, { ...labelsOf(path), id, ...attributes });
     return path;

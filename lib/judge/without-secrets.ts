@@ -3,6 +3,7 @@ import type { Flow } from '../findings/schema.ts';
 import { parseAddressRange } from '../firewall/addresses.ts';
 import type { FirewallModel, Traffic } from '../firewall/model.ts';
 import { isRecord, mapLeaves } from '../json.ts';
+import { widenedWhereHidden } from './hidden-paths.ts';
 import { HIDDEN, type Secrets } from './secrets.ts';
 
 /** Keys whose values are driftwall's own words and ids, or name a target, state, team or resource. */
@@ -53,7 +54,7 @@ export function modelWithoutSecrets(model: FirewallModel, secrets: Secrets): Fir
   const isHidden = (text: unknown): boolean => String(text).includes(HIDDEN);
   const hasHiddenPort = ({ ports, sourcePorts }: Traffic): boolean => isHidden([ports, sourcePorts]);
 
-  return JSON.parse(JSON.stringify(masked), (key, value) => {
+  return JSON.parse(JSON.stringify(masked.map(widenedWhereHidden)), (key, value) => {
     if (key === 'inside') return isHidden(value) ? undefined : value;
     if (value?.traffic?.some?.(hasHiddenPort)) {
       const traffic = value.traffic.filter((each: Traffic) => !hasHiddenPort(each));

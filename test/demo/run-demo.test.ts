@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { runDemo } from '../../lib/demo/run-demo.ts';
 import { folderWith } from '../support/check.ts';
 
-test('the demo finds a fault of each kind, and first a flow opened from outside', async () => {
+test('the demo finds a fault of each kind, and first a flow opened from outside through NAT', async () => {
   const { report } = await runDemo();
   expect(report).toMatchObject({ status: 'findings', problems: [], warnings: [], unchecked: [] });
   expect(new Set(report.findings.map(({ kind }) => kind))).toEqual(
@@ -20,7 +20,17 @@ test('the demo finds a fault of each kind, and first a flow opened from outside'
     between: { from: 'outside' },
     to: { name: 'db-01' },
     service: 'tcp/5432',
+    via: '198.51.100.25',
+    path: [
+      { kind: 'nat', hop: 'db-migration', note: 'bypasses the firewall of perimeter' },
+      { kind: 'distributed', verdict: 'allow', ruleName: 'api-to-db' },
+    ],
   });
+  expect(report.exposure.map(({ address, services }) => `${address} ${services}`)).toEqual([
+    '198.51.100.10 tcp/443',
+    '198.51.100.25 tcp/5432',
+    '10.20.1.11-10.20.1.12 tcp/443',
+  ]);
 });
 
 test('the command exits 0, writes the web page, and neither shows nor leaves a temporary folder', async () => {
