@@ -58,7 +58,11 @@ export function textAt(value: unknown, path: string): string {
 
 /** The records at a dotted path: a JSON list, Terraform's blocks, or XML's repeated elements. */
 export function recordsAt(value: unknown, path: string): Record<string, unknown>[] {
-  return asList(pick(value, path)).filter(isRecord);
+  return recordsIn(pick(value, path));
+}
+
+export function recordsIn(value: unknown): Record<string, unknown>[] {
+  return asList(value).filter(isRecord);
 }
 
 /** Copies plain data, passing each value that is no list or record through `map`, with the nearest key above it. */

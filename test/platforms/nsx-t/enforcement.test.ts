@@ -165,6 +165,14 @@ describe('a tier-1 gateway', () => {
     expect([found, isCredited(ask(...TO_SCANNER))]).toEqual([[], false]);
   });
 
+  test('that lost its edge cluster lost its firewall', async () => {
+    const { findings } = await after((shop) => {
+      withRules({ edge_cluster_path: `${POINT}/edge-clusters/one` })(shop);
+      delete shop.at(`${GATEWAY}/locale-services/default`).edge_cluster_path;
+    });
+    expect(findings).toMatchObject([{ kind: 'changed', severity: expect.stringMatching(/critical|high/) }]);
+  });
+
   test('with one has a firewall', async () => {
     const { found, ask } = await after(withRules({ edge_cluster_path: `${POINT}/edge-clusters/one` }));
     expect([found, isCredited(ask(...TO_SCANNER))]).toEqual([['deny-by-default default_rule'], true]);
@@ -232,6 +240,7 @@ describe('what is not modelled', () => {
       expect(report.ask(...TO_DB)).toMatchObject({ verdict: 'may' });
       expect(JSON.stringify(report.ask(...TO_DB))).toContain('Manager API section legacy');
       expect([denyControl(report), report.problems]).toEqual(['not-assessed', []]);
+      expect(report.warnings).toMatchObject([{ message: expect.stringContaining('Manager API section legacy') }]);
     },
   );
 

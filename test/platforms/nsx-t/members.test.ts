@@ -156,3 +156,8 @@ describe('the self-check', () => {
     ]);
   });
 });
+
+test('a manager that lists no VM at all proves no rule dead', async () => {
+  const report = await reportAfter((shop) => Object.assign(shop.manager, { vms: [], vifs: [] }));
+  expect(report.findings.filter(({ kind }) => kind === 'policy')).toEqual([]);
+});

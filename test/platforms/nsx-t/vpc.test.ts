@@ -71,6 +71,19 @@ describe('a VPC', () => {
     expect((await asking(shop.manager))('vm:waf-01', 'vm:lab-01', 'tcp/22').verdict).toBe('allow');
   });
 
+  test.each([
+    ['Public', '192.0.2.9', 'deny'],
+    ['Public', '203.0.113.7', 'allow'],
+    ['Private', '203.0.113.7', 'may'],
+    ['Isolated', '203.0.113.7', 'deny'],
+  ])('is a gateway with a firewall: a subnet that is %s answers %s with %s', async (access_mode, from, verdict) => {
+    const shop = new Shop();
+    withVpc(shop);
+    shop.at(`${POLICY}/rules/ssh`).source_groups = ['ANY'];
+    Object.assign(shop.at(`${VPC}/subnets/apps`), { access_mode });
+    expect((await asking(shop.manager))(from, 'vm:lab-01', 'tcp/22').verdict).toBe(verdict);
+  });
+
   test('that cannot be read has nothing missing', async () => {
     const report = await reportAfter(withVpc, ({ url }) =>
       url.pathname.includes('/vpcs/') ? { status: 500 } : undefined,

@@ -8,7 +8,7 @@ import { exclusion } from '../types/exclusion.ts';
 import { group } from '../types/group.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
 import { isAppliance, virtualMachine } from '../types/virtual-machine.ts';
-import { vmsIn } from './groups.ts';
+import { keysOf, vmsIn } from './groups.ts';
 
 // Every way in which a workload goes without the distributed firewall.
 
@@ -24,10 +24,6 @@ function bypass({ key: id, name }: Pick<LiveObject, 'key' | 'name'>, details: De
 
 export function vmsOn(hosts: readonly string[], estate: Estate): LiveObject[] {
   return hosts.flatMap((host) => estate.find(vmsByHost, host));
-}
-
-function keysOf(objects: readonly LiveObject[]): string[] {
-  return objects.map(({ key }) => key).sort();
 }
 
 export const bypassTranslators = [

@@ -7,7 +7,7 @@ import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { EndpointList, Group } from '../../../firewall/model.ts';
 import { canonical } from '../../../json.ts';
-import { isProject, isVpc } from '../paths.ts';
+import { isProject, isVpc, LOCAL } from '../paths.ts';
 import { tagText } from '../types/common.ts';
 import { type GroupForm, group } from '../types/group.ts';
 import { correctedMembers, reportedMembers } from '../types/members.ts';
@@ -15,11 +15,15 @@ import { space } from '../types/settings.ts';
 import { virtualMachine } from '../types/virtual-machine.ts';
 import { withNested } from './endpoints.ts';
 import { isMalicious, outsideAddresses } from './malicious.ts';
-import { atMostMeeting, membersOf, subnetsIn } from './membership.ts';
+import { atMostMeeting, membersOf } from './membership.ts';
+import { subnetsIn } from './ports.ts';
 
 const vmsBySpace = indexOn(virtualMachine, ({ form }) => [form.project, form.vpc]);
 
-function keysOf(objects: readonly LiveObject[]): string[] {
+/** Thousands of groups can be in doubt at once, so they share one list of what they may hold. */
+const EVERY_VM = '#every-vm';
+
+export function keysOf(objects: readonly LiveObject[]): string[] {
   return objects.map(({ key }) => key).sort();
 }
 
@@ -39,11 +43,12 @@ function groupParts(live: LiveObject<GroupForm>, estate: Estate): Group[] {
   const candidates = atMostMeeting(form.criteria, unanswered, estate);
   const confirmed = corrected(live, keysOf(vms), estate);
   const unsure: EndpointList = {
-    workloads: keysOf(confirmed ? unique([...partly, ...(candidates ?? [])]) : estate.all(virtualMachine)),
+    workloads: keysOf(unique([...partly, ...(candidates ?? [])])),
+    ...(!confirmed && { groups: [EVERY_VM] }),
     ...(form.criteria.condition.some(isMalicious) && { addresses: outsideAddresses(estate) }),
   };
-  const partial: Group[] =
-    unsure.workloads?.length || unsure.addresses ? [{ ...named, id: `${id}#partly`, ...unsure, bound: 'at-most' }] : [];
+  const isAnyUnsure = unsure.workloads?.length || unsure.groups || unsure.addresses;
+  const partial: Group[] = isAnyUnsure ? [{ ...named, id: `${id}#partly`, ...unsure, bound: 'at-most' }] : [];
   return [
     {
       part: 'group',
@@ -80,6 +85,12 @@ export function vmsIn(path: string, estate: Estate): string[] {
 
 export const groupTranslators = [
   translator(group, groupParts),
+
+  translator(space, ({ key }, estate) =>
+    key === LOCAL && estate.all(correctedMembers).some(({ form }) => form.is_unconfirmed)
+      ? { part: 'group', id: EVERY_VM, name: 'any VM', workloads: keysOf(estate.all(virtualMachine)), bound: 'at-most' }
+      : [],
+  ),
 
   // The workloads to which a project's or a VPC's rules apply.
   translator(space, ({ key: id, name, form }, estate) => {

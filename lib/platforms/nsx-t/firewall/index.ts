@@ -15,7 +15,7 @@ import { policyTranslators } from './policies.ts';
 import { ruleTranslator } from './rules.ts';
 import { serviceTranslator } from './services.ts';
 import { unmodelledTranslators } from './unmodelled.ts';
-import { vpcTranslator } from './vpcs.ts';
+import { vpcTranslators } from './vpcs.ts';
 
 export const firewall: FirewallTranslation = {
   translators: [
@@ -33,7 +33,7 @@ export const firewall: FirewallTranslation = {
     ...groupTranslators,
     ...bypassTranslators,
     ...unmodelledTranslators,
-    vpcTranslator,
+    ...vpcTranslators,
     serviceTranslator,
     translator(deleted, ({ key: id, name, form: { type } }, estate) =>
       estate.at({ type, key: id }) ? [] : { part: type === 'group' ? 'group' : 'service', id, name },

@@ -2,7 +2,7 @@ import { translator } from '../../../difference/translator.ts';
 import type { Unmodelled } from '../../../firewall/model.ts';
 import { isAny } from '../types/common.ts';
 import { DISTRIBUTED_FIREWALL } from '../types/settings.ts';
-import { redirectionRule, unmodelledObject } from '../types/unmodelled.ts';
+import { redirectionRule, redirects, unmodelledObject } from '../types/unmodelled.ts';
 import { endpointsOf } from './endpoints.ts';
 import { gatewaysIn } from './gateways.ts';
 
@@ -17,7 +17,7 @@ export const unmodelledTranslators = [
   })),
 
   translator(redirectionRule, ({ key: id, name, form }, estate): Unmodelled[] => {
-    if (form.disabled || form.action === 'DO_NOT_REDIRECT') return [];
+    if (!redirects(form)) return [];
     const gateways = form.scope.filter((path) => /\/tier-[01]s\//.test(path));
     const firewalls = gateways.length > 0 ? [...gatewaysIn(gateways, estate).keys()] : [];
     return (firewalls.length > 0 ? firewalls : [DISTRIBUTED_FIREWALL]).map((firewall) => ({

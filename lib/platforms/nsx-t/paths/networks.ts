@@ -6,7 +6,7 @@ import type { LiveObject } from '../../../estate/form.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
 import { isWithin } from '../../../firewall/addresses.ts';
 import type { Gateway, Link, Network } from '../../../firewall/model.ts';
-import { subnetsOf, vmsByAttachment } from '../firewall/membership.ts';
+import { subnetsOf, vmsByAttachment } from '../firewall/ports.ts';
 import { tier0Gateway, tier1Gateway } from '../types/gateway.ts';
 import { tier0Interface, tier1Interface } from '../types/gateway-interface.ts';
 import { segment } from '../types/segment.ts';

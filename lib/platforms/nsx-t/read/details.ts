@@ -1,11 +1,11 @@
 import type { ReadContext } from '../../../contract/platform.ts';
 import { asList } from '../../../estate/codecs.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
+import { recordsIn } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import type { NsxClient } from '../client.ts';
 import { DETAIL_KINDS, SPACE, withDescendants } from '../kinds.ts';
 import { LOCAL, spaceOf, stepsOf } from '../paths.ts';
-import { recordsIn } from '../types/common.ts';
 import { BINDINGS } from './joined.ts';
 import { ListReader, readList } from './lists.ts';
 import type { Node, Nodes } from './nodes.ts';

@@ -6,12 +6,13 @@ import { compareText } from '../../../text.ts';
 import type { NsxClient } from '../client.ts';
 import { addOtherObjects } from '../light/read.ts';
 import { logIn } from '../login.ts';
-import { GLOBAL, isProject, isVpc, LOCAL } from '../paths.ts';
+import { GLOBAL, isProject, LOCAL } from '../paths.ts';
 import { typeOf } from '../types/index.ts';
 import { space } from '../types/settings.ts';
 import { markAntreaPolicies } from './antrea.ts';
 import { addDeleted } from './deleted.ts';
 import { readWhatStateNeeds } from './details.ts';
+import { warnOfUnmodelled } from './doubt.ts';
 import { addExclusions, readExclusions } from './exclusions.ts';
 import { readHits } from './hits.ts';
 import { readHosts } from './hosts.ts';
@@ -66,12 +67,7 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
     readManagerApi(client, nodes, context),
     readWhatStateNeeds(client, nodes, context),
   ]);
-  placeVmsInVpcs(
-    spaces.filter(({ path }) => isVpc(path)),
-    spaces,
-    nodes,
-    inventory,
-  );
+  placeVmsInVpcs(spaces, nodes, inventory);
   for (const node of nodes.all) addNode(node, nodes, snapshot);
   for (const each of spaces) addSpace(each, context);
   addVms(inventory, spaces, snapshot);
@@ -84,6 +80,7 @@ async function readAll(client: NsxClient, context: ReadContext): Promise<void> {
   ]);
   addExclusions(exclusions, estate, context);
   addUnattached(estate, snapshot);
+  warnOfUnmodelled(estate, snapshot);
   spareManagerApiTwins(nodes, context);
   addStrayTags(estate, context);
   addDeleted(estate, context);

@@ -116,10 +116,10 @@ function isComparable({ key, form: { criteria, extended_criteria } }: Group, est
   );
 }
 
-/** Nothing where an empty list proves nothing: NSX promises that list only for conditions on VMs. */
+/** Nothing where the list proves nothing: NSX promises it only for conditions on VMs, and logins change an identity group. */
 function correctionOf({ key, form }: Group, reported: readonly string[], estate: Estate): Correction | undefined {
   const isOfVms = form.criteria.condition.flat().every(({ member_type }) => member_type === 'VirtualMachine');
-  if (reported.length === 0 && !isOfVms) return undefined;
+  if (form.extended_criteria.length > 0 || (reported.length === 0 && !isOfVms)) return undefined;
   const { vms, partly } = membersOf(form.criteria, key, estate);
   const [listed, expected] = [new Set(reported), new Set([...vms, ...partly].map((vm) => vm.key))];
   return {

@@ -12,6 +12,7 @@ import { group } from '../types/group.ts';
 import { strayTags } from '../types/stray-tags.ts';
 import { type Vm, virtualMachine } from '../types/virtual-machine.ts';
 
+const GROUPS = ['nsxt_policy_group', 'nsxt_vpc_group'];
 const TAGGERS = ['nsxt_policy_vm_tags', 'nsxt_vm_tags'];
 
 /** Adds a `stray-tags` object for each managed group that VMs have joined through tags that no state gave them. */
@@ -22,7 +23,7 @@ export function addStrayTags(estate: Estate, { instances, snapshot, target }: Re
   if (strangers.size === 0) return;
 
   const groups = new Map(
-    managed.filter(({ type }) => type === 'nsxt_policy_group').map((each) => [String(each.attributes.path), each]),
+    managed.filter(({ type }) => GROUPS.includes(type)).map((each) => [String(each.attributes.path), each]),
   );
   const isForeign = foreignScopeTest(target.managedElsewhere?.tagScopes);
   for (const [path, instance] of groups) {

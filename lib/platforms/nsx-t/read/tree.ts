@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { DriftwallError } from '../../../errors.ts';
 import { asList } from '../../../estate/codecs.ts';
-import { isRecord, recordsAt } from '../../../json.ts';
+import { isRecord, recordsAt, recordsIn } from '../../../json.ts';
 import type { NsxClient } from '../client.ts';
 import { type Kind, kindsIn, namesWithAncestors, SPACE } from '../kinds.ts';
 import { policyUrl } from '../paths.ts';
-import { recordsIn } from '../types/common.ts';
 import { type Node, nodesOf, withoutRepeats } from './nodes.ts';
 
 const treeSchema = z

@@ -53,10 +53,6 @@ export function isAny(items: readonly string[]): boolean {
   return items[0] === 'ANY';
 }
 
-export function recordsIn(value: unknown): Attributes[] {
-  return asList(value).filter(isRecord);
-}
-
 /** Reads a block that state keeps as a list of at most one. An empty list is recorded, and unset. */
 export function firstOf(name: string): (attributes: Attributes) => unknown {
   return (attributes) => (attributes[name] === undefined ? undefined : (asList(attributes[name])[0] ?? null));

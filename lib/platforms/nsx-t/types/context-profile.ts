@@ -1,8 +1,9 @@
 import { defineAssessedType } from '../../../drift/types.ts';
 import { block, type Codec, flag, listOf, textSet, toSet } from '../../../estate/codecs.ts';
 import { type Attributes, type Field, pick } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import { clearedAmong, unseenByPlan } from './blind-spots.ts';
-import { labels, pathResource, recordsIn } from './common.ts';
+import { labels, pathResource } from './common.ts';
 
 const attribute = block({
   value: textSet,

@@ -1,7 +1,6 @@
 import { addressSet, asList, type Codec, codecOf, lowerCase, setOf, textSet, toSet } from '../../../estate/codecs.ts';
 import { type Attributes, pick } from '../../../estate/object-type.ts';
-import { isRecord, stringsIn } from '../../../json.ts';
-import { recordsIn } from './common.ts';
+import { isRecord, recordsIn, stringsIn } from '../../../json.ts';
 
 export type Condition = {
   member_type: string;

@@ -1,10 +1,10 @@
 import { type AssessedType, defineAssessedType, type ResourceType } from '../../../drift/types.ts';
 import { asList, block, flag, lowerCase, number, setOf, text, upperCase } from '../../../estate/codecs.ts';
 import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
-import { stringsIn } from '../../../json.ts';
+import { recordsIn, stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { numberOr, optionalBlock, trueUnlessSet, unlessZero, wordOr } from './blocks.ts';
-import { idsOf, labels, pathResource, recordsIn } from './common.ts';
+import { idsOf, labels, pathResource } from './common.ts';
 import { ipv6Profile } from './gateway.ts';
 
 function cidrsOf({ subnets }: Attributes): string[] {

@@ -14,10 +14,11 @@ import {
   upperCase,
 } from '../../../estate/codecs.ts';
 import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import type { ResourceInstance } from '../../../state/types.ts';
 import { clearedAmong, unseenByPlan } from './blind-spots.ts';
 import { inBlock, unlessEmpty, unlessUnknown, wordOr } from './blocks.ts';
-import { idsOf, labels, pathResource, recordsIn } from './common.ts';
+import { idsOf, labels, pathResource } from './common.ts';
 import { bgpConfig, redistribution, vrfConfig } from './routing.ts';
 
 export function ipv6Profile(kind: string): (raw: Attributes) => unknown {

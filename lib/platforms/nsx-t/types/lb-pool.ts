@@ -1,7 +1,8 @@
 import { address, addressSet, block, flag, number, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, defineObjectType } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import { numberOr, optionalBlock, trueUnlessSet, unlessZero, wordOr } from './blocks.ts';
-import { labels, recordsIn } from './common.ts';
+import { labels } from './common.ts';
 
 const SNAT_TYPES = new Map([
   ['LBSnatAutoMap', 'AUTOMAP'],

@@ -3,9 +3,8 @@ import { asList, block, type Codec, isUnset, listOf, text, toSet } from '../../.
 import type { Form, Value } from '../../../estate/form.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import { digestOf } from '../../../findings/identity.ts';
-import { isRecord } from '../../../json.ts';
+import { isRecord, recordsIn } from '../../../json.ts';
 import { wordOr } from './blocks.ts';
-import { recordsIn } from './common.ts';
 
 /** One action or condition of a layer-7 rule: its `type` as Terraform names it, and each setting that is not a default. */
 export type Step = Form & { type: string };

@@ -1,7 +1,8 @@
 import { asList, block, flag, listOf, number, setOf, text, textSet, upperCase } from '../../../estate/codecs.ts';
 import { type Attributes, type Field, type FieldTable, pick } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import { unlessUnknown } from './blocks.ts';
-import { firstOf, recordsIn } from './common.ts';
+import { firstOf } from './common.ts';
 
 function gracefulRestart(key: string, api: string): Pick<Field, 'api' | 'state' | 'addedLater'> {
   return { api: `bgp_config.graceful_restart_config.${api}`, state: `bgp_config.0.${key}`, addedLater: true };

@@ -3,8 +3,9 @@ import { defineAssessedType } from '../../../drift/types.ts';
 import { flag, number, scalar, text } from '../../../estate/codecs.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { Attributes, FormOf } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import { changedAmong, unseenByPlan } from './blind-spots.ts';
-import { anyOrSet, claimAt, firstOf, importPathOf, labels, pathResource, recordsIn } from './common.ts';
+import { anyOrSet, claimAt, firstOf, importPathOf, labels, pathResource } from './common.ts';
 import { onlyRenumbered, orderAmong } from './sequence.ts';
 import { entryBlocks, serviceEntries } from './service-entries.ts';
 

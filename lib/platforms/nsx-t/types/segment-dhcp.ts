@@ -1,7 +1,7 @@
 import { address, addressSet, block, listOf, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
 import { type Attributes, type FieldTable, pick } from '../../../estate/object-type.ts';
+import { recordsIn } from '../../../json.ts';
 import { numberOr } from './blocks.ts';
-import { recordsIn } from './common.ts';
 
 export const dhcpRoutes = setOf(block({ network: address, next_hop: address }));
 export const dhcpOptions = setOf(block({ code: number, values: listOf(text) }));

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { block, number, optionalNumber, portSet, setOf, text, upperCase } from '../../../estate/codecs.ts';
 import type { Attributes, Field } from '../../../estate/object-type.ts';
-import { recordsIn } from './common.ts';
+import { recordsIn } from '../../../json.ts';
 
 const BLOCKS = new Map([
   ['L4PortSetServiceEntry', 'l4_port_set_entry'],

@@ -1,7 +1,8 @@
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, block, optionalNumber, setOf, text } from '../../../estate/codecs.ts';
 import { pick } from '../../../estate/object-type.ts';
-import { labels, pathResource, recordsIn } from './common.ts';
+import { recordsIn } from '../../../json.ts';
+import { labels, pathResource } from './common.ts';
 
 const nextHop = block({
   ip_address: address,

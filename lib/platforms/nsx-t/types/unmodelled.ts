@@ -1,5 +1,5 @@
 import { flag, text, upperCase } from '../../../estate/codecs.ts';
-import { defineObjectType } from '../../../estate/object-type.ts';
+import { defineObjectType, type FormOf } from '../../../estate/object-type.ts';
 import { anyOrSet } from './common.ts';
 
 /** What may decide traffic and is in no policy: a section or an exclusion of the Manager API, or an unread setting. */
@@ -10,6 +10,7 @@ export const unmodelledObject = defineObjectType({
   fields: {
     /** The id of the firewall in which it acts. Empty for a router that the Policy API does not know. */
     firewall: { as: text, compare: 'never' },
+    is_unread: { as: flag, compare: 'never' },
   },
 });
 
@@ -28,6 +29,10 @@ export const redirectionRule = defineObjectType({
     scope: { as: anyOrSet, compare: 'never' },
   },
 });
+
+export function redirects({ disabled, action }: FormOf<typeof redirectionRule>): boolean {
+  return !disabled && action !== 'DO_NOT_REDIRECT';
+}
 
 function hasEntries(entries: unknown): boolean {
   return Array.isArray(entries) && entries.length > 0;

@@ -5,7 +5,8 @@ import { block, flag, listOf, lowerCase, text, textSet } from '../../../estate/c
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { type Attributes, expectedForm, type FormOf } from '../../../estate/object-type.ts';
-import { recordsIn, tags } from './common.ts';
+import { recordsIn } from '../../../json.ts';
+import { tags } from './common.ts';
 import { portsByAttachment, segmentPort } from './segment-port.ts';
 
 export const virtualMachine = defineAssessedType({
