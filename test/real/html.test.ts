@@ -76,6 +76,9 @@ it("shows the demo's worst finding unfolded, and its flows as a picture", async 
   const page = await open(report);
   expect((await titles(page)).sort()).toEqual(report.findings.map(({ title }) => title).sort());
   expect(await shown(page, '.fix')).toHaveLength(1);
+  expect(await shown(page, 'ins')).toEqual(['ANY']);
+  expect(await shown(page, '.path small')).toEqual(['Outside', 'NAT', 'Firewall', 'To']);
+  expect(await page.locator('#outside').innerText()).toMatch(/198.51.100.25.*tcp\/5432.*db-01/s);
   expect(await shown(page, '.node text')).toEqual(expect.arrayContaining(['outside', 'db']));
 });
 
