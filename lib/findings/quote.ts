@@ -20,3 +20,17 @@ export function codeParagraph(...lines: string[]): string {
 export function planCommand(address: string, ...options: string[]): string {
   return codeParagraph(['terraform plan', `-target=${shellWord(address)}`, ...options].join(' '));
 }
+
+export interface ImportBlock {
+  to: string;
+  id: string;
+  /** An alias, such as `nsxt.prod`. */
+  provider?: string;
+}
+
+/** Laid out as `terraform fmt` would. */
+export function importLines({ to, id, provider }: ImportBlock): string[] {
+  const settings = Object.entries({ ...(provider && { provider }), to, id: hclString(id) });
+  const width = Math.max(...settings.map(([name]) => name.length));
+  return ['import {', ...settings.map(([name, value]) => `  ${name.padEnd(width)} = ${value}`), '}'];
+}

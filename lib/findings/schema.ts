@@ -131,6 +131,14 @@ const exposureSchema = z.object({
   certain: z.literal(false).optional(),
 });
 
+const importSchema = z.object({
+  target: z.string(),
+  name: z.string(),
+  to: z.string().describe('A Terraform address that no state of the target has'),
+  id: z.string().describe('What the provider imports the object by'),
+  provider: z.string().optional().describe("The target's provider alias"),
+});
+
 /** One object that differs between two estates: between two runs, or before and after a plan. */
 export const estateChangeSchema = findingSchema
   .pick({ target: true, title: true, detail: true, severity: true, state: true, address: true, changedBy: true })
@@ -163,6 +171,7 @@ export const reportSchema = z.object({
   findings: z.array(findingSchema).describe('Worst first'),
   planned: z.array(estateChangeSchema).optional().describe('In a preview: what the plan changes, worst first'),
   exposure: z.array(exposureSchema).optional().describe('What the outside can reach'),
+  imports: z.array(importSchema).optional().describe('The unmanaged objects that Terraform can import'),
   resolved: z.array(z.object({ id: z.string(), title: z.string(), target: z.string().optional() })),
   problems: z.array(problemSchema),
   warnings: z.array(problemSchema),
@@ -216,6 +225,7 @@ export const ruleRowSchema = z.object({
 
 export type Flow = z.infer<typeof flowSchema>;
 export type Hop = z.infer<typeof hopSchema>;
+export type Import = z.infer<typeof importSchema>;
 export type EstateChange = z.infer<typeof estateChangeSchema>;
 export type WayIn = z.infer<typeof exposureSchema>;
 export type Finding = z.infer<typeof findingSchema>;

@@ -13,6 +13,7 @@ import { type JudgeContext, type JudgeProblem, laterEstateOf, statesOwning } fro
 import type { Describer } from './describer.ts';
 import type { Draft } from './finding.ts';
 import { fixFor } from './fix.ts';
+import type { Importer } from './imports.ts';
 import { shownChanges } from './sensitive.ts';
 import { severityOfDrift } from './severity.ts';
 import { titleOf } from './title.ts';
@@ -28,6 +29,7 @@ export function draftDrifts(
   context: JudgeContext,
   describer: Describer,
   waiverOf: (draft: Draft) => { digest?: string } | undefined,
+  importer?: Importer,
 ): { drafts: DriftDraft[]; problems: JudgeProblem[] } {
   const { comparison } = context;
   const later = laterEstateOf(context);
@@ -45,7 +47,7 @@ export function draftDrifts(
       problems.push({ message, states: drift.instance && [drift.instance.state] });
     }
     const own = traffic.get(drift);
-    const result = draftDrift(drift, own, context, describer);
+    const result = draftDrift(drift, own, context, describer, importer);
     const waiver = own && waiverOf(result);
     if (own && !waiver) unwaived.set(drift, own);
     if (own && waiver?.digest && !own.opensFromOutside) waivedAsInternal.set(drift, own);
@@ -64,7 +66,7 @@ export function draftDrifts(
     }
     if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    return { ...draftDrift(drift, joint, context, describer), digest, formerDigest, digestsIfWorse };
+    return { ...draftDrift(drift, joint, context, describer, importer), digest, formerDigest, digestsIfWorse };
   });
   return { drafts, problems };
 }
@@ -108,6 +110,7 @@ function draftDrift(
   traffic: TrafficEffect | undefined,
   context: JudgeContext,
   describer: Describer,
+  importer?: Importer,
 ): DriftDraft {
   const { kind, type, live, instance, cause } = drift;
   const subject = subjectOf(drift);
@@ -157,7 +160,7 @@ function draftDrift(
     flows,
     cause: cause && idOf(cause, context.target),
     changedBy: assessment.changedBy === null ? undefined : (assessment.changedBy ?? lastWriter),
-    fix: fixFor(drift, assessment, flows, context),
+    fix: fixFor(drift, assessment, flows, importer),
   };
 }
 

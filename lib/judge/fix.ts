@@ -1,36 +1,30 @@
-import type { Platform } from '../contract/platform.ts';
 import type { Assessment, Drift } from '../drift/types.ts';
-import type { Estate } from '../estate/estate.ts';
 import type { LiveObject } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
-import { codeParagraph, hclString, planCommand, shellWord } from '../findings/quote.ts';
+import { codeParagraph, type ImportBlock, importLines, planCommand, shellWord } from '../findings/quote.ts';
 import type { Flow } from '../findings/schema.ts';
+import type { Importer } from './imports.ts';
 
 const UNDO_OPENS_TRAFFIC =
   "Careful: undoing this would open traffic that is now blocked. Find out first whether it is someone's incident response.";
 
 const MOST_BLOCKS = 3;
 
-export interface FixContext {
-  platform: Platform;
-  estate: Estate;
-}
-
-export function fixFor(drift: Drift, assessment: Assessment, flows: readonly Flow[], context: FixContext): string {
+export function fixFor(drift: Drift, assessment: Assessment, flows: readonly Flow[], importer?: Importer): string {
   const warning = flows.some(({ effect }) => effect === 'closed') ? [UNDO_OPENS_TRAFFIC] : [];
-  return [...warning, ...advice(drift, assessment, context)].join('\n\n');
+  return [...warning, ...advice(drift, assessment, importer)].join('\n\n');
 }
 
 function advice(
   { kind, type, live, instance, cause }: Drift,
   { fix, replace, standsFor = [] }: Assessment,
-  context: FixContext,
+  importer?: Importer,
 ): string[] {
   if (!instance) {
-    if (fix) return [fix, ...standsFor.slice(0, MOST_BLOCKS).flatMap((each) => importBlock(each, context) ?? [])];
-    const block = live && importBlock(live, context);
-    const keep = block ? 'import it into Terraform:' : 'declare it in Terraform or waive this finding.';
-    return [`Delete this ${nounOf(type)} if nobody needs it. To keep it, ${keep}`, ...(block ? [block] : [])];
+    if (fix) return [fix, ...importParagraphs(standsFor, importer)];
+    const blocks = live ? importParagraphs([live], importer) : [];
+    const keep = blocks.length > 0 ? 'import it into Terraform:' : 'declare it in Terraform or waive this finding.';
+    return [`Delete this ${nounOf(type)} if nobody needs it. To keep it, ${keep}`, ...blocks];
   }
   if (replace) {
     const lead =
@@ -52,19 +46,12 @@ function advice(
   ];
 }
 
-function importBlock(live: LiveObject, { platform, estate }: FixContext): string | undefined {
-  for (const type of platform.resourceTypes) {
-    const id = type.object.name === live.type ? type.importId?.(live, estate) : undefined;
-    if (id === undefined) continue;
-    const label = live.name
-      .toLowerCase()
-      .replace(/[^a-z\d]+/g, '_')
-      .replace(/^(?=\d|$)/, '_');
-    return importAs(`${type.names[0]}.${label}`, id);
-  }
-  return undefined;
+function importParagraphs(objects: readonly LiveObject[], importer?: Importer): string[] {
+  const blocks = objects.slice(0, MOST_BLOCKS).flatMap((object) => importer?.blockFor(object) ?? []);
+  const more = blocks.length > 0 && objects.length > MOST_BLOCKS ? ['"--format imports" writes a block for each.'] : [];
+  return [...blocks.map(importParagraph), ...more];
 }
 
-export function importAs(address: string, id: string): string {
-  return codeParagraph('import {', `  to = ${address}`, `  id = ${hclString(id)}`, '}');
+export function importParagraph(block: ImportBlock): string {
+  return codeParagraph(...importLines(block));
 }

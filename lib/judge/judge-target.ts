@@ -13,7 +13,9 @@ import { draftDrifts } from './drift-findings.ts';
 import { exposureOf } from './exposure.ts';
 import type { Judged } from './finding.ts';
 import { FindingMaker } from './finding-maker.ts';
+import { foreignTagAdvice } from './foreign-tag-advice.ts';
 import { throughGate } from './gate.ts';
+import { Importer } from './imports.ts';
 import { planOutcome } from './plan-findings.ts';
 import { judgePolicies } from './policies.ts';
 import type { Reading } from './reading.ts';
@@ -55,8 +57,9 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
   const describer = new Describer(context);
   const maker = new FindingMaker(context, describer, terms);
   const secrets = secretsIn(reading.states);
+  const importer = new Importer(context, { config, target, instances: compared.instances, secrets });
 
-  const drifts = draftDrifts(context, describer, (draft) => maker.waiverOf(draft));
+  const drifts = draftDrifts(context, describer, (draft) => maker.waiverOf(draft), importer);
   const recalled = past
     ? recall(past, { target, context, compared, drifts: drifts.drafts, describer, maker, secrets, now })
     : undefined;
@@ -75,9 +78,17 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
   // A narrowed run speaks for one team or state, and the ways in are the whole target's.
   const exposed = filter.isNarrowed || teams ? undefined : exposureOf(context);
   const problems = [compared, drifts, checks, gated, recalled, exposed].flatMap((step) => step?.problems ?? []);
+  const trouble = troubleOf(
+    [...problems, ...nothingCompared(compared.comparison, filter)],
+    reading.live,
+    filter,
+    context,
+  );
 
   const shown = {
-    ...troubleOf([...problems, ...nothingCompared(compared.comparison, filter)], reading.live, filter, context),
+    ...trouble,
+    warnings: [...trouble.warnings, ...foreignTagAdvice(judged, drifts.drafts, context)],
+    imports: importer.importsFor(judged, drifts.drafts),
     findings: judged.map(({ finding }) => finding),
     // A narrowed run sees too few findings to speak for a control.
     controls: filter.isNarrowed || teams ? [] : controls,

@@ -8,7 +8,7 @@ import { planCommand } from '../findings/quote.ts';
 import type { PlannedCreate } from '../state/types.ts';
 import type { JudgeContext } from './context.ts';
 import type { Draft } from './finding.ts';
-import { importAs } from './fix.ts';
+import { importParagraph } from './fix.ts';
 import type { Reading } from './reading.ts';
 import type { StateFilter } from './state-filter.ts';
 
@@ -52,7 +52,7 @@ function plannedDraft(
     detail: `No state holds it, yet a ${nounOf(objectType)} named ${namesake.name} exists. Applying again would clash with it, or make a second one.`,
     about: namesake,
     fix: importId
-      ? `Import it:\n\n${importAs(address, importId)}`
+      ? `Import it:\n\n${importParagraph({ to: address, id: importId })}`
       : `Delete ${namesake.name} by hand, then plan and apply:\n\n${planCommand(address)}`,
   };
 }

@@ -12,6 +12,7 @@ export interface TargetResult {
   unchecked: Report['unchecked'];
   controls: Control[];
   rules: RuleRow[];
+  imports?: Report['imports'];
   /** What the outside can reach. Absent where there is no whole firewall. */
   exposure?: Report['exposure'];
   /** Absent when the platform has no firewall, or it could not all be read. */

@@ -31,6 +31,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     ...(teams?.length && { teams }),
   };
 
+  const imports = results.flatMap((result) => result.imports ?? []);
   const report: Report = {
     schemaVersion: SCHEMA_VERSION,
     status: statusOf(findings, problems),
@@ -45,6 +46,7 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     targets: results.map(({ target }) => target),
     findings,
     ...(results.some(({ exposure }) => exposure) && { exposure: results.flatMap(({ exposure = [] }) => exposure) }),
+    ...(imports.length > 0 && { imports }),
     resolved: [],
     problems,
     warnings: [...unjudgedUpdates(request), ...results.flatMap((result) => result.warnings)],

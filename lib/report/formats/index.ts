@@ -12,6 +12,7 @@ const RENDERERS = {
   sarif: async ({ report }) => (await import('./sarif.ts')).renderSarif(report),
   csv: async ({ report }) => (await import('./csv.ts')).renderFindingsCsv(report),
   rules: async (result) => (await import('./csv.ts')).renderRulesCsv(result),
+  imports: async ({ report }) => (await import('./imports.ts')).renderImports(report),
 } satisfies Record<string, Renderer>;
 
 export type Format = keyof typeof RENDERERS;

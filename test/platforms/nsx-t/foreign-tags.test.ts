@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { driftIn } from '../../support/check.ts';
 import { briefDrift, DOMAIN, flowsOf, Shop } from './shop.ts';
 
@@ -77,4 +78,17 @@ test("another tag on the same VM is still drift, and is not credited with the fo
   const ofTags = (report) => driftIn(report).filter(({ kind }) => kind === 'changed');
   expect(ofTags(await shop.check()).flatMap(flowsOf)).not.toEqual([]);
   expect(ofTags(await shop.check(undefined, leaving('backup'))).map(flowsOf)).toEqual([[]]);
+});
+
+test('the report suggests the setting for scopes that many objects carry, until it is made', async () => {
+  const adviceOf = async (shop, options?) =>
+    (await shop.check(undefined, options)).warnings.map(({ message }) => message);
+  expect(await adviceOf(shopWithStrangers(4))).toEqual([]);
+  const shop = shopWithStrangers(5);
+  for (const body of shop.manager.objects.values()) {
+    if (body.resource_type === 'Group') body.tags = [...(body.tags ?? []), ...tagsOf('cost centre|7')];
+  }
+  const setting = "managedElsewhere: { tagScopes: ['cost centre', env, shop] }";
+  expect(await adviceOf(shop)).toEqual([expect.stringContaining(setting)]);
+  expect(await adviceOf(shop, { target: parse(setting) })).toEqual([]);
 });

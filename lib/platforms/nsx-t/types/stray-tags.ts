@@ -13,9 +13,9 @@ import { virtualMachine } from './virtual-machine.ts';
 export const strayTags = defineAssessedType({
   name: 'stray-tags',
   fields: {
-    tag: tags,
-    groups: { as: textSet, refersTo: ['group'] },
-    vms: { as: textSet },
+    tag: { ...tags, derived: true },
+    groups: { as: textSet, refersTo: ['group'], derived: true },
+    vms: { as: textSet, derived: true },
   },
   assess,
 });
