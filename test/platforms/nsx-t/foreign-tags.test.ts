@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { driftIn } from '../../support/check.ts';
-import { briefDrift, DOMAIN, flowsOf, Shop } from './shop.ts';
+import { driftIn, folderWith } from '../../support/check.ts';
+import { brief, briefDrift, DOMAIN, flowsOf, Shop } from './shop.ts';
 
 const tagsOf = (...texts) => texts.map((text) => ({ scope: text.split('|')[0], tag: text.split('|')[1] }));
 const leaving = (...tagScopes) => ({ target: { managedElsewhere: { tagScopes } } });
@@ -91,4 +91,26 @@ test('the report suggests the setting for scopes that many objects carry, until 
   const setting = "managedElsewhere: { tagScopes: ['cost centre', env, shop] }";
   expect(await adviceOf(shop)).toEqual([expect.stringContaining(setting)]);
   expect(await adviceOf(shop, { target: parse(setting) })).toEqual([]);
+});
+
+test.each([
+  ['are quiet where they are managed elsewhere', leaving('shop', 'env'), []],
+  [
+    'are otherwise one finding for each cause',
+    {},
+    ['changed nsxt_policy_vm_tags.vm["web-01"] tag', 'stray-tag shop-api'],
+  ],
+])('tags that were set since the last run %s', async (_, options, expected) => {
+  const nightly = { ...options, config: { reports: await folderWith() } };
+  const shop = new Shop();
+  const known = new Set((await shop.check(undefined, nightly)).findings.map(({ id }) => id));
+  shop.vm('waf-01').tags = tagsOf('shop|api', 'env|prod');
+  shop.vm('web-01').tags.push(...tagsOf('shop|api'));
+  const { findings } = await shop.check(undefined, nightly);
+  expect(
+    findings
+      .filter(({ id }) => !known.has(id))
+      .map(brief)
+      .sort(),
+  ).toEqual(expected);
 });

@@ -114,7 +114,8 @@ const SAMPLES = {
       peer: '192.0.2.7/24',
       mode: 'strict',
       limit: null,
-      style: 'round',
+      style: 'ROUND',
+      motto: 'Stay put',
     },
     {
       novel_profile_path: '/infra/profiles/b',
@@ -122,6 +123,7 @@ const SAMPLES = {
       mode: 'STRICT',
       limit: 5,
       newer: 'x',
+      slogan: 'Stay put',
     },
   ],
 };
@@ -166,6 +168,7 @@ describe('an object without a field table', () => {
     ],
     ['intrusion', 'severities', { profile_severity: ['LOW'] }],
     ['features', 'idps_enabled', { features: [{ feature: 'IDPS', enable: false }] }],
+    ['future', 'motto', { slogan: undefined }],
     ['future', 'profile', { novel_profile_path: '/infra/profiles/c' }],
     ['future', 'peer', { peers: [{ address: '192.0.2.8', length: 24 }] }],
   ])('%s: names %s after edit %#', (name, attribute, edit) => {

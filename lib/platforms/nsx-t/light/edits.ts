@@ -4,7 +4,7 @@ import type { Attributes } from '../../../estate/object-type.ts';
 import { asList, canonical, isRecord, isUnset, pick } from '../../../json.ts';
 import { type Tag, tagSet } from '../types/common.ts';
 import { counterpartOf } from './counterpart.ts';
-import { lostReferenceTest } from './references.ts';
+import { lossTest } from './losses.ts';
 import { unwrapped, valuesDiffer } from './values.ts';
 
 /** Terraform's and NSX's own records, which are not settings. */
@@ -34,7 +34,7 @@ export function editedAttributes(
     wasSaved: String(attributes.revision) !== String(live._revision),
     counts: ({ scope }) => !ignored.includes(scope) && !isForeign(scope),
   };
-  const hasLost = terms.wasSaved ? lostReferenceTest(live) : () => false;
+  const hasLost = terms.wasSaved ? lossTest(live) : () => false;
   return Object.keys(attributes)
     .filter((name) => !BOOKKEEPING.has(name))
     .filter((name) => {

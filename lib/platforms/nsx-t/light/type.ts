@@ -5,7 +5,7 @@ import type { ResourceInstance } from '../../../state/types.ts';
 import { listSome } from '../../../text.ts';
 import { GLOBAL, idOf, spaceOf, stepsOf } from '../paths.ts';
 import { labels } from '../types/common.ts';
-import { isPolicyPath } from './references.ts';
+import { isPolicyPath } from './losses.ts';
 
 /** The object of a resource that has no field table. Some hold keys, so its form has none of its values. */
 export const otherObject = defineAssessedType({

@@ -2,7 +2,9 @@ import { address, commaSeparated } from '../../../estate/codecs.ts';
 import { asList, isRecord, isUnset } from '../../../json.ts';
 
 /** NSX leaves these out of its replies, or blanks or masks them. */
-const SECRET = /password|passphrase|secret|psk|token|(?:^|_)key(?:_id)?$|certificates?$/;
+export function isSecret(name: string): boolean {
+  return /password|passphrase|secret|psk|token|(?:^|_)key(?:_id)?$|certificates?$/.test(name);
+}
 
 const CONSTANT = /^[A-Z][A-Z\d_]*$/;
 
@@ -20,7 +22,7 @@ function itemsOf(value: unknown): string[] {
 }
 
 /** What NSX may fill in by itself, for a setting that the configuration never gave. */
-function mayBeDefault(item: string): boolean {
+export function mayBeDefault(item: string): boolean {
   return CONSTANT.test(item) || /^(?:true|false|\d+)$/.test(item) || /\/default(?:-[^/]*)?$/.test(item);
 }
 
@@ -38,7 +40,7 @@ export function valuesDiffer(name: string, recorded: unknown, live: unknown, was
   const isList = Array.isArray(recorded);
   const [wanted = [], found = []] = [recorded, live].map((value) => itemsOf(isList ? commaSeparated(value) : value));
   const isWithheld = found.every((item) => /^\*+$/.test(item));
-  if (SECRET.test(name) && (!wasSaved || wanted.length === 0 || isWithheld)) return false;
+  if (isSecret(name) && (!wasSaved || wanted.length === 0 || isWithheld)) return false;
   // State spells a number or a flag that is unset as 0 or false.
   if (found.length === 0) return wasSaved && wanted.some((item) => item !== '0' && item !== 'false');
   if (!wasSaved && wanted.every((item) => item === '0')) return false;
