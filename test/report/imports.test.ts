@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { simulateNsx } from '../../lib/demo/nsx-simulator.ts';
+import { runInStack } from '../../lib/lambda/gate-client.ts';
 import { render } from '../../lib/report/formats/index.ts';
+import { deployed } from '../lambda/support.ts';
 import { handMadeShop } from '../platforms/nsx-t/hand-made.ts';
 import { credentials, DOMAIN, Shop } from '../platforms/nsx-t/shop.ts';
 import { check, checkFolder, folderWith, serving, targetFor } from '../support/check.ts';
@@ -90,4 +92,13 @@ test('a sensitive value is in no address, and a block whose id holds one is comm
 test('an incomplete run says so, and not only that there is nothing to import', async () => {
   const report = await handMadeShop().check(undefined, { files: { 'cut.tfstate': '{' } });
   expect(await fileOf(report)).toMatch(/# This run is incomplete.*\n# .*\n\n# There is nothing to import/);
+});
+
+test('the blocks travel from the stack to the command that invoked it', async () => {
+  const aws = await deployed();
+  aws.onStart = aws.run;
+  const result = await runInStack({ functionName: 'driftwall-invoke' }, { id: 'gate', startedAt: '' });
+  const blocks = blocksIn(await render('imports', result));
+  expect(blocks).not.toEqual([]);
+  expect(blocks.sort()).toEqual(blocksInFixes(result.report).sort());
 });

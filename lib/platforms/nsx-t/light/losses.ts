@@ -9,8 +9,8 @@ import { isSecret, mayBeDefault } from './values.ts';
 const KEPT_ELSEWHERE =
   /^(?:(?:parent|gateway|service|locale_service|site|pool|segment|policy|external_interface)_path|(?:bgp|redistribution|centralized)_config|(?:discovery|qos|security)_profile|allocation_ip|sites)$/;
 
-export function isPolicyPath(text: unknown): text is string {
-  return typeof text === 'string' && /^\/(?:infra|global-infra|orgs)\/./.test(text);
+export function isPolicyPath(text: string): boolean {
+  return /^\/(?:infra|global-infra|orgs)\/./.test(text);
 }
 
 /** Prefix lengths and ranges are taken apart, since either side may keep their parts in separate fields. */

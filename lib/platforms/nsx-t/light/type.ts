@@ -32,7 +32,7 @@ export const otherObject = defineAssessedType({
 
 /** The `path` of a role binding is where the role applies. */
 export function ownPathOf({ type, attributes: { path } }: ResourceInstance): string | undefined {
-  return isPolicyPath(path) && type !== 'nsxt_policy_role_binding_path' ? path : undefined;
+  return isPolicyPath(String(path)) && type !== 'nsxt_policy_role_binding_path' ? String(path) : undefined;
 }
 
 /** The gateway or segment below which a path lies. */
