@@ -1,4 +1,4 @@
-// Times a preview of 100 changes on 20,000 NSX-T resources against a check of the same estate.
+// Times a preview of 100 changes on 20,000 NSX-T resources against a check of the same estate. Arguments: resources, runs.
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { planBetween, resourcesIn } from '../test/preview/plans.ts';
@@ -7,6 +7,7 @@ import { medianUsages } from './measure.ts';
 import { inProject } from './project.ts';
 
 const SIZE = Number(process.argv[2] ?? 20_000);
+const RUNS = Number(process.argv[3] ?? 5);
 const EACH_KIND = 25;
 
 /** A quarter each: inserted rules, edited rules, widened groups, and deleted rules. */
@@ -70,7 +71,7 @@ for (const stateCount of [20, 1]) {
   await inProject({ estate, states }, async ({ folder, run }) => {
     await writeFile(join(folder, 'plan.json'), JSON.stringify(wholePlan(before, hundredChanges(before))));
     const preview = () => run('preview', 'plan.json', '--output', 'json=preview.json');
-    const [checked, previewed] = await medianUsages(5, [() => run('check', '--output', 'json=check.json'), preview]);
+    const [checked, previewed] = await medianUsages(RUNS, [() => run('check', '--output', 'json=check.json'), preview]);
     const { planned, problems } = JSON.parse(await readFile(join(folder, 'preview.json'), 'utf8'));
     const withFlows = planned.filter(({ flows }) => flows.length > 0);
     if (planned.length !== 100 || withFlows.length < 90 || problems.length > 0)
