@@ -1,16 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
-import { append, groupBy, unique } from '../collections.ts';
+import { groupBy } from '../collections.ts';
 import type { Edit } from '../estate/estate.ts';
-import { type LiveObject, refId } from '../estate/form.ts';
+import { refId } from '../estate/form.ts';
 import type { Flow } from '../findings/schema.ts';
-import type { Effect } from '../firewall/engine.ts';
-import type { Part } from '../firewall/model.ts';
+import { box, within } from '../firewall/box.ts';
+import type { Effect, FirewallEngine } from '../firewall/engine.ts';
+import type { ModelPatch } from '../firewall/model.ts';
+import { parseService } from '../firewall/selectors.ts';
 import { stringsIn } from '../json.ts';
-import { effectOf, type LaterEstate, type LiveFirewall, type TrafficEffect } from './traffic.ts';
+import { shares, suspects } from './credit.ts';
+import { effectOf, type LaterEstate, type TrafficEffect } from './traffic.ts';
 import type { Difference } from './types.ts';
 
-const NO_FLOWS = { flows: [], opensFromOutside: false, undecided: false };
-const MOST_EACH_WAY = 6;
+const NO_FLOWS = { flows: [], opensFromOutside: false, undecided: false, hiddenByDefault: undefined };
+
+/** How many opened flows, and how many closed ones, one difference shows at most. */
+export const MOST_EACH_WAY = 6;
 
 /**
  * What each difference adds to the traffic that differs between the two estates as wholes. Undone alone, a rule that
@@ -34,22 +38,53 @@ export function netEffectsOf<D extends Difference>(
   const net = new Map([...alone].map(([one, effect]): [D, TrafficEffect] => [one, { ...effect, ...NO_FLOWS }]));
   const { engine, translation } = later.firewall;
   const suspectsOf = suspects(differences, alone, later.firewall);
-  for (const [id, joint] of engine.jointEffectOf(translation.patchFor(differences.flatMap(({ undo }) => undo)))) {
-    for (const [one, flows] of shares(joint, suspectsOf(id), alone)) {
-      const own = net.get(one) ?? { ...NO_FLOWS, patch: { removed: [], added: [] }, takesFirewallAway: false };
-      net.set(one, {
-        ...own,
-        flows: best([...own.flows, ...flows]),
-        opensFromOutside: own.opensFromOutside || (joint.opensFromOutside && flows.some(isOpened)),
-        undecided: own.undecided || joint.undecided,
-      });
-    }
+  const credit = (one: D, flows: readonly Flow[], { opensFromOutside, undecided, hiddenByDefault }: Effect): void => {
+    const own = net.get(one) ?? { ...NO_FLOWS, patch: { removed: [], added: [] }, takesFirewallAway: false };
+    net.set(one, {
+      ...own,
+      flows: best([...own.flows, ...flows]),
+      opensFromOutside: own.opensFromOutside || (opensFromOutside && flows.some(letsOutsideIn)),
+      undecided: own.undecided || undecided,
+      hiddenByDefault: own.hiddenByDefault ?? hiddenByDefault,
+    });
+  };
+  const patch = translation.patchFor(differences.flatMap(({ undo }) => undo));
+  const sureWays = new Set<string>();
+  for (const [id, joint] of engine.jointEffectOf(patch)) {
+    for (const [one, flows] of shares(joint, suspectsOf(id), alone)) credit(one, flows, joint);
+    for (const flow of joint.flows) if (flow.certain !== false) sureWays.add(wayOf(flow));
+  }
+
+  // A rule has one example, so of two groups that both widen it, only one has been credited.
+  const isTrueOfAll = truthIn(engine, patch);
+  for (const [one, effect] of alone) {
+    const told = new Set(net.get(one)?.flows.map(wayOf));
+    const more = effect.flows.filter(
+      (flow) => !told.has(wayOf(flow)) && sureWays.has(wayOf(flow)) && isTrueOfAll(flow),
+    );
+    if (more.length > 0) credit(one, more, effect);
   }
   return net;
 }
 
-function isOpened({ effect }: Flow): boolean {
-  return effect === 'opened';
+function wayOf({ effect, rule }: Flow): string {
+  return `${effect} ${rule}`;
+}
+
+function letsOutsideIn({ effect, between, stoppedBy }: Flow): boolean {
+  return effect === 'opened' && between?.from === 'outside' && !stoppedBy;
+}
+
+/** Returns a test of whether the patch as a whole opens or closes an example's packet. */
+function truthIn(engine: FirewallEngine, patch: ModelPatch): (flow: Flow) => boolean {
+  let shifts: ReturnType<FirewallEngine['shiftsOf']> | undefined;
+  return ({ effect, from, to, service }) => {
+    const traffic = parseService(service);
+    if (!from.ip || !to.ip || !traffic || (effect !== 'opened' && effect !== 'closed')) return false;
+    const [source, destination] = [from.ip, to.ip].map((ip) => engine.catalog.endpoints({ addresses: [ip] }).sure);
+    shifts ??= engine.shiftsOf(patch);
+    return shifts(effect, within(engine.catalog.services({ traffic }).sure, [box({ from: source, to: destination })]));
+  };
 }
 
 /** A rule cannot be put back without the policy that held it, or the groups and services that it named, if those went too. */
@@ -70,60 +105,14 @@ export function wholeUndos(differences: readonly Difference[]): (difference: Dif
   };
 }
 
-/** For the id of a deciding part, the differences that may answer for it, the likeliest first. */
-function suspects<D extends Difference>(
-  differences: readonly D[],
-  alone: ReadonlyMap<D, TrafficEffect>,
-  { translation }: LiveFirewall,
-): (id: string) => D[][] {
-  const own = groupBy(differences, ({ before, after }) => refId((after ?? before) as LiveObject));
-  const touching = new Map<string, D[]>();
-  const parts = groupBy(translation.model, ({ id }) => id);
-  for (const difference of differences) {
-    const { removed, added } = alone.get(difference)?.patch ?? translation.patchFor(difference.undo);
-    for (const part of added) append(parts, part.id, part);
-    for (const id of unique([...removed, ...added].map((part) => part.id))) append(touching, id, difference);
-  }
-  return (id) => {
-    const names = new Set([id]);
-    for (const name of names) for (const used of parts.get(name)?.flatMap(idsIn) ?? []) names.add(used);
-    const itself = (parts.get(id) ?? []).flatMap(({ origin }) => (origin && own.get(refId(origin))) ?? []);
-    const named = unique([...names].flatMap((name) => touching.get(name) ?? []));
-    // No flow may go untold, so the last resort is every difference.
-    return [unique(itself), named.filter((one) => alone.has(one)), named, [...alone.keys()], [...differences]];
-  };
-}
-
-function idsIn(part: Part): string[] {
-  if (part.part === 'rule') return stringsIn([part.sources, part.destinations, part.services, part.appliesTo]);
-  if (part.part === 'service') return stringsIn(part.services);
-  return part.part === 'group' || part.part === 'exclusion' ? stringsIn([part.groups, part.workloads]) : [];
-}
-
-/** A flow goes to the differences that give that very packet alone, or else a like one, or else to the likeliest. */
-function shares<D>(joint: Effect, ranks: readonly D[][], alone: ReadonlyMap<D, Effect>): Map<D, Flow[]> {
-  const [itself = [], named = []] = ranks;
-  const likeliest = ranks.find(({ length }) => length > 0) ?? [];
-  const near = unique([...itself, ...named, ...likeliest]);
-  const shared = new Map<D, Flow[]>(joint.flows.length === 0 ? likeliest.map((one) => [one, []]) : []);
-  for (const flow of joint.flows) {
-    const giving = (isAlike: (other: Flow) => boolean): D[] =>
-      near.filter((one) => alone.get(one)?.flows.some(isAlike));
-    const takers = [
-      giving((other) => isDeepStrictEqual(other, flow)),
-      giving(({ effect, rule }) => effect === flow.effect && rule === flow.rule),
-      likeliest,
-    ].find(({ length }) => length > 0);
-    for (const one of takers ?? []) append(shared, one, flow);
-  }
-  return shared;
-}
-
-/** Without repeats: opened before closed, then from the outside first, then certain ones first. */
+/** Without repeats. Within the opened and the closed ones, those from the outside come first, and then certain ones. */
 function best(flows: readonly Flow[]): Flow[] {
   const rank = (flow: Flow): number =>
-    (isOpened(flow) ? 0 : 4) + (flow.between?.from === 'outside' ? 0 : 2) + Number(flow.certain === false);
-  const distinct = [...new Map(flows.map((flow) => [JSON.stringify(flow), flow])).values()];
-  const [opened, closed] = [distinct.filter(isOpened), distinct.filter((flow) => !isOpened(flow))];
-  return [opened, closed].flatMap((some) => some.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_EACH_WAY));
+    (flow.effect === 'allowed' ? 4 : 0) + (letsOutsideIn(flow) ? 0 : 2) + Number(flow.certain === false);
+  const distinct = [...new Map(flows.map((flow) => [JSON.stringify(flow), flow])).values()].sort(
+    (a, b) => rank(a) - rank(b),
+  );
+  return [false, true].flatMap((isClosed) =>
+    distinct.filter(({ effect }) => (effect === 'closed') === isClosed).slice(0, MOST_EACH_WAY),
+  );
 }

@@ -10,20 +10,28 @@ import type { JudgeContext } from './context.ts';
 
 /** What findings say about live objects, worked out once for each. */
 export class Describer {
-  /** Every firewall rule in words, in evaluation order. */
-  readonly rules: readonly DescribedRule[];
-  readonly #rulesByPart: ReadonlyMap<Part, DescribedRule>;
+  #rulesByPart: ReadonlyMap<Part, DescribedRule> | undefined;
   readonly #context: JudgeContext;
   readonly #types: Map<string, ObjectType>;
   readonly #positions = new Map<string, Map<string, number>>();
   readonly #digests: ContentDigests;
 
   constructor(context: JudgeContext) {
-    this.rules = describeRules(context.firewall?.translation.model ?? []);
-    this.#rulesByPart = new Map(this.rules.map((described) => [described.rule, described]));
     this.#context = context;
     this.#types = new Map(context.platform.objectTypes.map((type) => [type.name, type]));
     this.#digests = new ContentDigests(context, this.#types);
+  }
+
+  /** Every firewall rule in words, in evaluation order. */
+  get rules(): DescribedRule[] {
+    return [...this.#described().values()];
+  }
+
+  #described(): ReadonlyMap<Part, DescribedRule> {
+    this.#rulesByPart ??= new Map(
+      describeRules(this.#context.firewall?.translation.model ?? []).map((one) => [one.rule, one]),
+    );
+    return this.#rulesByPart;
   }
 
   objectAndPlace(object: LiveObject): Pick<Finding, 'object' | 'place'> {
@@ -39,7 +47,7 @@ export class Describer {
   /** What the object says, if it is a firewall rule. */
   ruleSentence(object: LiveObject): string | undefined {
     const [part] = this.#context.firewall?.translation.partsOf(object) ?? [];
-    const described = part && this.#rulesByPart.get(part);
+    const described = part && this.#described().get(part);
     if (!described) return undefined;
     const { rule, sources, destinations, services } = described;
     return `It says: ${rule.action} ${services} from ${sources} to ${destinations}${rule.enabled ? '' : ', but is disabled'}.`;

@@ -4,6 +4,7 @@ import type { Check, Undecided, Violation } from '../contract/check.ts';
 import { about, firewallCheck, objectsBehind, originsOf, outOfBudget } from '../contract/firewall-check.ts';
 import { DriftwallError } from '../errors.ts';
 import { SEVERITIES } from '../findings/severity.ts';
+import type { Box } from '../firewall/box.ts';
 import { breachesOf } from '../firewall/breaches.ts';
 import type { FirewallEngine } from '../firewall/engine.ts';
 import type { Part } from '../firewall/model.ts';
@@ -144,6 +145,12 @@ function breachesFor(entry: FlowPolicy, engine: FirewallEngine): Breaches[] {
   return seen
     .filter((one) => judges.includes(one) || (entry.expect === 'allow' && one.filter.zones.hasKnownNetworks))
     .map((one) => breachesOf(engine, one, entry.expect === 'deny' ? 'allow' : 'deny'));
+}
+
+/** All the packets that an entry may be about. */
+export function packetsOf(entry: FlowPolicy, engine: FirewallEngine): Box[] {
+  const { sure, doubtful } = askAbout(engine, selectionOf(entry), entry.except.map(selectionOf));
+  return [...sure, ...doubtful];
 }
 
 export function* prove(entry: FlowPolicy, engine: FirewallEngine): Generator<Violation | Undecided> {

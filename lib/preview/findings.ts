@@ -8,7 +8,7 @@ import { FindingMaker } from '../judge/finding-maker.ts';
 import type { Terms } from '../judge/judge-target.ts';
 import { judgePolicies } from '../judge/policies.ts';
 import { listSome } from '../text.ts';
-import { curedDrifts, isWorse } from './news.ts';
+import { curedDrifts, worsening } from './news.ts';
 import type { Outlook } from './outlook.ts';
 
 export interface News {
@@ -22,14 +22,14 @@ export interface News {
 /** Runs every check before and after. `surprises` are about the apply itself, and about objects as they are now. */
 export function newsOf(before: JudgeContext, outlook: Outlook, surprises: readonly Draft[], terms: Terms): News {
   const [was, now] = [judged(before, terms), judged(outlook.after, terms)];
-  const changed = [...outlook.effects.values()].flatMap(({ flows }) => flows);
+  const isWorse = worsening(outlook, terms.policies);
   const earlier = new Map(was.drafts.map((draft) => [draft.id, draft]));
   const causes = new Map(surprises.flatMap(({ id, subject }) => (subject ? [[refId(subject), id]] : [])));
   const unsettled = new Set(outlook.differences.flatMap(({ after }) => (after?.unsettled?.length ? refId(after) : [])));
 
   const findings = now.drafts.flatMap((draft) => {
     const old = earlier.get(draft.id);
-    if (old && !isWorse(now.maker.plain(draft), was.maker.plain(old), changed)) return [];
+    if (old && !isWorse(now.maker.plain(draft), was.maker.plain(old))) return [];
     const isDoubtful = draft.subject && unsettled.has(refId(draft.subject));
     const notes = [
       old && 'It is so already, and the plan makes it worse.',

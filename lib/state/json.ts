@@ -1,5 +1,5 @@
 import { DriftwallError } from '../errors.ts';
-import { MOST_DEPTH, nestsTooDeep } from '../nesting.ts';
+import { MOST_DEPTH, withinDepth } from '../nesting.ts';
 
 /** The limit of a state or plan. */
 export const MOST_BYTES = 256 * 2 ** 20;
@@ -15,11 +15,12 @@ export function tooDeep(): DriftwallError {
 }
 
 /** Gives `undefined` for what is not JSON: the parser's own error quotes the text, secrets included. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, emptied: readonly string[] = []): unknown {
   if (!/^\s*\{/.test(text)) return undefined;
-  if (nestsTooDeep(text)) throw tooDeep();
+  const wanted = withinDepth(text, emptied);
+  if (wanted === undefined) throw tooDeep();
   try {
-    return JSON.parse(text);
+    return JSON.parse(wanted);
   } catch {
     return undefined;
   }

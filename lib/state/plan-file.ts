@@ -33,6 +33,9 @@ const planFileSchema = z.object({
   configuration: configurationSchema.optional().catch(undefined),
 });
 
+/** Each lists every resource once more. They are half of a plan, and parsing them would buy nothing. */
+const REPEATS = ['planned_values', 'prior_state'];
+
 export type ResourceChange = z.output<typeof changeSchema>;
 export type PlanFile = z.output<typeof planFileSchema>;
 
@@ -44,7 +47,7 @@ export function parsePlan(text: string, file: string): PlanFile {
     );
   if (text.startsWith('PK')) throw refuse('is a binary plan');
   if (/^\s*\{"@level"/.test(text)) throw refuse('is the log of "terraform plan -json", not the plan');
-  const document = parseJson(text);
+  const document = parseJson(text, REPEATS);
   if (!isRecord(document)) throw refuse('is not valid JSON: it is empty, cut off or plain text');
   if ('encrypted_data' in document) throw refuse('is an encrypted plan or state');
   if ('lineage' in document || 'resources' in document) throw refuse('is a state, not a plan');

@@ -100,8 +100,11 @@ describe('the plan is laid over the live estate', () => {
       after['nsxt_policy_group.partners'].criteria = addresses('10.8.0.0/23');
     };
     const { planned } = await previewEdit(edit, { estate });
-    const sources = planned.map(({ object, flows }) => [object.name, [...new Set(flows.map(({ from }) => from.ip))]]);
-    expect(Object.fromEntries(sources)).toEqual({ ops: ['10.9.1.1'], partners: ['10.8.1.1'] });
+    const flows = planned.map((change) => [change.object.name, flowsOf({ planned: [change] }).sort()]);
+    expect(Object.fromEntries(flows)).toEqual({
+      ops: ['opened 10.9.1.1 > db-01 tcp/22', 'opened 10.9.1.1 > db-01 tcp/3389'],
+      partners: ['opened 10.8.1.1 > db-01 tcp/3389'],
+    });
   });
 
   it('says so when the plan is stale', async () => {
@@ -140,13 +143,16 @@ describe('findings', () => {
     const options = withPolicies({ flows: [{ ...NO_RDP, id: 'no-ssh', service: 'tcp/22' }] });
     const editRule = (fields) => (after) => Object.assign(after[SHOP].rule[1], fields);
 
-    it.each([{ description: 'new' }, { source_groups: ['10.9.0.0/25'] }])('do not block %o', async (fields) => {
-      expect(await previewEdit(editRule(fields), options)).toMatchObject({
-        status: 'clean',
-        findings: [],
-        resolved: [],
-      });
-    });
+    it.each([{ description: 'new' }, { source_groups: ['10.9.0.0/25'] }, { services: [SSH, RDP] }])(
+      'do not block %o',
+      async (fields) => {
+        expect(await previewEdit(editRule(fields), options)).toMatchObject({
+          status: 'clean',
+          findings: [],
+          resolved: [],
+        });
+      },
+    );
 
     it('block a change that makes them worse', async () => {
       const { findings } = await previewEdit(editRule({ source_groups: [OPS, WEB] }), options);
