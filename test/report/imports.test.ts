@@ -95,10 +95,14 @@ test('an incomplete run says so, and not only that there is nothing to import', 
 });
 
 test('the blocks travel from the stack to the command that invoked it', async () => {
-  const aws = await deployed();
+  const { manager, state } = handMadeShop();
+  const { url } = await serving(simulateNsx(manager).simulator);
+  const targets = [{ name: 'east', kind: 'nsx-t', url, credentials: { secret: 'nsx' }, states: 's3://states/east/**' }];
+  const aws = await deployed({ config: { targets }, state });
+  aws.secrets.nsx = JSON.stringify(credentials);
   aws.onStart = aws.run;
   const result = await runInStack({ functionName: 'driftwall-invoke' }, { id: 'gate', startedAt: '' });
   const blocks = blocksIn(await render('imports', result));
-  expect(blocks).not.toEqual([]);
+  expect(blocks).toHaveLength(13);
   expect(blocks.sort()).toEqual(blocksInFixes(result.report).sort());
 });
