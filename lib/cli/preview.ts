@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { DriftwallError } from '../errors.ts';
 import type { RunResult } from '../findings/schema.ts';
 import { functionOption, type InvokeOptions, invokeStack } from './invoke.ts';
 import { printResult, requestFrom, withReportOptions } from './options.ts';
@@ -18,10 +19,13 @@ export const previewCommand = withReportOptions(new Command('preview'))
   .option('--invoke', 'judge the plan in the deployed stack')
   .addOption(functionOption)
   .action(async (file: string, options: PreviewOptions, command: Command) => {
-    await printResult(
-      await (options.invoke || options.function ? inStack(file, options, command) : here(file, options)),
-      options,
-    );
+    if ([options, ...(options.output ?? [])].some(({ format }) => format === 'rules' || format === 'imports')) {
+      throw new DriftwallError(
+        'The formats rules and imports describe the live platform. Use "driftwall check" for them.',
+      );
+    }
+    const isInStack = options.invoke || options.function !== undefined;
+    await printResult(await (isInStack ? inStack(file, options, command) : here(file, options)), options);
   });
 
 async function here(file: string, options: PreviewOptions): Promise<RunResult> {

@@ -45,18 +45,14 @@ export function draftSurprises(
     ];
     const declarer = declarerOf(object);
     const isUndeclared = isCollateral || (!declarer && before.comparison.ownersOf(object).length > 0);
-    const opensFirewall = effect?.takesFirewallAway || (was.some(isDefaultDeny) && !is?.some(isDefaultDeny));
-    const wording =
-      opensFirewall && dropsSomething(change)
-        ? firewallOpened(
-            change,
-            was.some(isDefaultDeny)
-              ? `lets all pass that default rule ${object.name} denies`
-              : `switches the firewall of ${object.name} off`,
-          )
-        : !difference.after && isUndeclared && !object.builtIn && was.some(isDeny)
-          ? denyRemoved(difference, effect, declarer?.address)
-          : undefined;
+    let wording: Wording | undefined;
+    if (was.some(isDefaultDeny) && !is?.some(isDefaultDeny) && dropsSomething(change)) {
+      wording = firewallOpened(change, `opens all that the default rule ${object.name} denies`);
+    } else if (effect?.takesFirewallAway && change.action === 'delete') {
+      wording = firewallOpened(change, `switches the firewall of ${object.name} off`);
+    } else if (!difference.after && isUndeclared && !object.builtIn && was.some(isDeny)) {
+      wording = denyRemoved(difference, effect, declarer?.address);
+    }
     if (!wording) return [];
     const { changedBy } = object;
     return [

@@ -1,7 +1,7 @@
 import { unique } from '../collections.ts';
 import { kindOfResource } from '../config/kinds.ts';
 import { readUserBytes } from '../config/yaml-file.ts';
-import { DriftwallError, describeError } from '../errors.ts';
+import { DriftwallError } from '../errors.ts';
 import { secretsIn } from '../judge/sensitive.ts';
 import { loadPlatform } from '../platforms/index.ts';
 import { forStack } from '../preview/for-stack.ts';
@@ -14,8 +14,14 @@ import { type PlanFile, parsePlan } from '../state/plan-file.ts';
 import { decodeText } from '../text.ts';
 import type { SavedPlan, TerraformOptions } from './preview-terraform.ts';
 
-const GIVE_SAVED_PLAN =
-  'Some values are not known until the apply, so what rests on them is "may". For an exact answer, give the saved plan itself: "terraform plan -out=tfplan", then "driftwall preview tfplan".';
+const UNCERTAIN = 'so what rests on them is not certain';
+
+const WHY = {
+  json: `Some values are not known until the apply, ${UNCERTAIN}. For an exact answer, give the saved plan itself in place of its JSON.`,
+  nothingToSeed: `Some values come from objects that only the apply can make, ${UNCERTAIN}. For an exact answer, apply those first.`,
+  stillUnknown: `Some values stayed unknown even in a second plan, ${UNCERTAIN}. They come from a deferred data source, another provider or the order of ids that are not chosen yet, or else the checkout has changed since the plan. For an exact answer, apply the new objects first.`,
+  withheld: `Sensitive values are not sent to the stack, ${UNCERTAIN}. For an exact answer, run without --invoke.`,
+};
 
 export async function platformsOf(changes: readonly PlannedChange[]): Promise<Platforms> {
   const kinds = unique(changes.flatMap(({ type }) => kindOfResource(type) ?? []));
@@ -32,7 +38,7 @@ export async function loadPlan(file: string, options: TerraformOptions = {}): Pr
   const plan = planOf(document);
   const platforms = await platformsOf(plan.changes);
   return identified(
-    saved ? await madeExact(plan, document, saved, platforms) : { ...plan, inexact: GIVE_SAVED_PLAN },
+    saved ? await madeExact(plan, document, saved, platforms) : { ...plan, inexact: WHY.json },
     platforms,
   );
 }
@@ -40,32 +46,20 @@ export async function loadPlan(file: string, options: TerraformOptions = {}): Pr
 async function madeExact(plan: Plan, document: PlanFile, saved: SavedPlan, platforms: Platforms): Promise<Plan> {
   const wanted = identified(plan, platforms).changes.filter(hasUnknown);
   const trials = wanted.length > 0 ? trialsFor(plan, platforms) : [];
-  const may = 'so what rests on them is "may"';
-  if (trials.length === 0) {
-    return {
-      ...plan,
-      inexact: `Some values come from objects that only the apply can make, ${may}. Apply those first.`,
-    };
-  }
+  if (trials.length === 0) return { ...plan, inexact: WHY.nothingToSeed };
   try {
-    const seconds = await saved.planAgain(
-      trials.map(({ seeds }) => seeds),
-      document,
-      wanted.map(({ address }) => address),
-    );
-    const answers = trials.map(({ restore }, index) => ({
-      restore,
-      second: parsePlan(seconds[index] ?? '', 'The second plan'),
-    }));
-    return {
-      ...filledFrom(plan, answers),
-      inexact: `Some values stayed unknown even in a second plan, ${may}. They come from a deferred data source, another provider or the order of ids that are not yet chosen, or the checkout has changed since the plan. Apply what they come from first, or give the new objects ids.`,
-    };
+    const seconds = await saved.planAgain(document, {
+      seeds: trials.map(({ seeds }) => seeds),
+      wanted: wanted.map(({ address }) => address),
+      replaced: plan.changes.flatMap(({ action, address }) => (action === 'replace' ? address : [])),
+    });
+    const answers = trials.map(({ restore }, at) => ({ restore, second: parsePlan(seconds[at] ?? '', 'It') }));
+    return { ...filledFrom(plan, answers), inexact: WHY.stillUnknown };
   } catch (error) {
     if (!(error instanceof DriftwallError)) throw error;
     return {
       ...plan,
-      inexact: `The second plan failed. ${describeError(error)} Some values are not known without it, ${may}.`,
+      inexact: `The second plan failed. ${error.message} Some values are not known without it, ${UNCERTAIN}.`,
     };
   }
 }
@@ -74,10 +68,6 @@ async function madeExact(plan: Plan, document: PlanFile, saved: SavedPlan, platf
 export async function planForStack(plan: Plan): Promise<Plan> {
   const secrets = secretsIn([{ uri: '', instances: plan.changes.map(withMarks) }]);
   const sent = forStack(plan, await platformsOf(plan.changes), (text) => secrets.mask(text) !== text);
-  const reasons = [
-    plan.changes.some(hasUnknown) && plan.inexact,
-    !secrets.isEmpty &&
-      'Sensitive values are not sent to the stack, so what rests on them is "may". To judge them too, run without --invoke.',
-  ];
-  return { ...sent, inexact: secrets.mask(reasons.filter(Boolean).join(' ')) || undefined };
+  const reasons = [plan.changes.some(hasUnknown) && plan.inexact, !secrets.isEmpty && WHY.withheld].filter(Boolean);
+  return { ...sent, inexact: secrets.mask(reasons.join(' ')) || undefined };
 }

@@ -108,7 +108,7 @@ describe.each([false, true])('from the JSON alone, sent to the stack: %s', (isSe
     expect(flowsOf(report).filter((flow) => !/^opened .* tcp\/22\?$/.test(flow))).toEqual([]);
     expect(report.planned[0].detail).toContain('names nsxt_policy_group.ops');
     expect(report.findings).toMatchObject([{ check: 'no-ssh-in', flows: [{ certain: false }] }]);
-    expect(notesOf(report)).toContain('driftwall preview tfplan');
+    expect(notesOf(report)).toContain('give the saved plan');
   });
 
   it('a known source that vanished with its set may lose its traffic', async () => {

@@ -16,11 +16,15 @@ const run = promisify(execFile);
 
 const PACKAGES = ['kubernetes-server=1.34', 'etcd', 'terraform', 'terraform-provider-kubernetes', 'openssl'];
 
+export function kubernetesTools() {
+  return condaTool('kubernetes', PACKAGES);
+}
+
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /** A real kube-apiserver and etcd on loopback, with the shipped role in place. Of the controllers, only the one that issues tokens runs, until it has. */
 export async function startCluster() {
-  const bin = await condaTool('kubernetes', PACKAGES);
+  const bin = await kubernetesTools();
   const folder = await mkdtemp(join(tmpdir(), 'driftwall-cluster-'));
   const adminToken = randomUUID();
   const clientCertificate = await writeKeys(bin, folder, adminToken);
