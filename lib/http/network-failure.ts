@@ -15,7 +15,7 @@ const MAY_PASS = ['ECONNREFUSED', 'EAI_AGAIN'];
 
 const UNRESOLVED = 'Its name does not resolve from here. Check the url, and that DNS can be reached.';
 const DROPPED =
-  'Most likely there is no route, or a firewall drops the packets. If a proxy must be used, set the target\'s "proxy".';
+  'Most likely there is no route, or a firewall drops the packets. Where a proxy must be used, check the target\'s "proxy".';
 
 const LIKELY_CAUSES: Record<string, string> = {
   ENOTFOUND: UNRESOLVED,

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { describe, expect, it } from 'vitest';
 import { hasStatus } from '../../lib/http/failure.ts';
 import { proxyFromEnvironment } from '../../lib/http/proxy.ts';
@@ -31,6 +33,16 @@ describe("a target's proxy", () => {
     expect(error.message).toMatch(message);
     expect(error.message).not.toContain('MARKER');
     expect([hasStatus(error, 407), manager.requests]).toEqual([false, []]);
+  });
+
+  it('is given up on when it never answers, and its connection is closed', async () => {
+    const silent = createServer((socket) => socket.resume());
+    await once(silent.listen(0, '127.0.0.1'), 'listening');
+    const proxy = `http://127.0.0.1:${silent.address().port}`;
+    const client = clientFor((await serving(() => ({}))).url, { proxy, timeoutSeconds: 0.3 });
+    await expect(client.send({ path: '/' })).rejects.toThrow(/never answered.*"proxy"/);
+    client.close();
+    await once(silent.close(), 'close');
   });
 
   it('says when it cannot reach the manager', async () => {
