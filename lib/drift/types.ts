@@ -120,6 +120,8 @@ export interface Assessment {
   fix?: string;
   /** The objects that the drift's own merely stands for. They are what `fix` goes on to offer for import. */
   standsFor?: readonly LiveObject[];
+  /** The objects that version 0.1 reported in its place. A baseline of all of them holds for this one. */
+  formerly?(): LiveObject[];
   /** Only replacing the resource will mend it, so the fix offers `-replace`. */
   replace?: boolean;
   /** Replaces the object's last writer. `null` when the platform keeps no record of such a change. */

@@ -67,9 +67,16 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   const open = new Map(history.findings.map((entry) => [entry.id, entry]));
   const resolved = new Map(history.resolved.map((entry) => [entry.id, entry]));
   const unseen = new Map(open);
+  const predecessors = new Map(
+    results.flatMap(({ recalled }) => recalled?.successors.map(({ id, of }) => [id, of] as const) ?? []),
+  );
+  const inherited = ({ id, digest }: Finding): Entry | undefined => {
+    const entries = predecessors.get(id)?.map((former) => open.get(former)) ?? [];
+    return entries[0] && entries.every(Boolean) ? { ...entries[0], id, digest } : undefined;
+  };
 
   for (const finding of report.findings) {
-    const previous = open.get(finding.id);
+    const previous = open.get(finding.id) ?? inherited(finding);
     unseen.delete(finding.id);
     if (isOvertaken(report.run, previous?.lastSeen ?? resolved.get(finding.id)?.resolvedAt)) continue;
     resolved.delete(finding.id);
@@ -78,7 +85,9 @@ function advanceFindings(history: History, observed: Observed, number: number): 
   const replaced = new Set(results.flatMap(({ recalled }) => recalled?.replaced ?? []));
   for (const entry of unseen.values()) {
     const isGone = coverage.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
-    if (isGone && !replaced.has(entry.id)) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
+    const isDropped = entry.chosenCheck && !coverage.hasChosen(entry.target, entry.chosenCheck);
+    if (isGone && !isDropped && !replaced.has(entry.id))
+      resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
     if (isGone || !isWithin(UNSEEN_DAYS, entry.lastSeen, at)) open.delete(entry.id);
   }
   return {
@@ -100,6 +109,7 @@ function begun(finding: Finding, number: number, { report: { run }, coverage }: 
     teams,
     flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
     planned: coverage.needsPlanFor(finding) ? finding.address : undefined,
+    chosenCheck: coverage.hasChosen(target, finding.check) ? finding.check : undefined,
     waived: waived && true,
     firstSeen: run.startedAt,
     lastSeen: run.startedAt,

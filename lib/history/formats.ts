@@ -26,6 +26,8 @@ const entrySchema = findingSchema
     flow: flowSchema.optional(),
     /** The address that a plan would create, for a finding that only a run with that plan can see. */
     planned: z.string().optional(),
+    /** The id of its check, if that is a user's or a pack's. */
+    chosenCheck: z.string().optional(),
     waived: z.literal(true).optional(),
     firstSeen: time,
     lastSeen: time,

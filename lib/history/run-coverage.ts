@@ -58,6 +58,11 @@ export class RunCoverage {
     return problems.every((problem) => problem.state && problem.state !== state);
   }
 
+  /** Whether the configuration asked for this check on the target. One that was dropped has cured nothing. */
+  hasChosen(target: string, check: string | undefined): boolean {
+    return !!check && !!this.#results.get(target)?.checksChosen?.includes(check);
+  }
+
   needsPlanFor({ id }: Finding): boolean {
     return this.#foundInPlan.has(id);
   }

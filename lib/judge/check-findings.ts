@@ -4,6 +4,7 @@ import { differenceOf } from '../drift/types.ts';
 import { describeError } from '../errors.ts';
 import { refId } from '../estate/form.ts';
 import { digestOf, findingId } from '../findings/identity.ts';
+import { isAtLeast, SEVERITIES } from '../findings/severity.ts';
 import { type JudgeContext, type JudgeProblem, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
 import type { Draft } from './finding.ts';
@@ -56,8 +57,8 @@ function draftOf(check: Check, violation: Violation, context: JudgeContext, desc
   const live = subject && context.estate.at(subject);
   const owner = subject && context.comparison.ownersOf(subject)[0];
   const objects = subject ? [subject, ...involves] : involves;
-  const digestWith = (facts: unknown): string =>
-    digestOf([violation.severity, facts, live && describer.contentDigest(live)]);
+  const digestWith = (facts: unknown, severity = violation.severity): string =>
+    digestOf([severity, facts, live && describer.contentDigest(live)]);
   // One team's drift must not fail the gate of another, whose group or service its rule only names.
   const drifted = objects.filter(context.comparison.hasDrifted);
   return {
@@ -65,6 +66,13 @@ function draftOf(check: Check, violation: Violation, context: JudgeContext, desc
     id: findingId(context.target, 'policy', check.id, subject && refId(subject), key),
     digest: digestWith(evidence),
     formerDigest: formerEvidence === undefined ? undefined : digestWith(formerEvidence),
+    otherDigests: () =>
+      SEVERITIES.flatMap((severity) =>
+        [evidence, formerEvidence ?? evidence].map((facts) => ({
+          digest: digestWith(facts, severity),
+          isAsBad: isAtLeast(severity, violation.severity),
+        })),
+      ),
     kind: 'policy',
     check: check.id,
     subject,

@@ -11,6 +11,7 @@ import { isPathPart } from '../firewall/paths/layout.ts';
 import { lastingFields } from './content-digests.ts';
 import { type JudgeContext, type JudgeProblem, laterEstateOf, statesOwning } from './context.ts';
 import type { Describer } from './describer.ts';
+import { driftDigests } from './drift-digests.ts';
 import type { Draft } from './finding.ts';
 import { fixFor } from './fix.ts';
 import type { Importer } from './imports.ts';
@@ -56,7 +57,7 @@ export function draftDrifts(
 
   const credited = creditUnwaived(unwaived, waivedAsInternal, later);
   const drafts = alone.map((draft) => {
-    const { drift, title, digest, formerDigest, digestsIfWorse, states } = draft;
+    const { drift, title, digest, formerDigest, otherDigests, states } = draft;
     const joint = credited.get(drift);
     if ((joint ?? traffic.get(drift))?.undecided) {
       problems.push({
@@ -66,7 +67,7 @@ export function draftDrifts(
     }
     if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    return { ...draftDrift(drift, joint, context, describer, importer), digest, formerDigest, digestsIfWorse };
+    return { ...draftDrift(drift, joint, context, describer, importer), digest, formerDigest, otherDigests };
   });
   return { drafts, problems };
 }
@@ -131,6 +132,7 @@ function draftDrift(
 
   const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
   const involves = [...describer.references(subject), ...(assessment.standsFor ?? []), ...affected];
+  const { formerly } = assessment;
   const values = [
     changes.map(({ attribute, field, expected, actual }) => [
       attribute.replace(/\[\d+\]/g, ''),
@@ -148,9 +150,16 @@ function draftDrift(
     states: instance ? [instance.state] : statesOwning([subject, ...involves], context),
     effect: traffic,
     id: idOf(drift, context.target),
-    digest: digestOf([...values, effectsOf(flows), traffic?.opensFromOutside ?? false]),
+    ...driftDigests(values, flows, traffic),
     formerDigest: assessment.formerEffects && digestOf([...values, assessment.formerEffects.toSorted(), false]),
-    digestsIfWorse: () => worseThan(flows, traffic).map((effects) => digestOf([...values, ...effects])),
+    predecessors:
+      formerly &&
+      (() =>
+        formerly().map((object) => ({
+          id: findingId(context.target, kind, undefined, refId(object)),
+          // Each may have had no effect alone, so any effect counts as the same fault.
+          ...driftDigests([[], describer.contentDigest(object)], [], undefined),
+        }))),
     kind: assessment.check ? 'policy' : kind,
     check: assessment.check,
     severity,
@@ -162,22 +171,6 @@ function draftDrift(
     changedBy: assessment.changedBy === null ? undefined : (assessment.changedBy ?? lastWriter),
     fix: fixFor(drift, assessment, flows, importer),
   };
-}
-
-/** Which ways traffic changed. The packets themselves are only examples, and differ as VMs come and go. */
-function effectsOf(flows: readonly Flow[]): string[] {
-  return [...new Set(flows.map(({ effect }) => effect))].sort();
-}
-
-/** What a digest could hold for the same drift, where that opens at least as much. */
-function worseThan(flows: readonly Flow[], traffic: TrafficEffect | undefined): [string[], boolean][] {
-  const isOpening = flows.some(({ effect }) => effect === 'opened');
-  const opening = [['opened'], ['closed', 'opened']];
-  return [
-    ...(isOpening ? [] : [[], ['closed']]).map((effects): [string[], boolean] => [effects, false]),
-    ...(traffic?.opensFromOutside ? [] : opening).map((effects): [string[], boolean] => [effects, false]),
-    ...opening.map((effects): [string[], boolean] => [effects, true]),
-  ];
 }
 
 /** Says whom to ask about an object that was slipped into a managed one. */

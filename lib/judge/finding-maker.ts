@@ -1,7 +1,7 @@
 import { append, cached } from '../collections.ts';
 import type { Config } from '../config/schema.ts';
 import type { Finding } from '../findings/schema.ts';
-import { lapseOf, waiverFor, withWaiver } from '../waivers/match.ts';
+import { firstToExpire, lapseOf, waiverFor, withWaiver } from '../waivers/match.ts';
 import type { Waiver } from '../waivers/schema.ts';
 import type { JudgeContext } from './context.ts';
 import type { Describer } from './describer.ts';
@@ -21,11 +21,14 @@ export class FindingMaker {
   readonly teams: Teams;
   /** The former digests that findings still show, for the next run to show too. */
   readonly keptDigests = new Map<string, KeptDigest>();
+  /** The waivers that cover a finding through its predecessors, and so are not unused. */
+  readonly inheritedWaiverLines = new Set<number>();
   readonly #target: string;
   readonly #describer: Describer;
   readonly #terms: Terms;
   readonly #waivedDigests = new Map<string, string[]>();
   readonly #keptBefore: ReadonlyMap<string, KeptDigest>;
+  readonly #inherited = new Map<Draft, (Waiver | undefined)[]>();
   readonly #plain = new Map<Draft, Finding>();
 
   constructor(context: JudgeContext, describer: Describer, terms: Terms) {
@@ -40,7 +43,10 @@ export class FindingMaker {
 
   make(draft: Draft): Finding {
     const { waivers, now } = this.#terms;
-    const finding = withWaiver({ ...this.plain(draft), teams: this.teams.ofDraft(draft) }, waivers, now);
+    const waiver = this.waiverOf(draft);
+    const finding = withWaiver({ ...this.plain(draft), teams: this.teams.ofDraft(draft) }, waiver);
+    const inherited = waiver ? this.#inheritedWaivers(draft) : [];
+    for (const { line } of inherited) this.inheritedWaiverLines.add(line);
     const lapse = finding.waived ? undefined : lapseOf(finding, waivers, now);
     return lapse ? { ...finding, detail: [finding.detail, lapse].filter(Boolean).join(' ') } : finding;
   }
@@ -54,18 +60,41 @@ export class FindingMaker {
   }
 
   waiverOf(draft: Draft): Waiver | undefined {
-    return waiverFor(this.plain(draft), this.#terms.waivers, this.#terms.now);
+    const { waivers, now } = this.#terms;
+    return waiverFor(this.plain(draft), waivers, now) ?? firstToExpire(this.#inheritedWaivers(draft));
   }
 
   /** A fault that is the same as when it was waived or last seen shows the digest that it had then. */
-  #digestOf({ id, digest, formerDigest, digestsIfWorse }: Draft): string {
+  #digestOf({
+    id,
+    digest,
+    formerDigest,
+    otherDigests,
+  }: Pick<Draft, 'id' | 'digest' | 'formerDigest' | 'otherDigests'>): string {
     const waived = this.#waivedDigests.get(id) ?? [];
+    const last = this.#terms.past?.findings.get(id);
     if (waived.includes(digest)) return digest;
     const kept = this.#keptBefore.get(id);
-    const isKnown = (former: string): boolean =>
-      waived.includes(former) || this.#terms.past?.digests.get(id) === former;
-    const shown = [kept?.digest === digest ? kept.shown : undefined, formerDigest].find((one) => one && isKnown(one));
-    if (shown && shown !== digest) this.keptDigests.set(id, { id, digest, shown });
-    return shown ?? (waived.length > 0 ? digestsIfWorse?.().find((one) => waived.includes(one)) : undefined) ?? digest;
+    const isKnown = (one: string | undefined): boolean => !!one && (waived.includes(one) || last?.digest === one);
+    const others = waived.length > 0 || last?.isFromFormat1 ? (otherDigests?.() ?? []) : [];
+    const shown =
+      [kept?.digest === digest ? kept.shown : undefined, formerDigest].find(isKnown) ??
+      // On the first run after an upgrade, another effect of the same values is only driftwall seeing more.
+      others.find((one) => last?.isFromFormat1 && one.digest === last.digest)?.digest ??
+      others.find((one) => one.isAsBad && waived.includes(one.digest))?.digest ??
+      digest;
+    if (shown !== digest) this.keptDigests.set(id, { id, digest, shown });
+    return shown;
+  }
+
+  /** The waivers of a draft's predecessors, if each of them has one. */
+  #inheritedWaivers(draft: Draft): Waiver[] {
+    const { waivers, now } = this.#terms;
+    const inherited = cached(this.#inherited, draft, () =>
+      (waivers.length > 0 ? (draft.predecessors?.() ?? []) : []).map((former) =>
+        waiverFor({ ...this.plain(draft), id: former.id, digest: this.#digestOf(former) }, waivers, now),
+      ),
+    );
+    return inherited.every((waiver) => waiver !== undefined) ? inherited : [];
   }
 }

@@ -19,8 +19,10 @@ export interface Draft
   effect?: TrafficEffect;
   /** The digest that version 0.1 gave the same fault, where that differs. Waivers and histories may still hold it. */
   formerDigest?: string;
-  /** The digests that it would have if it affected more traffic, as it may have before a VM was removed. */
-  digestsIfWorse?(): string[];
+  /** The digests that the same values would have with another effect, as they may have had before a VM was removed. */
+  otherDigests?(): { digest: string; isAsBad: boolean }[];
+  /** The findings that version 0.1 made in its place, such as one for each VM where there is now one for the group. */
+  predecessors?(): Pick<Draft, 'id' | 'digest' | 'otherDigests'>[];
 }
 
 export interface Judged extends Pick<Draft, 'subject' | 'involves' | 'states' | 'effect'> {

@@ -101,6 +101,8 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     ...coverageOf(target, filter, context),
     ...withoutSecrets(shown, secrets),
     policiesApplied: checks.applied,
+    inheritedWaiverLines: [...maker.inheritedWaiverLines],
+    checksChosen: checks.chosen,
     firewall: context.firewall && modelWithoutSecrets(context.firewall.translation.model, secrets),
     recalled:
       past === null
@@ -113,6 +115,7 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
             estate: recalled.estate,
             isSettled: recalled.isSettled,
             replaced: recalled.replaced,
+            successors: recalled.successors,
           },
   };
   return {

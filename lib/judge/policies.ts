@@ -19,6 +19,8 @@ export interface JudgedPolicies {
   problems: JudgeProblem[];
   /** The ids of the users' entries that apply here, or may. */
   applied: string[];
+  /** The ids of the checks that ran only because the configuration asks for them: the users' and the packs'. */
+  chosen: string[];
   /** The packs' controls, given all that was found. It also writes their ids on those findings. */
   assess(findings: readonly Judged[]): Control[];
 }
@@ -55,6 +57,7 @@ export function judgePolicies(
     drafts: outcomes.flatMap(({ drafts }) => drafts),
     problems: [...outcomes.flatMap(({ problems }) => problems), ...problemsOf(applications)],
     applied: applications.flatMap(({ entry, obstacle }) => (obstacle ? [] : entry.id)),
+    chosen: [...applications.map(({ entry }) => entry), ...ofPacks.checks].map(({ id }) => id),
     assess: (findings) => assessControls(ownPacks, { ...context, findings, undecided, coverage: ofPacks.coverage }),
   };
 }

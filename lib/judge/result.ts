@@ -21,12 +21,16 @@ export interface TargetResult {
   states: string[];
   /** The ids of the users' checks and flows that apply here. Absent when the target could not be read. */
   policiesApplied?: string[];
+  /** The ids of the users' and the packs' checks that were tried here. */
+  checksChosen?: string[];
+  /** The waivers that cover a finding although they name others, which an earlier version made in its place. */
+  inheritedWaiverLines?: number[];
   /** With `--plan`: the planned addresses that this target's states hold, and findings for the rest. */
   plan?: { held: string[]; missing: Finding[] };
   /** In a preview. `isMeant`: the plan's state, or something that it changes, is this target's. */
   preview?: { planned: EstateChange[]; resolved: Report['resolved']; isMeant: boolean };
   /** What the next run must remember. Absent when the target was not judged; `null` when the history was unreadable. */
-  recalled?: Pick<Recalled, 'memory' | 'estate' | 'isSettled' | 'replaced'> | null;
+  recalled?: Pick<Recalled, 'memory' | 'estate' | 'isSettled' | 'replaced' | 'successors'> | null;
   durationMs: number;
 }
 

@@ -52,7 +52,13 @@ export async function assemble(context: RunContext, checked: TargetResult[]): Pr
     warnings: [...unjudgedUpdates(request), ...results.flatMap((result) => result.warnings)],
     unchecked: results.flatMap((result) => result.unchecked),
     controls: results.flatMap((result) => result.controls),
-    waivers: waiverNotices(waivers, findings, now, (target) => coverage.sawAll(target)),
+    waivers: waiverNotices(
+      waivers,
+      findings,
+      now,
+      (target) => coverage.sawAll(target),
+      new Set(results.flatMap((result) => result.inheritedWaiverLines ?? [])),
+    ),
     trend: [],
   };
   return { report, results, coverage, waivers: loaded };

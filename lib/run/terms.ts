@@ -54,17 +54,15 @@ async function loadShared({ config, openStore }: RunContext): Promise<Shared> {
 
 async function pastOf({ name, kind }: Target, store: Store, history: History): Promise<Past> {
   const memory = history.memories.find(({ target }) => target === name) ?? NO_MEMORY;
-  const digests = new Map(
-    history.findings.flatMap(({ target, id, digest }) => (target === name ? [[id, digest]] : [])),
-  );
-  if (!memory.lastRun) return { memory, digests };
+  const findings = new Map(history.findings.flatMap((entry) => (entry.target === name ? [[entry.id, entry]] : [])));
+  if (!memory.lastRun) return { memory, findings };
   try {
     const estate = await storedEstate(store, memory.lastRun, name);
-    if (estate?.kind === kind) return { memory, digests, estate };
+    if (estate?.kind === kind) return { memory, findings, estate };
     // Said once: this run's estate then takes its place.
     const problem = `The estate of run ${memory.lastRun} is no longer stored, so what was changed by hand since then is not known. Keep "keepDays" longer than the time between runs.`;
-    return { memory: { ...memory, lastRun: undefined }, digests, problem };
+    return { memory: { ...memory, lastRun: undefined }, findings, problem };
   } catch (error) {
-    return { memory, digests, problem: describeError(error) };
+    return { memory, findings, problem: describeError(error) };
   }
 }

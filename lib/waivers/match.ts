@@ -1,4 +1,3 @@
-import { unique } from '../collections.ts';
 import { dayOf } from '../dates.ts';
 import type { Finding } from '../findings/schema.ts';
 import { isAtLeast } from '../findings/severity.ts';
@@ -6,8 +5,7 @@ import { matchesGlob } from '../glob.ts';
 import { candidatesFor } from './candidates.ts';
 import type { Waiver } from './schema.ts';
 
-export function withWaiver(finding: Finding, waivers: readonly Waiver[], now: Date): Finding {
-  const waiver = waiverFor(finding, waivers, now);
+export function withWaiver(finding: Finding, waiver: Waiver | undefined): Finding {
   return waiver
     ? { ...finding, waived: { reason: waiver.reason, expires: waiver.expires, line: waiver.line } }
     : finding;
@@ -23,7 +21,11 @@ export function waiverFor(finding: Finding, waivers: readonly Waiver[], now: Dat
   const needed = (finding.changes?.length ? finding.changes : [{ attribute: '' }]).map(({ attribute }) =>
     lastingLongestFirst.find((waiver) => coversAttribute(waiver, attribute)),
   );
-  return needed.every((waiver) => waiver !== undefined) ? unique(needed).sort(byExpiry)[0] : undefined;
+  return needed.every((waiver) => waiver !== undefined) ? firstToExpire(needed) : undefined;
+}
+
+export function firstToExpire(waivers: readonly Waiver[]): Waiver | undefined {
+  return waivers.toSorted(byExpiry)[0];
 }
 
 /** The waivers, expired or not, that name a finding or one of its changes. */

@@ -14,6 +14,7 @@ export function waiverNotices(
   findings: readonly Finding[],
   now: Date,
   sawAll: (target?: string) => boolean,
+  linesInUse: ReadonlySet<number> = new Set(),
 ): Notice[] {
   const used = new Map<Waiver, string[]>();
   for (const finding of findings) {
@@ -23,7 +24,7 @@ export function waiverNotices(
   const soon = dayOf(now, EXPIRY_WARNING_DAYS);
   const statusOf = (waiver: Waiver): Notice['status'] | undefined => {
     if (waiver.expires < today) return 'expired';
-    if (!used.has(waiver) && sawAll(waiver.target)) return 'unused';
+    if (!used.has(waiver) && !linesInUse.has(waiver.line) && sawAll(waiver.target)) return 'unused';
     return waiver.expires <= soon ? 'expiring' : undefined;
   };
   return waivers.flatMap((waiver) => {

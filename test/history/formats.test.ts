@@ -7,6 +7,8 @@ import { storedFirewall } from '../../lib/history/stored-firewall.ts';
 import { openStore } from '../../lib/storage/open.ts';
 import { named } from '../platforms/nsx-v/shop.ts';
 import { serving } from '../support/check.ts';
+import { DOMAIN, nightly, open } from './nightly-nsx.ts';
+import { oldEstate } from './old-estate.ts';
 import { night } from './runs.ts';
 import { nightlyShop, OFFICE_TO_DB } from './shop.ts';
 
@@ -55,5 +57,41 @@ describe('format 1', () => {
     expect(slack.requests.map(({ body }) => body)).toEqual([
       expect.stringContaining('Hand-made deny block-attacker was deleted'),
     ]);
+  });
+});
+
+describe('an NSX-T estate that format 1 baselined', () => {
+  const folder = join(import.meta.dirname, 'fixtures/format-1-nsx-t');
+
+  async function upgraded(config) {
+    const estate = oldEstate();
+    const world = await nightly(estate, { config: { waivers: 'reports/waivers.yaml', ...config } });
+    await cp(folder, join(world.folder, 'reports'), { recursive: true });
+    return { estate, world };
+  }
+
+  test('is quiet after the upgrade, and after a VM is built', async () => {
+    const { estate, world } = await upgraded();
+    for (const name of ['new-01', 'new-02']) {
+      const report = await world.check();
+      expect(open(report).map(({ title }) => title)).toEqual([]);
+      expect(report).toMatchObject({ status: 'clean', resolved: [], waivers: [] });
+      expect(report.findings.filter(({ history, waived }) => history !== 'ongoing' || !waived)).toEqual([]);
+      estate.vm(name, `10.0.9.${name.at(-1)}`);
+    }
+  });
+
+  test('is waived without the history too', async () => {
+    const { world } = await upgraded({ reports: undefined });
+    expect(await world.check()).toMatchObject({ status: 'clean', waivers: [] });
+  });
+
+  test('is news when a baselined rule is then edited, or another VM is tagged', async () => {
+    const { estate, world } = await upgraded();
+    await world.check();
+    estate.edit(`${DOMAIN}/security-policies/legacy/rules/ssh-to-db`, { services: ['ANY'] });
+    estate.vm('stray-03', '10.0.8.3').tags = [{ scope: 'tier', tag: 'web' }];
+    const names = open(await world.check()).map(({ object }) => object.name);
+    expect(names).toEqual(expect.arrayContaining(['ssh-to-db', 'web']));
   });
 });

@@ -7,7 +7,7 @@ import { emptyResult } from '../../lib/judge/result.ts';
 import { finishRun } from '../../lib/run/finish-run.ts';
 import { realWorld } from '../../lib/run/world.ts';
 import { loadWaivers } from '../../lib/waivers/load.ts';
-import { withWaiver } from '../../lib/waivers/match.ts';
+import { waiverFor, withWaiver } from '../../lib/waivers/match.ts';
 import { folderWith } from '../support/check.ts';
 
 export const night = (number) => new Date(Date.UTC(2027, 0, number, 2));
@@ -19,7 +19,13 @@ export function finding(id, fields = {}) {
 
 /** The result of a target that was read whole, unless `fields` says otherwise. */
 export function result(name, findings = [], fields = {}) {
-  const recalled = { memory: NO_MEMORY, estate: { types: [], unread: [], lines: [] }, isSettled: true, replaced: [] };
+  const recalled = {
+    memory: NO_MEMORY,
+    estate: { types: [], unread: [], lines: [] },
+    isSettled: true,
+    replaced: [],
+    successors: [],
+  };
   return { ...emptyResult({ name, kind: 'nsx-t' }), states: ['a.tfstate', 'b.tfstate'], findings, recalled, ...fields };
 }
 
@@ -42,7 +48,7 @@ export async function project({ names = ['east'], config = {}, files = {}, envir
       const waivers = await loadWaivers(loaded, world.openStore).catch(() => []);
       const judged = results.map((one) => ({
         ...one,
-        findings: one.findings.map((it) => withWaiver(it, waivers, now)),
+        findings: one.findings.map((it) => withWaiver(it, waiverFor(it, waivers, now))),
       }));
       return (await finishRun({ ...world, config: loaded, request: whole }, judged)).report;
     },

@@ -1,4 +1,7 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { DEFAULT_RULE, nightly, open, SSH, twoTiers } from './nightly-nsx.ts';
 import { resolvedIds } from './runs.ts';
 
@@ -118,4 +121,15 @@ describe('a waiver of one finding', () => {
     await world.waive({ finding: id, severity: 'critical' });
     expect((await world.check()).status).toBe('clean');
   });
+});
+
+test('dropping a check from the policies resolves none of its findings', async () => {
+  const policy = (id) => stringify({ checks: [{ id, on: 'group', require: 'group.display_name != "db"' }] });
+  const world = await nightly(twoTiers().estate, {
+    config: { policies: ['p.yaml'] },
+    files: { 'p.yaml': policy('old') },
+  });
+  expect(open(await world.check())).toMatchObject([{ check: 'old' }]);
+  await writeFile(join(world.folder, 'p.yaml'), policy('new'));
+  expect(await world.check()).toMatchObject({ findings: [{ check: 'new' }], resolved: [] });
 });

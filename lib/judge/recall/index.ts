@@ -37,6 +37,8 @@ export interface Recalled {
   problems: JudgeProblem[];
   /** The ids of findings that go on under another id, and so are not resolved. */
   replaced: string[];
+  /** The findings that take the place of those that an earlier version made. */
+  successors: { id: string; of: string[] }[];
   hits: ReadonlyMap<string, HitRecord>;
   /** What the next run needs, to do the same. Neither holds a secret. */
   memory: Memory;
@@ -55,11 +57,24 @@ export function recall(past: Past, present: Present): Recalled {
   const problems: JudgeProblem[] = past.problem ? [{ message: past.problem }] : [];
   const canJudgeTraffic = !platform.firewall || context.firewall !== undefined;
 
+  // A waiver accepted the drift as it was. It does not answer for what a later edit opens.
+  const wasWaived = (draft: DriftDraft): boolean =>
+    !!past.findings.get(draft.id)?.waived && !!maker.waiverOf(draft)?.finding;
+  const successors = drifts.flatMap(({ id, predecessors }) =>
+    predecessors && !past.findings.has(id) ? { id, of: predecessors().map((former) => former.id) } : [],
+  );
+
   let edits: ReturnType<typeof recallEdits> = { drafts: [], held: before.edits };
   try {
     if (canJudgeTraffic) {
       const since = past.estate ? recorded.since(past.estate) : { edits: new Map(), entries: new Map() };
-      edits = recallEdits(before.edits, { ...since, isByHand: byHandIn(context, target) }, drifts, context, describer);
+      edits = recallEdits(
+        before.edits,
+        { ...since, isByHand: byHandIn(context, target) },
+        drifts.filter((draft) => !wasWaived(draft)),
+        context,
+        describer,
+      );
     }
   } catch (error) {
     problems.push({ message: `Could not compare with the last run: ${describeError(error)}` });
@@ -87,7 +102,13 @@ export function recall(past: Past, present: Present): Recalled {
     edits: [...edits.drafts.filter(({ subject }) => !subject || !heldDrift.has(refId(subject))), ...lostDenies],
     hiddenDrifts: hidden.drafts,
     problems,
-    replaced: [...hidden.replaced, ...edits.held.map(({ own }) => own.id), ...denies.map(({ finding }) => finding.id)],
+    successors,
+    replaced: [
+      ...successors.flatMap(({ of }) => of),
+      ...hidden.replaced,
+      ...edits.held.map(({ own }) => own.id),
+      ...denies.map(({ finding }) => finding.id),
+    ],
     hits,
     memory: sealMemory(memory, vault, secrets),
     estate: recorded.record,

@@ -108,8 +108,8 @@ export interface Past {
   estate?: EstateRecord;
   /** Why it could not be read. */
   problem?: string;
-  /** The digest that each open finding had when it was last seen. */
-  digests: ReadonlyMap<string, string>;
+  /** The open findings, by id, as they were last seen. */
+  findings: ReadonlyMap<string, { digest: string; waived?: boolean; isFromFormat1?: boolean }>;
 }
 
 /** Ends the fix of every finding that is held from memory. */

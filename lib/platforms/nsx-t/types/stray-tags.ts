@@ -1,10 +1,11 @@
 import type { Assessment, AssessmentContext, Drift } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
-import { textSet } from '../../../estate/codecs.ts';
+import { textSet, toSet } from '../../../estate/codecs.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import { stringsIn } from '../../../json.ts';
 import { listSome } from '../../../text.ts';
 import { type Tag, tags } from './common.ts';
-import { virtualMachine } from './virtual-machine.ts';
+import { type Vm, virtualMachine } from './virtual-machine.ts';
 
 /**
  * The tags through which VMs that no state tags have joined one managed group. Nothing can claim such an object, and
@@ -15,7 +16,8 @@ export const strayTags = defineAssessedType({
   fields: {
     tag: { ...tags, derived: true },
     groups: { as: textSet, refersTo: ['group'], derived: true },
-    vms: { as: textSet, derived: true },
+    // VMs come and go without lapsing a baseline. One that is tagged by hand shows as an edit since the last run.
+    vms: { as: textSet, derived: true, addedLater: true },
   },
   assess,
 });
@@ -40,6 +42,14 @@ function assess({ live }: Drift, { estate }: AssessmentContext): Assessment | un
     check: 'stray-tag',
     severity: 'low',
     standsFor: vms,
+    formerly: () => vms.map(strayTagsOf),
     fix: "If a VM does not belong there, take the tag off in NSX. If another system sets these tags, name their scope under the target's managedElsewhere.tagScopes. Otherwise, put the VM's tags under Terraform:",
   };
+}
+
+/** Version 0.1 had one such object for each VM, under the VM's key. */
+function strayTagsOf({ key, name, form }: Vm): LiveObject {
+  const tag = toSet(form.stray_tag.map(({ scope, tag }) => ({ scope, tag })));
+  const groups = toSet(form.stray_tag.map(({ group }) => group));
+  return { type: 'stray-tags', key, id: key, name, form: { tag, groups, vms: [] } };
 }
