@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { liveForm } from '../../../lib/estate/object-type.ts';
 import { addressAt, labelsAt, PEER, PORT } from '../../../lib/platforms/kubernetes/traffic/dimensions.ts';
-import { findOpening } from '../../../lib/platforms/kubernetes/traffic/policies.ts';
-import { viewWith } from '../../../lib/platforms/kubernetes/traffic/view.ts';
+import { findOpening } from '../../../lib/platforms/kubernetes/traffic/openings.ts';
+import { viewWith, withPolicy } from '../../../lib/platforms/kubernetes/traffic/view.ts';
 import { networkPolicy } from '../../../lib/platforms/kubernetes/types/network-policy.ts';
 
 const OWN_LABELS = { app: 'a' };
@@ -80,13 +80,16 @@ function sideOf(specs, firstSuspect) {
 it('finds an opened packet exactly when trying every packet does', () => {
   const maybe = fc.array(spec, { maxLength: 1 });
   const outcomes = new Set();
-  const property = fc.property(some(spec), maybe, maybe, (others, was, is) => {
+  const property = fc.property(some(spec), maybe, maybe, fc.boolean(), (others, was, is, isSwapped) => {
     const [before, after] = [
       [...others, ...was],
       [...others, ...is],
     ];
     const isOpened = (packet) => passes(after, packet) && !passes(before, packet);
-    const point = findOpening(sideOf(before, others.length), sideOf(after, others.length), 'ingress', []);
+    const [earlier, later] = [sideOf(before, others.length), sideOf(after, others.length)];
+    // As a drift is undone: the later namespace, with one policy swapped.
+    if (isSwapped) earlier.view = withPolicy(later.view, `${others.length}`, earlier.suspects[0]);
+    const point = findOpening(earlier, later, 'ingress', []);
     outcomes.add(Boolean(point));
     return point ? isOpened(packetOf(point)) : !packets.some(isOpened);
   });

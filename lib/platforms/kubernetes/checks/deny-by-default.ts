@@ -6,12 +6,14 @@ import { codeParagraph, hclString } from '../../../findings/quote.ts';
 import type { Flow } from '../../../findings/schema.ts';
 import { listSome } from '../../../text.ts';
 import { isSystemNamespace } from '../origin.ts';
-import { labelled } from '../traffic/dimensions.ts';
+import { allowedBy, allTraffic } from '../traffic/allowances.ts';
+import { coverOf } from '../traffic/cover.ts';
 import { packetAt } from '../traffic/flows.ts';
+import { type Gap, gapIn } from '../traffic/gaps.ts';
+import { isolatedBy } from '../traffic/openings.ts';
 import { caveatFor } from '../traffic/plugin-effects.ts';
-import { allowed, allTraffic, type Gap, gapAmong } from '../traffic/policies.ts';
 import { findPoint } from '../traffic/search.ts';
-import { DIRECTIONS, type Direction, governs, POLICY_TYPES, type View, viewOf } from '../traffic/view.ts';
+import { DIRECTIONS, type Direction, POLICY_TYPES, type View, viewOf } from '../traffic/view.ts';
 import { namespace } from '../types/namespace.ts';
 import { networkPolicy } from '../types/network-policy.ts';
 
@@ -29,7 +31,7 @@ export const denyByDefault: Check = {
       if (isSystemNamespace(subject.key) || subject.form.terminating) continue;
       const view = viewOf(estate, subject.key);
       for (const direction of DIRECTIONS) {
-        const gap = gapAmong(view.policiesNear([]), view, direction);
+        const gap = gapIn(view, direction);
         if (gap?.isUndecided)
           yield outOfBudget(`whether namespace ${subject.key} denies ${direction} by default`, subject);
         else if (gap)
@@ -76,16 +78,9 @@ function violation(
 }
 
 function exampleOf({ allowAll: [policy] }: Gap, view: View, direction: Direction, estate: Estate): Flow[] {
-  const selected = view
-    .policiesNear([])
-    .filter((each) => governs(each, direction))
-    .map(({ form }) => labelled('pod', form.pod_selector));
   const point = policy
-    ? findPoint(
-        allowed(view, direction, [policy]).map((box) => [...allTraffic(view), ...box]),
-        [],
-      )
-    : findPoint([allTraffic(view)], selected);
+    ? findPoint(allowedBy(policy, view, direction).map((box) => [...allTraffic(view), ...box]))
+    : findPoint([allTraffic(view)], coverOf(isolatedBy(view.policiesNear([]), direction)));
   const packet = typeof point === 'object' ? packetAt(point, view.namespace, direction, estate) : undefined;
   return packet ? [{ effect: 'allowed', ...packet, rule: policy?.key, ruleName: policy?.name }] : [];
 }

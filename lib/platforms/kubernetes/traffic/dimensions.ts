@@ -1,7 +1,8 @@
+import { unique } from '../../../collections.ts';
 import { formatAddress, parseAddressRange } from '../../../firewall/addresses.ts';
 import { LAST_PORT, parsePortRange } from '../../../firewall/ports.ts';
 import { parseRequirement, type Selector } from '../selectors.ts';
-import type { Box, Constraint, Coordinate, Point } from './search.ts';
+import type { Box, Constraint, Coordinate, Filing, Point } from './search.ts';
 
 /** The far end of a flow: an address, the name of a namespace that holds it, or `null` for any other namespace. */
 export const PEER = 'peer';
@@ -18,7 +19,12 @@ export function labelled(owner: Labelled, selector: Selector): Box {
     dimension: `${owner} ${key}`,
     samples: [null, ...values, ...OTHER_VALUES],
     accepts,
+    filing: accepts(null) || values.length === 0 ? undefined : byValue(values),
   }));
+}
+
+function byValue(keys: readonly Coordinate[]): Filing {
+  return { scheme: 'value', keyOf: (value) => value, keys };
 }
 
 export function labelsAt(point: Point, owner: Labelled): Record<string, string> {
@@ -56,7 +62,15 @@ export function addresses(ranges: readonly string[], except: readonly string[] =
     dimension: PEER,
     samples: [...EXAMPLE_ADDRESSES, ...starts.map((start) => start + 1n), ...starts].filter((value) => value < END),
     accepts: (value) => typeof value === 'bigint' && holds(included, value) && !holds(excluded, value),
+    filing: included[0] && included.length === 1 ? byPrefix(included[0]) : undefined,
   };
+}
+
+/** A span lies within two neighbouring blocks of its own size at most. */
+function byPrefix([first, last]: [bigint, bigint]): Filing {
+  const bits = BigInt((last - first).toString(2).length);
+  const keyOf = (value: Coordinate): Coordinate => (typeof value === 'bigint' ? value >> bits : null);
+  return { scheme: `prefix ${bits}`, keyOf, keys: unique([first, last].map(keyOf)) };
 }
 
 const outsides = new WeakMap<readonly string[], Constraint>();
@@ -68,7 +82,7 @@ export function outside(internal: readonly string[]): Constraint {
 }
 
 export function oneOf(dimension: string, values: readonly Coordinate[]): Constraint {
-  return { dimension, samples: values, accepts: (value) => values.includes(value) };
+  return { dimension, samples: values, accepts: (value) => values.includes(value), filing: byValue(values) };
 }
 
 export function anything(dimension: string, samples: readonly Coordinate[]): Constraint {
@@ -97,5 +111,6 @@ export function ports(spelled: readonly string[]): Constraint {
         range ? range[0] <= low && high <= range[1] && service.startsWith(`${protocol}/`) : text === value,
       );
     },
+    filing: spelled.every((text) => /\/\d+$/.test(text)) ? byValue(spelled) : undefined,
   };
 }

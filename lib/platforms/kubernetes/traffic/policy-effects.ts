@@ -8,10 +8,11 @@ import { namespace as namespaceType } from '../types/namespace.ts';
 import type { Policy } from '../types/network-policy.ts';
 import { outside } from './dimensions.ts';
 import { packetAt } from './flows.ts';
+import { allowsAll, gapIn } from './gaps.ts';
+import { findOpening, type Side } from './openings.ts';
 import { caveatFor } from './plugin-effects.ts';
-import { findOpening, gapAmong, isolatesEveryPod, type Side } from './policies.ts';
 import type { Box } from './search.ts';
-import { DIRECTIONS, type Direction, viewOf, withLabels, withPolicy } from './view.ts';
+import { DIRECTIONS, type Direction, isolatesEveryPod, viewOf, withLabels, withPolicy } from './view.ts';
 
 /** One way in which a namespace's traffic has changed. */
 interface Shift {
@@ -56,7 +57,7 @@ export function effectOfNamespace(
   if (policies.length === 0) return undefined;
   const shifts = [...groupBy(policies, namespaceOf)].flatMap(([namespace, suspects]) => {
     const side = (within: Estate, labels: Labels): Side => ({
-      view: withLabels(viewOf(within, namespace), name, labels),
+      view: withLabels(viewOf(within, namespace), suspects, name, labels),
       suspects,
     });
     return shiftsBetween(side(earlier, before), side(estate, now), context);
@@ -115,8 +116,8 @@ export function lostDenials(difference: Difference, estate: Estate): Direction[]
     (direction) =>
       isolatesEveryPod(before, direction) &&
       !(after && isolatesEveryPod(after, direction)) &&
-      !gapAmong([before], view, direction) &&
-      gapAmong(view.policiesNear([]), view, direction)?.allowAll.length,
+      !allowsAll(before, view, direction) &&
+      gapIn(view, direction)?.allowAll.length,
   );
 }
 

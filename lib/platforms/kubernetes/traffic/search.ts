@@ -10,6 +10,14 @@ export interface Constraint {
   /** A value from each stretch of the dimension that it tells apart, best example first. */
   samples: readonly Coordinate[];
   accepts(value: Coordinate): boolean;
+  filing?: Filing;
+}
+
+/** Every value that a constraint accepts has one of `keys`. Constraints of one `scheme` have the same `keyOf`. */
+export interface Filing {
+  scheme: string;
+  keyOf(value: Coordinate): Coordinate;
+  keys: readonly Coordinate[];
 }
 
 /** The points that meet every constraint. */
@@ -25,10 +33,13 @@ type Region = ReadonlyMap<string, { constraints: Box; values: readonly Coordinat
 const MOST_STEPS = 50_000;
 
 /**
- * A point that lies in one of `boxes` and in none of `others`. It tries a box's first point. If one of the others holds
- * that, it cuts that other out of the box and tries what is left, so others that are never hit cost one test each.
+ * A point that lies in one of `boxes`, and for which `otherHolding` has no box. It tries a box's first point. If another
+ * box holds that, it cuts that one out and tries what is left, so the boxes that it never hits cost nothing.
  */
-export function findPoint(boxes: readonly Box[], others: readonly Box[]): Point | 'undecided' | undefined {
+export function findPoint(
+  boxes: readonly Box[],
+  otherHolding: (point: Point) => Box | undefined = () => undefined,
+): Point | 'undecided' | undefined {
   let steps = -boxes.length;
   for (const box of boxes) {
     const pending = [within(new Map(), box)];
@@ -37,7 +48,7 @@ export function findPoint(boxes: readonly Box[], others: readonly Box[]): Point 
       if (!region) continue;
       if (++steps > MOST_STEPS) return 'undecided';
       const point = new Map([...region].map(([dimension, { values }]) => [dimension, values[0] ?? null]));
-      const other = others.find((each) => holds(each, point));
+      const other = otherHolding(point);
       if (!other) return point;
       // What is left of the region: one piece for each constraint that a point can break first.
       const pieces = other.map((broken, index) => within(region, [...other.slice(0, index), opposite(broken)]));
@@ -45,10 +56,6 @@ export function findPoint(boxes: readonly Box[], others: readonly Box[]): Point 
     }
   }
   return undefined;
-}
-
-function holds(box: Box, point: Point): boolean {
-  return box.every(({ dimension, accepts }) => accepts(point.get(dimension) ?? null));
 }
 
 function opposite(constraint: Constraint): Constraint {

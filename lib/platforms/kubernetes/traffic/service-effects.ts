@@ -4,6 +4,7 @@ import type { LiveObject } from '../../../estate/form.ts';
 import type { Flow } from '../../../findings/schema.ts';
 import { isGoverned, namespaceOf } from '../lookups.ts';
 import type { ServiceForm } from '../types/service.ts';
+import { coverOf } from './cover.ts';
 import { addressAt, addresses, outside, PEER } from './dimensions.ts';
 import { type Entrance, entrancesOf } from './exposure.ts';
 import { caveatFor } from './plugin-effects.ts';
@@ -70,7 +71,7 @@ function firstOpening(
   if (after.length === 0) return undefined;
   const [beyond, within] = [outside(internal), addresses(internal)];
   const clientsOf = ({ sources, mayBeInternal, ip }: Entrance): Constraint[] => {
-    const isPrivate = mayBeInternal || (ip !== undefined && findPoint([[addresses([ip]), within]], []));
+    const isPrivate = mayBeInternal || (ip !== undefined && findPoint([[addresses([ip]), within]]));
     return isPrivate ? [within, addresses(sources)] : [addresses(sources)];
   };
   const earlier = groupBy(before, identityOf);
@@ -79,7 +80,7 @@ function firstOpening(
       // An entrance has one earlier version at most, so this is always decided.
       const point = findPoint(
         [[...scope, ...clientsOf(entrance)]],
-        earlier.get(identityOf(entrance))?.map(clientsOf) ?? [],
+        coverOf(earlier.get(identityOf(entrance))?.map(clientsOf) ?? []),
       );
       if (typeof point !== 'object') continue;
       return { entrance, from: addressAt(point.get(PEER) as bigint), isFromOutside: scope.length > 0 };

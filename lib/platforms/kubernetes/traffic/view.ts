@@ -19,10 +19,29 @@ export interface View {
   isPartial?: boolean;
   /** The policies that may select some of the same pods. The empty selector gives them all. */
   policiesNear(selector: Selector): readonly Policy[];
+  /** Present when it is another view, with this policy or none in the place of the one with `key`. */
+  swap?: { base: View; key: string; policy?: Policy };
 }
 
 export function governs({ form }: Policy, direction: Direction): boolean {
   return form.policy_types.includes(POLICY_TYPES[direction]);
+}
+
+export function isolatesEveryPod(policy: Policy, direction: Direction): boolean {
+  return governs(policy, direction) && policy.form.pod_selector.length === 0;
+}
+
+const isolators = new WeakMap<View, Map<Direction, Policy[]>>();
+
+/** Whether one of the view's policies isolates every pod. */
+export function isolatesWhole(view: View, direction: Direction): boolean {
+  const { base = view, key, policy } = view.swap ?? {};
+  const known: Policy[] = cached(
+    cached(isolators, base, () => new Map()),
+    direction,
+    () => base.policiesNear([]).filter((each) => isolatesEveryPod(each, direction)),
+  );
+  return known.some((each) => each.key !== key) || (policy !== undefined && isolatesEveryPod(policy, direction));
 }
 
 const views = new WeakMap<Estate, Map<string, View>>();
@@ -67,15 +86,16 @@ export function neighboursOf(policies: readonly Policy[], view: View): readonly 
   return others.length > 0 ? unique(first.concat(...others)) : first;
 }
 
-/** The view with another policy, or none, in the place of the one with this key. */
-export function withPolicy(view: View, key: string, policy: Policy | undefined): View {
+export function withPolicy(base: View, key: string, policy: Policy | undefined): View {
   const policiesNear = (selector: Selector): Policy[] => [
-    ...view.policiesNear(selector).filter((other) => other.key !== key),
+    ...base.policiesNear(selector).filter((other) => other.key !== key),
     ...(policy ? [policy] : []),
   ];
-  return { ...view, policiesNear };
+  return { ...base, policiesNear, swap: { base, key, policy } };
 }
 
-export function withLabels(view: View, namespace: string, labels: Labels): View {
-  return { ...view, labels: new Map(view.labels).set(namespace, labels) };
+/** The part of a view that bears on the pods of some policies, with other labels on one namespace. */
+export function withLabels(view: View, policies: readonly Policy[], namespace: string, labels: Labels): View {
+  const part = viewWith(view.namespace, {}, neighboursOf(policies, view));
+  return { ...part, isPartial: view.isPartial, labels: new Map(view.labels).set(namespace, labels) };
 }
