@@ -23,13 +23,14 @@ export function suspects<D extends Difference>(
     for (const part of added) append(parts, part.id, part);
     for (const id of unique([...removed, ...added].map((part) => part.id))) append(touching, id, difference);
   }
+  // No flow may go untold, so the last resort is every difference.
+  const lastResorts = [[...alone.keys()], [...differences]];
   return (id) => {
     const names = new Set([id]);
     for (const name of names) for (const used of parts.get(name)?.flatMap(idsIn) ?? []) names.add(used);
     const itself = (parts.get(id) ?? []).flatMap(({ origin }) => (origin && own.get(refId(origin))) ?? []);
     const named = unique([...names].flatMap((name) => touching.get(name) ?? []));
-    // No flow may go untold, so the last resort is every difference.
-    return [unique(itself), named.filter((one) => alone.has(one)), named, [...alone.keys()], [...differences]];
+    return [unique(itself), named.filter((one) => alone.has(one)), named, ...lastResorts];
   };
 }
 

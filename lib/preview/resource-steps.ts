@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withoutFields } from '../contract/claims.ts';
-import { byPosition } from '../difference/order.ts';
 import { pairChildren } from '../drift/pairing.ts';
 import { DriftwallError } from '../errors.ts';
 import type { Estate } from '../estate/estate.ts';
@@ -91,7 +90,7 @@ function withoutBlindSpots(claim: PlannedClaim, earlier: PlannedClaim, attribute
 }
 
 function lastPlace({ type, parent }: PlannedClaim, estate: Estate): number | undefined {
-  return parent && (estate.children(type, parent).toSorted(byPosition).at(-1)?.position ?? 0) + 1;
+  return parent && estate.children(type, parent).reduce((last, { position = 0 }) => Math.max(last, position), 0) + 1;
 }
 
 function isSame(list: PlannedChildren, earlier: PlannedChildren | undefined): boolean {

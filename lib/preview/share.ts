@@ -1,6 +1,10 @@
+import { unique } from '../collections.ts';
 import { kindOfResource } from '../config/kinds.ts';
 import type { Target } from '../config/schema.ts';
+import type { ObjectRef } from '../estate/form.ts';
 import { digestOf } from '../findings/identity.ts';
+import { stringsIn } from '../json.ts';
+import type { LiveTarget } from '../judge/reading.ts';
 import type { Plan, PlannedChange } from '../state/plan-changes.ts';
 import type { State } from '../state/types.ts';
 
@@ -22,4 +26,10 @@ export function stateOfPlan({ existing }: Plan, states: readonly State[]): strin
     ).length,
   }));
   return shared.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count)[0]?.uri;
+}
+
+/** For a platform that asks its manager to confirm some objects: those that the plan names matter most. */
+export function objectsNamedBy(changes: readonly PlannedChange[], { platform, estate }: LiveTarget): ObjectRef[] {
+  const keys = unique(changes.flatMap(({ before, after }) => stringsIn([after, before])));
+  return platform.objectTypes.flatMap((type) => keys.flatMap((key) => estate.get(type, key) ?? []));
 }

@@ -5,15 +5,17 @@ import { targetNamed } from '../config/load.ts';
 import type { Target } from '../config/schema.ts';
 import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
+import type { ObjectRef } from '../estate/form.ts';
 import type { Problem, Report, RunResult } from '../findings/schema.ts';
 import { compareSeverity } from '../findings/severity.ts';
+import type { Reading } from '../judge/reading.ts';
 import { emptyResult, failedTarget, type TargetResult } from '../judge/result.ts';
 import { loadPlatform } from '../platforms/index.ts';
 import { loadPolicies } from '../policy/load.ts';
 import { withoutHoles } from '../preview/claims.ts';
 import { previewTarget } from '../preview/preview-target.ts';
 import { instanceOf } from '../preview/resource.ts';
-import { changesFor, stateOfPlan } from '../preview/share.ts';
+import { changesFor, objectsNamedBy, stateOfPlan } from '../preview/share.ts';
 import type { Plan, PlannedChange } from '../state/plan-changes.ts';
 import { listSome } from '../text.ts';
 import { assemble } from './assemble.ts';
@@ -43,7 +45,8 @@ export async function readAndPreview(context: RunContext, target: Target, plan: 
       const attributes = planning?.leads?.(change);
       return attributes ? instanceOf(change, withoutHoles(attributes)) : [];
     });
-    const { states, stateProblems, live } = await readBothSides(context, target, terms.filter, undefined, leads);
+    const named = ({ live }: Reading): ObjectRef[] => objectsNamedBy(changes, live);
+    const { states, stateProblems, live } = await readBothSides(context, target, terms.filter, named, leads);
     const isMeant = stateOfPlan(plan, states) !== undefined;
     const result =
       live.status === 'fulfilled'

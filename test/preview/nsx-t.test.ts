@@ -107,6 +107,23 @@ describe('the plan is laid over the live estate', () => {
     });
   });
 
+  it('does not take what the manager said of the old group', async () => {
+    const estate = shop();
+    const onPods = (value) => ({ member_type: 'Pod', key: 'Tag', operator: 'EQUALS', value });
+    const [recorded] = estate.states()[0].resources.find(({ name }) => name === 'ops').instances;
+    recorded.attributes.criteria = [{ condition: [onPods('app|old')] }];
+    estate.manager.objects.get(OPS).expression = [{ resource_type: 'Condition', ...onPods('app|old') }];
+    estate.manager.realized = {
+      [`${OPS}/members/virtual-machines`]: [],
+      [`${OPS}/members/ip-addresses`]: ['10.244.0.9'],
+    };
+    const edit = (after) => after['nsxt_policy_group.ops'].criteria.splice(0, 1, { condition: [onPods('app|new')] });
+    const flows = flowsOf(await previewEdit(edit, { estate }));
+    expect(flows).toEqual(
+      expect.arrayContaining(['opened 203.0.113.7 > db-01 tcp/22?', 'closed 10.244.0.9 > db-01 tcp/22?']),
+    );
+  });
+
   it('says so when the plan is stale', async () => {
     const estate = shop();
     estate.manager.objects.get(`${POLICY}/rules/web-to-db`).services = [SSH];

@@ -1,19 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PlannedResource, Planning } from '../../contract/planning.ts';
 import { DriftwallError } from '../../errors.ts';
-import type { Edit, Estate } from '../../estate/estate.ts';
-import type { LiveObject } from '../../estate/form.ts';
+import type { Estate } from '../../estate/estate.ts';
 import type { Attributes } from '../../estate/object-type.ts';
 import { recordsAt, textAt } from '../../json.ts';
 import { HOLES, isHole } from '../../state/plan-values.ts';
 import { identityOf } from './new-paths.ts';
 import { idOf } from './paths.ts';
-import { deleted } from './types/deleted.ts';
-import { group } from './types/group.ts';
-import { reportedMembers } from './types/members.ts';
+import { follows } from './planned-members.ts';
 import { firewallRule } from './types/rule.ts';
 import { segment } from './types/segment.ts';
-import { service } from './types/service.ts';
 import { virtualMachine } from './types/virtual-machine.ts';
 
 const PREDEFINED = /^nsxt_policy_predefined_(security|gateway)_policy$/;
@@ -123,21 +119,4 @@ function ranks(blocks: readonly Attributes[]): number[] {
     highest = Math.max(highest, number ?? 0);
     return rank;
   });
-}
-
-function follows(before: LiveObject | undefined, after: LiveObject | undefined, estate: Estate): Edit[] {
-  if (!before) return [];
-  const { type, key, name } = before;
-  const hasChanged = (field: string): boolean => !isDeepStrictEqual(before.form[field], after?.form[field]);
-  const dropped = (objects: readonly (LiveObject | undefined)[]): Edit[] =>
-    objects.flatMap((ref) => (ref ? { ref } : []));
-  const edits = dropped(type === group.name && hasChanged('criteria') ? [estate.get(reportedMembers, key)] : []);
-  // The manager's answer for a term on tags was given with the old tags.
-  if (hasChanged('tag') && type !== firewallRule.name && !type.endsWith('-policy')) {
-    const isOnTags = (term: string): boolean => term.includes('"key":"Tag"');
-    edits.push(...dropped(estate.all(reportedMembers).filter(({ form }) => form.terms.some(isOnTags))));
-  }
-  if (after || (type !== group.name && type !== service.name)) return edits;
-  const object = { type: deleted.name, key, id: key, name, form: { type } };
-  return [...edits, { ref: object, object }];
 }
