@@ -331,6 +331,13 @@ export function served(live): VcdEstate {
           {
             ...ref('gateway', 'edge'),
             ownerRef: ref('vdcGroup', 'site'),
+            edgeGatewayUplinks: [
+              {
+                subnets: {
+                  values: [{ ipRanges: { values: [{ startAddress: '192.0.2.1', endAddress: '192.0.2.30' }] } }],
+                },
+              },
+            ],
             deploymentMode: live.deploymentMode,
             gatewayBacking: { gatewayType: 'NSXT_BACKED' },
           },

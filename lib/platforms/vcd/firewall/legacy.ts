@@ -1,12 +1,33 @@
+import { PRIVATE_RANGES } from '../../../config/schema.ts';
 import { translator } from '../../../difference/translator.ts';
 import type { Estate } from '../../../estate/estate.ts';
 import type { LiveObject } from '../../../estate/form.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
-import type { Endpoints, Rule } from '../../../firewall/model.ts';
+import type { Endpoints, Firewall, Policy, Rule } from '../../../firewall/model.ts';
 import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { type RuleForm, rule } from '../types/rule.ts';
-import { gatewayParts, ruleBasics, UNKNOWN } from './parts.ts';
+import { firewallParts, ruleBasics, UNKNOWN } from './parts.ts';
 import { servicesOf } from './services.ts';
+
+const PRIVATE = PRIVATE_RANGES.flatMap((text) => parseAddressRange(text) ?? []);
+
+function isPublic(text: string): boolean {
+  const range = parseAddressRange(text);
+  return (
+    !!range &&
+    !PRIVATE.some(({ family, first, last }) => family === range.family && first <= range.first && range.last <= last)
+  );
+}
+
+/** Rules can name a gateway's public addresses, and traffic to those enters it just as traffic to private ones does. */
+function gatewayParts(live: LiveObject, enabled: boolean, addresses: readonly string[]): [Firewall, Policy] {
+  const own = addresses.filter(isPublic);
+  return firewallParts(live, {
+    kind: 'gateway',
+    enabled,
+    inside: own.length > 0 ? [...PRIVATE_RANGES, ...own] : undefined,
+  });
+}
 
 export const legacyFirewallTranslator = translator(legacyFirewall, (firewall, estate) => {
   const {

@@ -1,6 +1,4 @@
-import { PRIVATE_RANGES } from '../../../config/schema.ts';
 import type { LiveObject } from '../../../estate/form.ts';
-import { parseAddressRange } from '../../../firewall/addresses.ts';
 import type { Firewall, Policy, Rule } from '../../../firewall/model.ts';
 import type { RuleForm } from '../types/rule.ts';
 
@@ -16,26 +14,6 @@ export function firewallParts(
     { part: 'firewall', id, name, ...traits },
     { part: 'policy', id, name, appliesTo: 'any', builtIn: true },
   ];
-}
-
-const PRIVATE = PRIVATE_RANGES.flatMap((text) => parseAddressRange(text) ?? []);
-
-function isPublic(text: string): boolean {
-  const range = parseAddressRange(text);
-  return (
-    !!range &&
-    !PRIVATE.some(({ family, first, last }) => family === range.family && first <= range.first && range.last <= last)
-  );
-}
-
-/** Rules can name a gateway's public addresses, and traffic to those enters it just as traffic to private ones does. */
-export function gatewayParts(live: LiveObject, enabled: boolean, addresses: readonly string[]): [Firewall, Policy] {
-  const own = addresses.filter(isPublic);
-  return firewallParts(live, {
-    kind: 'gateway',
-    enabled,
-    inside: own.length > 0 ? [...PRIVATE_RANGES, ...own] : undefined,
-  });
 }
 
 const SECTIONS = ['system', 'user', 'default'];

@@ -9,17 +9,26 @@ import { network } from '../types/network.ts';
 import { edgeFirewall } from '../types/nsxt-firewall.ts';
 import { vapp } from '../types/vapp.ts';
 import { vm } from '../types/vm.ts';
-import { gatewayParts } from './parts.ts';
+import { firewallParts } from './parts.ts';
 
 type Network = LiveObject<FormOf<typeof network>>;
 
 /** A tenant cannot see the provider's gateway, so "outside" starts at the edge's uplink. */
 export const edgeTranslator = translator(edgeFirewall, (live): Part[] => {
   const { key: id, name, form } = live;
-  const firewall = form.distributed_only
-    ? []
-    : gatewayParts(live, true, [...form.routed_subnets, ...form.uplink_addresses]);
-  return [{ part: 'gateway', id, name, uplink: 'outside' }, ...firewall];
+  const gateway: Part = { part: 'gateway', id, name, uplink: 'outside' };
+  if (form.distributed_only) return [gateway];
+  // What is sent to one of its own addresses meets its firewall, even where no NAT rule carries it further.
+  const addresses = form.uplink_addresses;
+  const own: Part = {
+    part: 'network',
+    id: `${id}/uplink`,
+    name: `the addresses of ${name}`,
+    link: { gateway: id },
+    addresses,
+    remote: true,
+  };
+  return [gateway, ...firewallParts(live, { kind: 'gateway', enabled: true }), ...(addresses.length > 0 ? [own] : [])];
 });
 
 /** Nothing for a network behind an NSX-V edge gateway, whose firewall is judged by itself. */
