@@ -41,6 +41,8 @@ export type Entity = z.output<typeof entitySchema>;
 export interface ReadOptions {
   /** The API version that the reply needs, from `SINCE`. An older server is asked for its newest. */
   since?: number;
+  /** Asks for `since` although the server is not known to have it. */
+  isGuess?: boolean;
   /** The step after `/cloudapi`. */
   root?: '1.0.0' | '2.0.0';
 }
@@ -84,13 +86,13 @@ export async function connect({ target, credentials, http: direct }: ReadContext
   });
 
   type Get = (path: string, options?: ReadOptions, query?: HttpRequest['query']) => Promise<HttpReply>;
-  const accept = (media: string, since?: number): Record<string, string> => ({
-    Accept: `application/${media};version=${versionFor(offered, since)}`,
+  const accept = (media: string, { since, isGuess }: ReadOptions = {}): Record<string, string> => ({
+    Accept: `application/${media};version=${isGuess ? since?.toFixed(1) : versionFor(offered, since)}`,
   });
-  const getXml: Get = (path, { since } = {}, query) =>
-    session.send({ path: `/api/${path}`, query, headers: accept('*+xml', since) });
-  const getJson: Get = (path, { since, root = '1.0.0' } = {}, query) =>
-    session.send({ path: `/cloudapi/${root}/${path}`, query, headers: accept('json', since) });
+  const getXml: Get = (path, options, query) =>
+    session.send({ path: `/api/${path}`, query, headers: accept('*+xml', options) });
+  const getJson: Get = (path, options, query) =>
+    session.send({ path: `/cloudapi/${options?.root ?? '1.0.0'}/${path}`, query, headers: accept('json', options) });
 
   return {
     offers: (version) => isAtLeast(versionFor(offered, version), version),

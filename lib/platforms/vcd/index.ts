@@ -26,6 +26,7 @@ import { standaloneVmResource } from './types/standalone-vm.ts';
 import { unfiltered } from './types/unfiltered.ts';
 import { unmodelled } from './types/unmodelled.ts';
 import { vapp, vappResource } from './types/vapp.ts';
+import { vappNetwork } from './types/vapp-network.ts';
 import { vappVmResource } from './types/vapp-vm.ts';
 import { virtualService } from './types/virtual-service.ts';
 import { vm } from './types/vm.ts';
@@ -49,6 +50,7 @@ export const platform: Platform = {
     natRule,
     virtualService,
     securityTag,
+    vappNetwork,
     unfiltered,
     unmodelled,
   ],

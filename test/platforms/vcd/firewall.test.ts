@@ -73,7 +73,7 @@ describe('rules', () => {
     [`${EDGE} rule[1].action`, 'high', 'opened', ({ edgeRules }) => set(edgeRules[1], { actionValue: 'ALLOW' })],
     [
       `${EDGE} rule[0]`,
-      'critical',
+      'high',
       'opened',
       ({ edgeRules }) => edgeRules.unshift(nsxtRule('temp', 'ALLOW', { from: 'partners' })),
     ],

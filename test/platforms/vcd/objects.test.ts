@@ -286,6 +286,15 @@ describe('addresses and ports that were typed into a rule', () => {
     expect(report.warnings).toMatchObject([{ message: expect.stringContaining('typed into its rules') }]);
   });
 
+  it.each([
+    [['37.0', '38.1'], 0],
+    [['37.0'], 1],
+  ])('are asked for on a server that hides its versions %j, with %i warnings', async (versions, warnings) => {
+    const around = answering(/api\/versions/, { status: 403 });
+    const report = await checkVcd(({ live }) => set(live, { versions }), { around });
+    expect([report.problems, report.warnings.length]).toEqual([[], warnings]);
+  });
+
   it('are no concern on a server from before they existed', async () => {
     const report = await checkVcd(({ live }) => set(live, { versions: ['36.0', '37.2'] }));
     expect(report).toMatchObject({ status: 'clean', warnings: [] });

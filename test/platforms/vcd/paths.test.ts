@@ -148,6 +148,14 @@ describe('findings', () => {
     expect(finding.flows).toContainEqual(expect.objectContaining({ stoppedBy: uuid('default_rule') }));
   });
 
+  it('rate an edge rule as high when the distributed firewall stops all that it lets in', async () => {
+    const report = await checkVcd((estate) => {
+      perimeter(estate, [toDb()], [nsxtRule('deny-rest', 'DROP')]);
+      estate.live.edge.userDefinedRules.unshift(nsxtRule('ssh', 'ALLOW', { ports: 'SSH' }));
+    });
+    expect(driftIn(report)).toMatchObject([{ severity: 'high' }]);
+  });
+
   it.each([
     ['changed vcd_nsxt_nat_rule.in firewall_match', [toDb()], (rules) => set(rules[1], BYPASS)],
     [

@@ -91,6 +91,17 @@ describe('what is not modelled', () => {
     expect(JSON.stringify(answer)).toContain(name.split(',')[0]);
   });
 
+  it('leaves out a vApp network that is isolated', async () => {
+    const isolating = (live) => {
+      fencing(live);
+      const { Configuration } = live.vapps.at(-1).NetworkConfigSection.NetworkConfig;
+      Object.assign(Configuration, { FenceMode: 'isolated', ParentNetwork: undefined, RouterInfo: undefined });
+      live.edge.defaultRules[0].actionValue = 'ALLOW';
+      live.dfwRules[2].actionValue = 'ALLOW';
+    };
+    expect((await askerAfter(isolating))(OUTSIDE, 'vm:lab-01', 'tcp/22').verdict).toBe('deny');
+  });
+
   it('leaves alone the ports that a NAT rule does not forward', async () => {
     expect((await askerAfter(forwarding))(OUTSIDE, 'vm:wiki', 'tcp/23').verdict).toBe('deny');
   });
@@ -98,6 +109,6 @@ describe('what is not modelled', () => {
   it('includes NAT rules that the role may not read', async () => {
     const edit = (live) => Object.assign(live, { dfwPolicies: { enabled: false } });
     const ask = await askerAfter(edit, answering(/nat\/rules/, { status: 403 }));
-    expect(ask(OUTSIDE, '10.20.0.11', 'tcp/22').verdict).toBe('may');
+    expect(['10.20.0.11', '192.0.2.10'].map((to) => ask(OUTSIDE, to, 'tcp/22').verdict)).toEqual(['may', 'may']);
   });
 });

@@ -40,7 +40,7 @@ function json(body, status = 200): SimulatedReply {
 
 /** Cloud Director, after go-vcloud-director. What does not exist answers 403. */
 export function simulateVcd(estate: VcdEstate): { simulator: Simulator; endSessions(): void } {
-  const { org, versions = ['36.0', '37.0', '39.1'] } = estate;
+  const { org, versions = ['36.0', '37.0', '38.1', '39.1'] } = estate;
   const isSystem = org === 'System';
   const sessions = new Set<string>();
 

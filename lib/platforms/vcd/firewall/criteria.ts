@@ -5,7 +5,7 @@ import { canonical } from '../../../json.ts';
 import { urnIn } from '../ids.ts';
 import { adapter } from '../types/adapter.ts';
 import type { GroupForm } from '../types/firewall-group.ts';
-import { network } from '../types/network.ts';
+import { networksByName } from '../types/network.ts';
 import { securityTag } from '../types/security-tag.ts';
 import { vm } from '../types/vm.ts';
 
@@ -67,8 +67,6 @@ function retagged(tag: string, estate: Estate): Vm[] {
   const gained = estate.find(byTag, tag).filter(({ key }) => !asRead.delete(key));
   return [...gained, ...[...asRead].flatMap((key) => estate.get(vm, key) ?? [])];
 }
-
-const networksByName = indexOn(network, ({ name }) => [name]);
 
 /** A dynamic group holds only VMs on the networks of its VDC group. */
 function mayBeIn(vdcGroup: string, machine: Vm, estate: Estate): boolean {

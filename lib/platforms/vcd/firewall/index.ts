@@ -9,16 +9,19 @@ import { legacyFirewallTranslator, legacyRule } from './legacy.ts';
 import { groupTranslator, workloadTranslator } from './members.ts';
 import { nsxtRule } from './nsxt.ts';
 import { firewallParts } from './parts.ts';
-import { edgeTranslator, networkTranslator } from './paths.ts';
+import { edgeTranslator, legacyEdgeTranslator, networkTranslator } from './paths.ts';
 import { balancerTranslator, natTranslator } from './publishing.ts';
 import { profileTranslator } from './services.ts';
 import { unmodelledTranslator } from './unmodelled.ts';
+import { vappNetworkTranslator } from './vapp-networks.ts';
 
 export const firewall: FirewallTranslation = {
   translators: [
     legacyFirewallTranslator,
+    legacyEdgeTranslator,
     edgeTranslator,
     networkTranslator,
+    vappNetworkTranslator,
     natTranslator,
     balancerTranslator,
     unmodelledTranslator,

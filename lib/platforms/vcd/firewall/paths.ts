@@ -5,8 +5,10 @@ import type { FormOf } from '../../../estate/object-type.ts';
 import type { Link, Part } from '../../../firewall/model.ts';
 import { isVdcGroup } from '../ids.ts';
 import { adapter } from '../types/adapter.ts';
+import { legacyFirewall } from '../types/legacy-firewall.ts';
 import { network } from '../types/network.ts';
 import { edgeFirewall } from '../types/nsxt-firewall.ts';
+import { unmodelled, unreadNatKey } from '../types/unmodelled.ts';
 import { vapp } from '../types/vapp.ts';
 import { vm } from '../types/vm.ts';
 import { firewallParts } from './parts.ts';
@@ -14,28 +16,71 @@ import { firewallParts } from './parts.ts';
 type Network = LiveObject<FormOf<typeof network>>;
 
 /** A tenant cannot see the provider's gateway, so "outside" starts at the edge's uplink. */
-export const edgeTranslator = translator(edgeFirewall, (live): Part[] => {
+export const edgeTranslator = translator(edgeFirewall, (live, estate): Part[] => {
   const { key: id, name, form } = live;
   const gateway: Part = { part: 'gateway', id, name, uplink: 'outside' };
   if (form.distributed_only) return [gateway];
-  // What is sent to one of its own addresses meets its firewall, even where no NAT rule carries it further.
+  // One of its own addresses leads nowhere, unless a NAT rule or virtual service takes the packet further.
+  const hasUnreadNat = estate.get(unmodelled, unreadNatKey(id)) !== undefined;
   const addresses = form.uplink_addresses;
   const own: Part = {
     part: 'network',
     id: `${id}/uplink`,
     name: `the addresses of ${name}`,
-    link: { gateway: id },
+    link: hasUnreadNat ? { gateway: id } : 'nothing',
     addresses,
     remote: true,
   };
   return [gateway, ...firewallParts(live, { kind: 'gateway', enabled: true }), ...(addresses.length > 0 ? [own] : [])];
 });
 
-/** Nothing for a network behind an NSX-V edge gateway, whose firewall is judged by itself. */
-function linkOf({ form }: Network, estate: Estate): Link | undefined {
-  if (estate.get(edgeFirewall, form.edge_gateway_id)) return { gateway: form.edge_gateway_id };
-  if (form.fence_mode === 'natRouted' || form.edge_gateway_id) return undefined;
-  return form.fence_mode === 'isolated' ? 'nothing' : 'outside';
+/**
+ * An NSX-V edge's firewall is judged by itself, unless NSX-T edges are beside it. It then needs a place among them, or
+ * its VMs could be behind any of those.
+ */
+function hasPaths(estate: Estate): boolean {
+  return estate.all(edgeFirewall).length > 0;
+}
+
+export const legacyEdgeTranslator = translator(legacyFirewall, ({ key: id, name, form }, estate): Part[] => {
+  if (!hasPaths(estate)) return [];
+  // Its NAT rules are not followed, so its own addresses may lead anywhere behind it.
+  const addresses = [...form.uplink_addresses, ...form.static_routes];
+  return [
+    { part: 'gateway', id, name, uplink: 'outside' },
+    {
+      part: 'network',
+      id: `${id}/uplink`,
+      name: `the addresses of ${name}`,
+      link: { gateway: id },
+      addresses,
+      remote: true,
+    },
+  ];
+});
+
+const legacyEdgesByName = indexOn(legacyFirewall, ({ name }) => [name]);
+
+/** The XML API gives only the edge's name, which another VDC may use too. */
+export function edgeOf({ form }: Network, estate: Estate): LiveObject | undefined {
+  if (form.edge_gateway_id)
+    return estate.get(edgeFirewall, form.edge_gateway_id) ?? estate.get(legacyFirewall, form.edge_gateway_id);
+  const named = form.fence_mode === 'natRouted' ? estate.find(legacyEdgesByName, form.edge_gateway) : [];
+  return named.length === 1 ? named[0] : named.find((edge) => edge.form.vdc === form.vdc);
+}
+
+/** Nothing where its edge is unread, or is judged by itself. */
+export function linkOf(live: Network, estate: Estate): Link | undefined {
+  const { edge_gateway_id, fence_mode } = live.form;
+  if (!edge_gateway_id && fence_mode !== 'natRouted') return fence_mode === 'isolated' ? 'nothing' : 'outside';
+  const edge = edgeOf(live, estate);
+  return edge && (edge.type === edgeFirewall.name || hasPaths(estate)) ? { gateway: edge.key } : undefined;
+}
+
+/** Whether its edge's firewall also sees what comes from the edge's other networks. */
+function isFiltered(live: Network, estate: Estate): boolean {
+  const type = live.form.interface_type;
+  return edgeOf(live, estate)?.type === legacyFirewall.name ? type !== 'distributed' : type === 'non_distributed';
 }
 
 const networksBySubnet = indexOn(network, ({ form }) => form.subnets);
@@ -65,6 +110,6 @@ export const networkTranslator = translator(network, (live, estate) => {
     addresses: form.subnets,
     workloads: sharesSubnet ? vmsOn(live, estate) : undefined,
     advertised: isUnadvertised ? 'maybe' : undefined,
-    filtered: form.interface_type === 'non_distributed' || undefined,
+    filtered: isFiltered(live, estate) || undefined,
   };
 });

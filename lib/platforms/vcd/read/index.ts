@@ -12,7 +12,6 @@ import { readNetworks } from './networks.ts';
 import { readNsxtFirewalls } from './nsxt-firewalls.ts';
 import type { Reader } from './reader.ts';
 import { addUnfiltered } from './unfiltered.ts';
-import { noticeVappRouters } from './vapp-routers.ts';
 import { readVapps } from './vapps.ts';
 
 export async function read(context: ReadContext): Promise<void> {
@@ -35,11 +34,10 @@ export async function read(context: ReadContext): Promise<void> {
     const lists = await readLists(reader);
     const settings = { name: org, default_vdc: target.vdc, vdcs: lists.vdcs };
     snapshot.add(organization, settings, { key: ORGANIZATION_KEY, id: org, name: org });
-    const [, routers] = await Promise.all([
+    await Promise.all([
       readLegacyEdges(reader, lists).then((dhcp) => readNetworks(reader, lists, dhcp)),
       readNsxtFirewalls(reader, lists).then((hasFirewalls) => readVapps(reader, lists, hasFirewalls)),
     ]);
-    noticeVappRouters(reader, routers);
     // Only the JSON list says who owns a network.
     if (lists.jsonNetworks) addUnfiltered(snapshot);
   } finally {

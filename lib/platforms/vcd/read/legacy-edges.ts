@@ -60,6 +60,7 @@ function addressesOf(configuration: unknown): Attributes {
     recordsAt(interfacesOf(configuration, side), '*.SubnetParticipation');
   return {
     internal_subnets: subnets('internal').map(subnetOfScope),
+    static_routes: pick(configuration, 'EdgeGatewayServiceConfiguration.StaticRoutingService.StaticRoute.*.Network'),
     uplink_addresses: subnets('uplink').flatMap((subnet) => [
       ...asList(subnet.IpAddress),
       ...recordsAt(subnet, 'IpRanges.IpRange').map(({ StartAddress, EndAddress }) => `${StartAddress}-${EndAddress}`),

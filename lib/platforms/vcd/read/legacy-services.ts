@@ -9,7 +9,7 @@ export function noticeLegacyServices(
   configuration: unknown,
 ): void {
   const note = (key: string, what: string, reach: Parameters<typeof notice>[3]): void =>
-    notice(reader, `${edge.key}/${key}`, `${what} of edge gateway ${edge.name}`, { firewalls: [edge.key], ...reach });
+    notice(reader, `${edge.key}/${key}`, `${what} of edge gateway ${edge.name}`, { firewall: edge.key, ...reach });
   const enabledIn = (service: string, items: string): Attributes[] =>
     recordsAt(configuration, `EdgeGatewayServiceConfiguration.${service}`)
       .filter(isEnabled)

@@ -3,6 +3,7 @@ import type { Entity } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { natRule } from '../types/nat-rule.ts';
 import { ruleKey } from '../types/rule.ts';
+import { unreadNatKey } from '../types/unmodelled.ts';
 import { notice, type Reader, readIfAllowed } from './reader.ts';
 
 /** A NAT rule can pass the edge's firewall by, so where they cannot all be read, its verdicts are "may". */
@@ -21,7 +22,7 @@ export async function readNatRules(reader: Reader, edge: LiveObject, isManaged: 
   });
   if (!added?.every(Boolean)) {
     const name = `a NAT rule of edge gateway ${edge.name} that could not be read`;
-    notice(reader, `${edge.key}/nat`, name, { firewalls: [edge.key] });
+    notice(reader, unreadNatKey(edge.key), name, { firewall: edge.key });
   }
   return rules ?? [];
 }

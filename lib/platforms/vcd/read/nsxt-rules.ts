@@ -27,9 +27,12 @@ function inSection(section: string, rules: Entity[] | null | undefined): Entity[
  */
 export async function readEdgeRules({ client, snapshot }: Reader, key: string, name: string): Promise<Contents> {
   const path = edgeRulesPath(key);
-  const whole = client.offers(SINCE.secondRulesPath)
-    ? await ifThere(client.json(path, edgeRulesSchema, { since: SINCE.secondRulesPath, root: '2.0.0' }), [403, 404])
-    : undefined;
+  const second = { since: SINCE.secondRulesPath, root: '2.0.0', isGuess: client.hidesVersions } as const;
+  // A server answers 406 or 400 to a version that it lacks.
+  const whole =
+    client.offers(SINCE.secondRulesPath) || client.hidesVersions
+      ? await ifThere(client.json(path, edgeRulesSchema, second), client.hidesVersions ? [400, 404, 406] : [404])
+      : undefined;
   const lists = whole ?? (await client.json(path, edgeRulesSchema, { since: SINCE.typedInEnds }));
   const mayHide = !whole && (client.offers(SINCE.typedInEnds) || client.hidesVersions);
   const own = inSection('user', lists.userDefinedRules).map((item) => ({

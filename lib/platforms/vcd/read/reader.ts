@@ -95,7 +95,7 @@ export function readById<T>(reader: Reader, lead: Lead, read: () => Promise<T>):
   return isNeeded ? reader.snapshot.attempt(what, scope, read) : readIfAllowed(reader, what, scope, read);
 }
 
-/** Notes something that may change the verdicts of these firewalls. `name` reads as in "… may allow it". */
+/** Notes something that may change the verdicts of a firewall. `name` reads as in "… may allow it". */
 export function notice(
   { snapshot }: Reader,
   key: string,

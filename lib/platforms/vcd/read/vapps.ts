@@ -14,7 +14,7 @@ import { SINCE } from '../versions.ts';
 import type { Lists } from './lists.ts';
 import { addListed, namedBy, type Reader } from './reader.ts';
 import { readSecurityTags } from './security-tags.ts';
-import { routersOf, type VappRouter } from './vapp-routers.ts';
+import { addVappNetworks } from './vapp-networks.ts';
 
 const vmSchema = z.looseObject({ '@name': z.string(), '@href': z.string().optional(), '@id': z.string().optional() });
 
@@ -30,7 +30,7 @@ const SETTLED_STATUSES = ['POWERED_ON', 'POWERED_OFF', 'SUSPENDED', 'MIXED'];
  * No list has leases, tasks or every adapter, so a vApp is read whole, with its VMs, when state names it, when it may be
  * half made, or when a firewall depends on its addresses. The others are known from their records.
  */
-export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter: boolean): Promise<VappRouter[]> {
+export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter: boolean): Promise<void> {
   const [vmsByVapp, tagsOf] = await Promise.all([listVms(reader), readSecurityTags(reader)]);
   const managedVms = reader.managed('vcd_vapp_vm', 'vcd_vm');
   const homes = managedVms.map(({ vapp_name }) => ({ name: vapp_name }));
@@ -44,7 +44,7 @@ export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter:
   const tellsAll = (record: QueryRecord): boolean =>
     isSettled(record) && orgNetworks.has(textAt(record, '@networkName')) && !isNamedVm(vmKey(record), '');
 
-  async function readVapp([key, record]: [string, QueryRecord]): Promise<VappRouter[]> {
+  async function readVapp([key, record]: [string, QueryRecord]): Promise<void> {
     const parent = { type: vapp.name, key };
     const records = vmsByVapp.get(key);
     const isKnown =
@@ -64,9 +64,9 @@ export async function readVapps(reader: Reader, lists: Lists, needsEveryAdapter:
       );
     for (const one of isKnown ? (records ?? []) : []) addOwn(one, { record: one, xml: primaryAdapter(one) });
     for (const one of vms) addOwn(one, { xml: one });
-    return routersOf(key, name, xml);
+    addVappNetworks(reader.snapshot, { key, name }, xml);
   }
-  return (await Promise.all([...new Map([...wrappersOf(vmsByVapp), ...lists.vapps])].map(readVapp))).flat();
+  await Promise.all([...new Map([...wrappersOf(vmsByVapp), ...lists.vapps])].map(readVapp));
 }
 
 /** By the key of their vApp. Nothing else may tell of a standalone VM, so a failure leaves those of state unread. */

@@ -22,6 +22,7 @@ export const legacyFirewall = defineAssessedType({
     log_default_action: { as: flag, api: 'LogDefaultAction', compare: 'never' },
     internal_subnets: { as: addressSet, compare: 'never' },
     uplink_addresses: { as: addressSet, compare: 'never' },
+    static_routes: { as: addressSet, compare: 'never' },
     vdc: { as: text, compare: 'never' },
   },
   assess: ({ kind, changes }) =>

@@ -2,6 +2,7 @@ import ipaddr from 'ipaddr.js';
 import type { ResourceType } from '../../../drift/types.ts';
 import { defineAssessedType } from '../../../drift/types.ts';
 import { address, addressSet, block, flag, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
+import { indexOn } from '../../../estate/estate.ts';
 import { type Attributes, expectedForm } from '../../../estate/object-type.ts';
 import { prefixLengthOf } from '../../../firewall/netmask.ts';
 import { pick, recordsAt, textAt } from '../../../json.ts';
@@ -112,6 +113,8 @@ export const network = defineAssessedType({
   },
   assess: (drift) => assessLeftover(drift),
 });
+
+export const networksByName = indexOn(network, ({ name }) => [name]);
 
 export const locateNetwork = locatorOf(network, 'network');
 
