@@ -211,3 +211,12 @@ describe('a manifest', () => {
     expect(driftIn(report)).toEqual([]);
   });
 });
+
+it('takes a manifest with egress rules and no policy types for one of both directions, as the server does', async () => {
+  const spec = { podSelector: {}, egress: [{ ports: [tcp(53)] }] };
+  const value = { ...policy('dns'), apiVersion: 'networking.k8s.io/v1', spec };
+  const manifest = { type: 'kubernetes_manifest', name: 'dns', attributes: { manifest: { value, type: 'dynamic' } } };
+  const live = policy('dns', { ...spec, policyTypes: ['Ingress', 'Egress'] });
+  const report = await compare([shop], [shop, live], [manifest]);
+  expect([...report.problems, ...driftIn(report)]).toEqual([]);
+});

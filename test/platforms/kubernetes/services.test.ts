@@ -1,10 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { driftIn } from '../../support/check.ts';
-import { compare, denyAll, flowsOf, namespace, policy, service, shop, summaryOf } from './support.ts';
+import { apiServer } from './simulator.ts';
+import { checkCluster, compare, denyAll, flowsOf, namespace, policy, service, shop, summaryOf } from './support.ts';
+import { stateOf } from './terraform.ts';
 
 const ports = [{ protocol: 'TCP', port: 443, nodePort: 30443 }];
 const balancer = (spec, metadata) => service({ type: 'LoadBalancer', ports, ...spec }, metadata);
 const office = { loadBalancerSourceRanges: ['10.1.0.0/16'] };
+const annotatedOffice = { annotations: { 'service.beta.kubernetes.io/load-balancer-source-ranges': '10.1.0.0/16' } };
 const internal = { annotations: { 'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internal' } };
 const externalName = (name) => ({ ...service(), spec: { type: 'ExternalName', externalName: name } });
 
@@ -58,6 +61,20 @@ describe('a changed service', () => {
       balancer(),
       balancer({ selector: { app: 'db' } }),
       'critical selector.app',
+      ['opened 203.0.113.7 > shop/web tcp/443'],
+    ],
+    [
+      'moves to the next revision of its pods',
+      balancer({ selector: { app: 'web', 'rollouts-pod-template-hash': 'a' } }),
+      balancer({ selector: { app: 'web', 'rollouts-pod-template-hash': 'b' } }),
+      'medium selector.rollouts-pod-template-hash',
+      [],
+    ],
+    [
+      'gets ranges in the field, which outrank its annotation',
+      balancer({}, annotatedOffice),
+      balancer({ loadBalancerSourceRanges: ['0.0.0.0/0'] }, annotatedOffice),
+      'critical load_balancer_source_ranges',
       ['opened 203.0.113.7 > shop/web tcp/443'],
     ],
     ['exposes fewer pods', balancer(), balancer({ selector: { app: 'web', v: '2' } }), 'medium selector.v', []],
@@ -149,6 +166,32 @@ describe('an object that no state holds', () => {
     ],
   ])('%s', async (_, object, expected) => {
     expect(summaryOf(driftIn(await compare([shop], [shop, namespace('kube-system'), object])))).toEqual(expected);
+  });
+
+  it.each([
+    ['alone wrote it', [['helm', 2]], []],
+    [
+      'made it, and someone edited it since',
+      [
+        ['helm', 1],
+        ['kubectl-edit', 2],
+      ],
+      [],
+    ],
+    [
+      'only edited it',
+      [
+        ['kubectl-create', 1],
+        ['helm', 2],
+      ],
+      ['unmanaged'],
+    ],
+  ])("is another system's only if that made it: Helm %s", async (_, writes, kinds) => {
+    const managedFields = writes.map(([manager, day]) => ({ manager, time: `2027-01-0${day}T00:00:00Z` }));
+    const simulator = apiServer([shop, service({}, { creationTimestamp: '2027-01-01T00:00:00Z', managedFields })]);
+    const target = { managedElsewhere: { creators: ['helm'] } };
+    const report = await checkCluster({ simulator, state: stateOf([shop]), target });
+    expect(driftIn(report).map(({ kind }) => kind)).toEqual(kinds);
   });
 
   it('is left out when a data source names it', async () => {

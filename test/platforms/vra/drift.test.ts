@@ -95,6 +95,15 @@ describe('drift', () => {
     expect([linesOf(findings), problems]).toEqual([[line], []]);
   });
 
+  it.each([
+    ['high', (administrators) => administrators.push({ email: 'dev' })],
+    ['medium', (administrators) => administrators.pop()],
+  ])('rates a project that gained an administrator above one that lost one: %s', async (severity, edit) => {
+    expect((await checkVra(({ live }) => edit(live.projects[0].administrators))).findings).toMatchObject([
+      { severity },
+    ]);
+  });
+
   it('names a changed input, and shows neither value', async () => {
     const report = await checkVra(({ web }) => Object.assign(web.inputs, { password: 'marker-new' }));
     expect(linesOf(report.findings)).toEqual(['changed vra_deployment.web inputs.password']);

@@ -477,6 +477,12 @@ describe('changes', () => {
       'entity_permissions.shop permissions',
       (e) => e.at('group-v40').permission.push(grant('group-v40', 'CORP\\everyone', -1)),
     ],
+    [
+      'a permission that now reaches all below it',
+      'high',
+      'entity_permissions.shop permissions',
+      (_, r) => set(r['entity_permissions.shop'].permissions[0], { propagate: false }),
+    ],
   ])('finds %s', async (_, severity, line, change) => {
     const { drift, problems } = await checkAfter(change);
     expect([lines(drift), drift[0]?.severity, problems]).toEqual([[`changed ${line}`], severity, []]);

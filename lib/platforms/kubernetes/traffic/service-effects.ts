@@ -55,10 +55,16 @@ export function effectOfService(
   };
 }
 
+/** A rollout moves a service from one revision of its pods to the next by this label. */
+const REVISION = /pod-template-hash$/;
+
 /** A selector that only asks for more labels leads to some of the same pods. No selector leads wherever someone says. */
 function leadsElsewhere(was: ServiceForm, is: ServiceForm, port: string): boolean {
   const [wanted, wants] = [Object.entries(was.selector), Object.entries(is.selector)];
-  const isNarrower = wanted.length > 0 ? wanted.every(([key, value]) => is.selector[key] === value) : !wants.length;
+  const isNarrower =
+    wanted.length > 0
+      ? wanted.every(([key, value]) => is.selector[key] === value || REVISION.test(key))
+      : !wants.length;
   return !isNarrower || was.port[port]?.target_port !== is.port[port]?.target_port;
 }
 
