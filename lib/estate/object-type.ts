@@ -36,8 +36,11 @@ export interface Field<V extends Value = Value> {
   tagScope?(tag: Value, estate: { at(ref: ObjectRef): LiveObject | undefined }): string;
   /** A change is named, and its values are never shown. */
   secret?: boolean;
-  /** The platform works it out from other objects, so a change in it is nobody's edit. `never` implies this. */
-  derived?: boolean;
+  /**
+   * The platform works it out from other objects, so a change in it is nobody's edit. `never` implies this. For a map,
+   * a pattern says so of the changed attributes that it matches.
+   */
+  derived?: boolean | RegExp;
   /** Joined its table after a release. It stays out of digests, which the waivers of that release still hold. */
   addedLater?: boolean;
   /** Likewise for a field that only gained its `refersTo` later: what it names stays out of digests. */
@@ -117,6 +120,7 @@ function read(record: Attributes, source: Source): unknown {
   return source.includes('.') ? pick(record, source) : record[source];
 }
 
-export function isDerived({ fields }: ObjectType, name: string): boolean {
-  return fields[name]?.compare === 'never' || !!fields[name]?.derived;
+export function isDerived({ fields }: ObjectType, name: string, attribute = name): boolean {
+  const { compare, derived } = fields[name] ?? {};
+  return compare === 'never' || (derived instanceof RegExp ? derived.test(attribute) : !!derived);
 }

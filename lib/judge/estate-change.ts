@@ -27,7 +27,7 @@ export function isWorthTelling(difference: Difference, effect: TrafficEffect | u
 
 /** The changes to what people configure, without the facts that the platform keeps by itself. */
 export function configuredChanges({ type, changes }: Difference): Difference['changes'] {
-  return changes.filter(({ field }) => !field || !isDerived(type, field));
+  return changes.filter(({ field, attribute }) => !field || !isDerived(type, field, attribute));
 }
 
 /** One difference between two estates, as `diff` and `preview` show it. Its severity is that of its traffic. */

@@ -6,75 +6,13 @@ import { asList, pick } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import type { VimSession } from './api/session.ts';
 import { referenceElement, textOf, typeOf } from './api/soap.ts';
+import { OTHERS, type Subject, VMS } from './event-subjects.ts';
 
 /** vCenter keeps events for this long unless told otherwise. */
 const HISTORY_MS = 30 * 24 * 60 * 60 * 1000;
 /** The most that one query returns. */
 const MOST_EVENTS = 1_000;
 const MOST_QUERIES = 4;
-
-interface Subject {
-  /** The object type that these events are about. */
-  type: string;
-  /** Where such an event holds the object's id. */
-  id: string;
-  /** Without the suffix `Event`. */
-  creations?: string[];
-  /** Migrations are left out: DRS moving a VM changes nothing that is compared. */
-  changes: string[];
-  removal?: string;
-}
-
-const VMS: Subject[] = [
-  {
-    type: 'virtual-machine',
-    id: 'vm.vm',
-    creations: ['VmCreated', 'VmCloned', 'VmDeployed', 'VmRegistered'],
-    changes: ['VmReconfigured', 'VmRenamed', 'VmResourcePoolMoved'],
-    removal: 'VmRemoved',
-  },
-];
-
-const OTHERS: Subject[] = [
-  { type: 'datacenter', id: 'datacenter.datacenter', creations: ['DatacenterCreated'], changes: ['DatacenterRenamed'] },
-  {
-    type: 'cluster',
-    id: 'computeResource.computeResource',
-    creations: ['ClusterCreated'],
-    changes: ['ClusterReconfigured', 'DrsEnabled', 'DrsDisabled', 'DasEnabled', 'DasDisabled'],
-    removal: 'ClusterDestroyed',
-  },
-  { type: 'host', id: 'host.host', creations: ['HostAdded'], changes: [], removal: 'HostRemoved' },
-  {
-    type: 'resource-pool',
-    id: 'resourcePool.resourcePool',
-    creations: ['ResourcePoolCreated'],
-    changes: ['ResourcePoolReconfigured', 'ResourcePoolMoved'],
-    removal: 'ResourcePoolDestroyed',
-  },
-  {
-    type: 'distributed-switch',
-    id: 'dvs.dvs',
-    creations: ['DvsCreated'],
-    changes: ['DvsReconfigured', 'DvsRenamed', 'DvsUpgraded'],
-    removal: 'DvsDestroyed',
-  },
-  {
-    type: 'distributed-port-group',
-    id: 'net.network',
-    creations: ['DVPortgroupCreated'],
-    changes: ['DVPortgroupReconfigured', 'DVPortgroupRenamed'],
-    removal: 'DVPortgroupDestroyed',
-  },
-  { type: 'datastore', id: 'datastore.datastore', changes: ['DatastoreRenamed'], removal: 'DatastoreDestroyed' },
-  { type: 'role', id: 'role.roleId', creations: ['RoleAdded'], changes: ['RoleUpdated'], removal: 'RoleRemoved' },
-  {
-    type: 'permissions',
-    id: 'entity.entity',
-    changes: ['PermissionAdded', 'PermissionUpdated'],
-    removal: 'PermissionRemoved',
-  },
-];
 
 const eventsSchema = z.preprocess(
   asList,

@@ -1,4 +1,8 @@
 import { expect, it } from 'vitest';
+import { changesBetween } from '../../../lib/difference/changes.ts';
+import { liveForm } from '../../../lib/estate/object-type.ts';
+import { configuredChanges } from '../../../lib/judge/estate-change.ts';
+import { platform } from '../../../lib/platforms/vsphere/index.ts';
 import { nightly } from '../../support/nights.ts';
 import { cleanEstate, disk, vlan, vm } from './estate.ts';
 import { CREDENTIALS, ref, simulateVcenter } from './simulator.ts';
@@ -19,4 +23,14 @@ it('has no news after an apply, or after what vSphere and Kubernetes do by thems
   estate.at('vm-52').config.hardware.device.push({ ...disk(2001, 'volume'), vDiskId: { id: 'f1' } });
 
   expect(await check()).toMatchObject({ status: 'clean', findings: [], warnings: [] });
+});
+
+it("tells a person's extra setting from what ESXi and Tools write", () => {
+  const type = platform.objectTypes.find(({ name }) => name === 'virtual-machine');
+  const formWith = (value) => {
+    const keys = ['migrate.hostLog', 'scsi0:0.redo', 'guestinfo.appInfo', 'isolation.tools.paste.disable'];
+    return liveForm(type, { config: { extraConfig: keys.map((key) => ({ key, value })) } });
+  };
+  const changes = configuredChanges({ type, changes: changesBetween(formWith('a'), formWith('b'), '') });
+  expect(changes.map(({ attribute }) => attribute)).toEqual(['extra_config["isolation.tools.paste.disable"]']);
 });

@@ -31,7 +31,14 @@ const byOwnSlots: Condition = (state) =>
 /** State also holds defaults for the policies that are not in use, and for percentages that vCenter computes. */
 function admission(suffix: string, as: Field['as'], property: string, applies: Condition): FieldTable {
   const name = `ha_admission_control_${suffix}`;
-  return { [name]: { as, api: `${ADMISSION}.${property}`, state: onlyIf(applies, name) } };
+  return {
+    [name]: {
+      as,
+      api: `${ADMISSION}.${property}`,
+      state: onlyIf(applies, name),
+      derived: applies === byOwnPercentages,
+    },
+  };
 }
 
 export const admissionFields: FieldTable = {

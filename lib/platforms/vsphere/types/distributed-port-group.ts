@@ -31,6 +31,7 @@ export const distributedPortGroup = defineAssessedType({
       api: 'config.numPorts',
       // Otherwise vCenter adds ports as VMs join.
       state: onlyIf((state) => !isOn(state.auto_expand ?? true) && state.type !== 'ephemeral', 'number_of_ports'),
+      derived: true,
     },
     port_name_format: { as: text, api: 'config.portNameFormat', severity: 'low' },
     network_resource_pool_key: { as: text, api: 'config.vmVnicNetworkResourcePoolKey', default: '-1' },

@@ -10,6 +10,12 @@ type Settings = Record<string, string>;
 
 /** Guest information carries cloud-init data, which often holds passwords and keys. */
 const PRIVATE_KEY = /^guestinfo\.|passw|secret|token|credential|key$|keysafe|^encryption\./i;
+/** What Tools reports every few hours. It says nothing of the configuration, so it is not kept. */
+const REPORTED_KEY =
+  /^guestinfo\.(?:appInfo|containerInfo|detailed\.data|vmtools\..*|driver\..*|vmware\.components\..*)$/i;
+/** What ESXi writes when a VM is moved, started or snapshotted. */
+const HOST_KEPT_ATTRIBUTE =
+  /\["(?:migrate|vmotion|monitor|numa\.autosize|vmware\.tools|sched\.swap|toolsInstallManager)\.|\.redo"\]$|\.softPowerOff$/;
 const FILTER_KEY = /^ethernet\d+\.filter\d+\.name$/i;
 /** Each of these, while true, closes a channel between the guest and its host or console. */
 const ISOLATION_ATTRIBUTE = /\["isolation\..*\.disable"\]$/i;
@@ -21,13 +27,16 @@ function settingsOf(raw: Attributes): Settings {
 function extraConfig(isPrivate: boolean): Field<Settings> {
   const part = (all: unknown): unknown =>
     isRecord(all)
-      ? Object.fromEntries(Object.entries(all).filter(([key]) => PRIVATE_KEY.test(key) === isPrivate))
+      ? Object.fromEntries(
+          Object.entries(all).filter(([key]) => PRIVATE_KEY.test(key) === isPrivate && !REPORTED_KEY.test(key)),
+        )
       : undefined;
   return {
     as: textMap,
     api: (raw) => part(settingsOf(raw)),
     state: (state) => part(state.extra_config),
     secret: isPrivate,
+    derived: HOST_KEPT_ATTRIBUTE,
   };
 }
 
