@@ -39,6 +39,6 @@ export function fitted<T>(message: Message, compose: (wording: Wording) => T, fi
 
 /** One line that no mail or chat client turns into a link. */
 export function inert(text: string): string {
-  const characters = [...printable(text.slice(0, 2 * LONGEST_LINE)).replace(/(?<=https?):|(?<=www)\./gi, '[$&]')];
+  const characters = [...printable(text.slice(0, 2 * LONGEST_LINE)).replace(/(?<=https?):(?=\S)|(?<=www)\./gi, '[$&]')];
   return characters.length > LONGEST_LINE ? `${characters.slice(0, LONGEST_LINE).join('')}…` : characters.join('');
 }

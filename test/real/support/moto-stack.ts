@@ -94,7 +94,7 @@ export async function deploy(moto, folder, project = folder) {
     /** Their names. moto gives a stack from a change set no values for them. */
     outputs: Object.keys(Outputs).sort(),
     bucket: only('AWS::S3::Bucket'),
-    topic: only('AWS::SNS::Topic'),
+    topic: ids.get(Outputs.Topic.Value.Ref),
     stateMachine: only('AWS::StepFunctions::StateMachine'),
     /** Each function's name and role, by its file in `functions/`. */
     names: {},
