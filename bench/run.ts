@@ -1,13 +1,14 @@
 // npm run bench [-- NAME...] runs the cases whose names start with one of the NAMEs. docs/benchmarks.md has the method.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { type Figures, handMade, kubernetes, simulated, vsphere } from './checks.ts';
+import { type Figures, gateways, handMade, kubernetes, simulated, vsphere } from './checks.ts';
 
 const CASES: Record<string, () => Promise<Figures>> = {
   'nsx-t 2,000': () => simulated('nsx-t', 2000),
   'nsx-t 20,000': () => simulated('nsx-t', 20_000),
   'nsx-t 100,000 in 500 states': () => simulated('nsx-t', 100_000, 500),
   'nsx-t 1,500 of 4,000 rules hand-made': () => handMade(8000, 1500),
+  'nsx-t 500 tier-1s, 5,000 NAT rules': () => gateways(500),
   'nsx-v 1,100': () => simulated('nsx-v', 1100),
   'nsx-v 11,000': () => simulated('nsx-v', 11_000),
   'vcd 1,000': () => simulated('vcd', 1000),
@@ -25,7 +26,8 @@ const names = process.argv.slice(2);
 const isWanted = (name: string) => names.length === 0 || names.some((start) => name.startsWith(start));
 const row = (...cells: unknown[]) => console.log(`| ${cells.join(' | ')} |`);
 
-function comparison({ wall, cpu, floor, plan, allManaged }: Figures): string {
+function comparison({ wall, cpu, floor, plan, allManaged, withoutGateways }: Figures): string {
+  if (withoutGateways) return `${(cpu / withoutGateways.cpu).toFixed(1)} times the CPU without its gateways`;
   if (allManaged) return `the flows add ${(cpu / allManaged.cpu - 1).toFixed(1)} times the rest's CPU`;
   if (plan) return `${(plan.wall / wall).toFixed(1)} times faster than the plan's ${plan.wall.toFixed(1)} s`;
   return floor

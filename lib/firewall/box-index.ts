@@ -8,11 +8,18 @@ const MOST_BUCKETS_TO_READ = 256;
 /** Fewer entries than this are quicker to scan. */
 const FEWEST_TO_INDEX = 16;
 
+function usedWordsOf(row: Int32Array): Int32Array {
+  const used: number[] = [];
+  for (let word = 0; word < row.length; word++) if (row[word] !== 0) used.push(word);
+  return Int32Array.from(used);
+}
+
 /** Cuts one side's line into buckets, and keeps for each a bit vector of the boxes that reach into it. */
 class Axis {
   readonly #cuts: readonly bigint[];
   readonly #words: number;
   readonly #rows: Int32Array;
+  readonly #usedWords: (Int32Array | undefined)[] = [];
 
   constructor(sets: readonly Ranges[]) {
     const distinct = unique(sets);
@@ -34,8 +41,12 @@ class Axis {
     this.#rows = rows;
   }
 
-  at(point: bigint): Int32Array {
-    return this.#row(rank(this.#cuts, point));
+  /** The bit vector of a point's bucket, and which of its words are not zero. */
+  at(point: bigint): { row: Int32Array; used: Int32Array } {
+    const bucket = rank(this.#cuts, point);
+    const row = this.#row(bucket);
+    this.#usedWords[bucket] ??= usedWordsOf(row);
+    return { row, used: this.#usedWords[bucket] };
   }
 
   near(set: Ranges): Int32Array {
@@ -71,13 +82,18 @@ class Axis {
   }
 }
 
+interface Axes extends Record<'from' | 'to' | 'service', Axis> {
+  /** For each bit, the index of its entry. */
+  order: readonly number[];
+}
+
 /**
  * Finds the entries whose box holds a packet, or meets another box, in their order. The axes only narrow the
  * candidates, and each one left is tested exactly, so a question may bring boundaries that no entry has.
  */
 export class BoxIndex<Entry extends { box: Box }> {
   readonly #entries: readonly Entry[];
-  #built: Record<'from' | 'to' | 'service', Axis> | undefined;
+  #built: Axes | undefined;
 
   constructor(entries: readonly Entry[]) {
     this.#entries = entries;
@@ -86,32 +102,47 @@ export class BoxIndex<Entry extends { box: Box }> {
   at(packet: Packet): Entry[] {
     const test = ({ box }: Entry): boolean => holds(box, packet);
     if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
-    const { from, to, service } = this.#axes;
-    return this.#inAll(from.at(packet.from), to.at(packet.to), service.at(packet.service), test);
+    const axes = this.#axes;
+    const [from, to, service] = [axes.from.at(packet.from), axes.to.at(packet.to), axes.service.at(packet.service)];
+    const { used } = [from, to].reduce((fewest, one) => (one.used.length < fewest.used.length ? one : fewest), service);
+    return this.#inAll(used, from.row, to.row, service.row, test);
   }
 
   meeting(region: Box, isWanted: (entry: Entry) => boolean): Entry[] {
     const test = (entry: Entry): boolean => isWanted(entry) && meets(entry.box, region);
     if (this.#entries.length < FEWEST_TO_INDEX) return this.#entries.filter(test);
     const { from, to, service } = this.#axes;
-    return this.#inAll(from.near(region.from), to.near(region.to), service.near(region.service), test);
+    return this.#inAll(undefined, from.near(region.from), to.near(region.to), service.near(region.service), test);
   }
 
-  get #axes(): Record<'from' | 'to' | 'service', Axis> {
-    const axis = (side: keyof Box): Axis => new Axis(this.#entries.map(({ box }) => box[side]));
-    this.#built ??= { from: axis('from'), to: axis('to'), service: axis('service') };
+  get #axes(): Axes {
+    if (this.#built) return this.#built;
+    // With the boxes for any service together, and the rest by service, most words of a service's row are zero.
+    const firsts = this.#entries.map(({ box }) => Number(box.service[0]));
+    const order = [...firsts.keys()].sort((a, b) => (firsts[a] as number) - (firsts[b] as number));
+    const axis = (side: keyof Box): Axis => new Axis(order.map((at) => (this.#entries[at] as Entry).box[side]));
+    this.#built = { order, from: axis('from'), to: axis('to'), service: axis('service') };
     return this.#built;
   }
 
-  #inAll(a: Int32Array, b: Int32Array, c: Int32Array, test: (entry: Entry) => boolean): Entry[] {
-    const found: Entry[] = [];
-    for (let word = 0; word < a.length; word++) {
+  /** `words` are the only ones in which all three rows can have a bit. Default: any. */
+  #inAll(
+    words: Int32Array | undefined,
+    a: Int32Array,
+    b: Int32Array,
+    c: Int32Array,
+    test: (entry: Entry) => boolean,
+  ): Entry[] {
+    const { order } = this.#axes;
+    const found: number[] = [];
+    for (let at = 0; at < (words ?? a).length; at++) {
+      const word = words ? (words[at] as number) : at;
       let bits = (a[word] as number) & (b[word] as number) & (c[word] as number);
       for (; bits !== 0; bits &= bits - 1) {
-        const entry = this.#entries[word * 32 + 31 - Math.clz32(bits & -bits)];
-        if (entry && test(entry)) found.push(entry);
+        const index = order[word * 32 + 31 - Math.clz32(bits & -bits)];
+        if (index !== undefined && test(this.#entries[index] as Entry)) found.push(index);
       }
     }
-    return found;
+    return found.sort((one, other) => one - other).map((index) => this.#entries[index] as Entry);
   }
 }

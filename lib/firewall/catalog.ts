@@ -2,6 +2,7 @@ import { append, cached, groupBy, unique } from '../collections.ts';
 import { type Box, box, isFilled } from './box.ts';
 import type { EndpointLine } from './endpoint-line.ts';
 import type { EndpointList, Endpoints, Group, ModelPatch, Part, Policy, Rule, Service, Workload } from './model.ts';
+import { type Level, Nesting } from './nesting.ts';
 import {
   type Bounds,
   complement,
@@ -86,6 +87,7 @@ export class Catalog {
   #stale: ReadonlySet<string> = new Set();
   #users: Map<string, Part[]> | undefined;
   readonly #members = new Map<string, Bounds<Ranges>>();
+  readonly #nesting = new Nesting((id) => this.#levelOf(id));
   readonly #endpoints = new Map<string, Bounds<Ranges>>();
   readonly #services = new Map<string, Bounds<Box[]>>();
 
@@ -153,7 +155,18 @@ export class Catalog {
     return namesIn(list).some((name) => this.#stale.has(name));
   }
 
+  #levelOf(id: string): Level {
+    if (this.#live && !this.#stale.has(`group ${id}`))
+      return { members: this.#live.#nesting.membersOf(id), nested: [] };
+    const group = this.find('group', id);
+    const { sure, doubt } = this.#membersOf(id);
+    return { members: doubt || group?.bound ? undefined : sure, nested: group?.groups ?? [] };
+  }
+
   #flattened(list: EndpointList): Bounds<Ranges> {
+    const exact = (list.groups ?? []).map((id) => this.#nesting.membersOf(id));
+    if (exact.every((set) => set !== undefined)) return joined([this.#direct(list), ...exact.map(exactly)]);
+    // Each unknown is named once, however it is nested, so that the same unknowns read the same on both sides of a patch.
     const nested = (id: string): readonly string[] | undefined => this.find('group', id)?.groups;
     const isExact = (id: string): boolean => this.find('group', id)?.bound !== 'at-most';
     const trusted = new Set(reachable(list.groups, (id) => (isExact(id) ? nested(id) : [])).filter(isExact));

@@ -1,5 +1,5 @@
 import { cached, unique } from '../collections.ts';
-import { type Box, boxAround, merged } from './box.ts';
+import { type Box, box, boxAround, merged } from './box.ts';
 import { type Clause, ruleOf } from './clause.ts';
 import type { FirewallEngine } from './engine.ts';
 import { boxAt } from './legs.ts';
@@ -9,7 +9,8 @@ import { passageOn, surelyDelivered } from './paths/delivery.ts';
 import { decidersAt } from './paths/path-flow.ts';
 import { askedOf } from './paths/path-question.ts';
 import { carriersOf, checksOf, remarksOf, type Way, wayThrough } from './paths/way.ts';
-import { askAbout, decisive, onPaths, type Selection, seenByEach } from './question.ts';
+import { askAbout, decisive, narrowed, onPaths, type Selection, seenByEach } from './question.ts';
+import { overlaps } from './ranges.ts';
 import type { Search } from './search.ts';
 
 /** All the traffic that one rule allows by one way in. */
@@ -32,7 +33,11 @@ const MOST_PIECES = 64;
 
 function* waysFor(engine: FirewallEngine, selection: Selection, search: Search): Generator<[Way, isSure: boolean]> {
   const asked = askAbout(engine, selection);
-  const question = onPaths(engine, asked, selection);
+  const { line } = engine.catalog;
+  // As among destinations, a subnet or `any` means the workloads there, where it has some.
+  const hasWorkloads = [...asked.sure, ...asked.doubtful].some(({ from }) => overlaps(from, line.listed));
+  const senders = box({ from: hasWorkloads ? engine.world.routed : undefined });
+  const question = onPaths(engine, narrowed(asked, [senders]), selection);
   for (const ask of question?.asks ?? [])
     for (const way of question?.openWays(ask, search) ?? []) yield [way, ask.isSure];
   if (question) return;

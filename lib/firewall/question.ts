@@ -3,7 +3,7 @@ import type { FirewallEngine } from './engine.ts';
 import { type Filter, verdictOn } from './filter.ts';
 import type { Traffic } from './model.ts';
 import { PathQuestion } from './paths/path-question.ts';
-import { pointsIn, type Ranges, union } from './ranges.ts';
+import { EVERYTHING, pointsIn, type Ranges, subtract, union } from './ranges.ts';
 import type { Goal, Search } from './search.ts';
 import { type End, resolveEnd } from './selectors.ts';
 
@@ -69,11 +69,18 @@ export function onPaths(
   exceptions: readonly Selection[] = [],
 ): PathQuestion | undefined {
   if (!engine.hasPaths) return undefined;
-  const addresses = engine.catalog.line.ofAddresses(
-    endsIn(to).flatMap((end) => (end.kind === 'address' ? end.name : [])),
+  const addressesIn = (ends: Selection['to']): Ranges =>
+    engine.catalog.line.ofAddresses(endsIn(ends).flatMap((end) => (end.kind === 'address' ? end.name : [])));
+  // `outside`, or a group, does not stand for a public address of the platform's own that happens to lie within it.
+  const holes = exceptions.flatMap((exception) =>
+    boxesOf(engine, exception)
+      .sure.filter((hole) => hole.to !== EVERYTHING)
+      .map((hole) => ({
+        ...hole,
+        to: subtract(hole.to, subtract(engine.world.spots.publishedIn(hole.to), addressesIn(exception.to))),
+      })),
   );
-  const holes = exceptions.flatMap((exception) => boxesOf(engine, exception).sure);
-  const question = new PathQuestion(engine.world, { ...asked, addresses, exceptions: holes });
+  const question = new PathQuestion(engine.world, { ...asked, addresses: addressesIn(to), exceptions: holes });
   const hasOtherGateways = engine
     .partsOf('firewall')
     .some(({ kind, id }) => kind === 'gateway' && !engine.world.layout.gateway(id));

@@ -8,7 +8,7 @@ import { endLabels, keyLabels, serviceLabels, spanLabels, type Vocabulary, workl
 import { type Allowance, allowancesFor } from './listing.ts';
 import type { Group } from './model.ts';
 import { endsIn, type Selection } from './question.ts';
-import { intersect, type Ranges, subtract, union } from './ranges.ts';
+import { NOTHING, type Ranges, subtract } from './ranges.ts';
 import { partsNamed } from './selectors.ts';
 
 // The two lists of allowed traffic in words: `reach --list`, and what the outside can reach.
@@ -54,7 +54,7 @@ function vocabularyOf(
   const own = ends.flatMap((end) => (end.kind === 'group' ? (partsNamed(engine, 'group', end.name) as Group[]) : []));
   // Someone who asks about a VM wants to read its name, even where a group holds nothing else.
   const groups = ends.every(({ kind }) => kind === 'vm') ? [] : unique([...own, ...named]);
-  return { catalog, outside: world.outside, anyone: world.spots.machines, groups };
+  return { catalog, outside: world.outside, anyone: world.routed, groups };
 }
 
 function reasonOf({ decider }: Allowance): string {
@@ -78,6 +78,13 @@ function joined<T extends object>(entries: readonly T[], lists: readonly (keyof 
       })),
     entries,
   );
+}
+
+/** Traffic that stays within a VM meets no firewall, so a VM is no source of its own. */
+function withoutItself(way: ListedWay): ListedWay {
+  const [only, ...others] = way.to;
+  const from = way.from.filter((label) => label !== only);
+  return others.length === 0 && only?.startsWith('vm:') && from.length > 0 ? { ...way, from } : way;
 }
 
 function inRuleOrder(allowances: readonly Allowance[]): Allowance[] {
@@ -109,14 +116,14 @@ export function listWays(engine: FirewallEngine, selection: Selection): Listing 
         certain: isCertain,
       }),
     );
-    return joined(entries, ['from', 'to', 'services']);
+    return joined(entries.map(withoutItself), ['from', 'to', 'services']);
   });
   return { ways, undecided };
 }
 
 /** Each address and port at which traffic from outside gets all the way in, or may. The platform's own DHCP is left out. */
 export function waysFromOutside(engine: FirewallEngine): { ways: Omit<WayIn, 'target'>[]; undecided: boolean } {
-  const { catalog, world } = engine;
+  const { catalog } = engine;
   const { line } = catalog;
   const selection: Selection = { from: { kind: 'outside' } };
   const { allowances, undecided } = allowancesFor(engine, selection);
@@ -135,10 +142,7 @@ export function waysFromOutside(engine: FirewallEngine): { ways: Omit<WayIn, 'ta
     const entries = (carriers.length > 0 ? sent : traffic).map(({ from, to, service }) => ({
       address: spanLabels(line.keysIn(to)).join(', ') || 'unknown',
       services: serviceLabels(service),
-      from: endLabels(
-        { ...(sources as Vocabulary), anyone: union([world.spots.machines, line.bare]) },
-        intersect(from, line.outside),
-      ),
+      from: endLabels({ ...(sources as Vocabulary), anyone: NOTHING, groups: [] }, from),
       workloads: behind(carriers.length > 0 ? boxAround(traffic).to : to),
       rules: [...carriers, ...rules].map(({ id, name }) => ({ id, name })),
       ...(!isCertain && { certain: false as const }),

@@ -11,6 +11,9 @@ export function isPathPart(part: Part): part is PathPart {
   return part.part === 'gateway' || part.part === 'network' || part.part === 'nat' || part.part === 'balancer';
 }
 
+/** The list of `Layout.results` that holds only those which change the source. */
+export const NEW_SOURCES = 'new sources';
+
 export interface NetworkRow extends Row {
   part: Network;
   /** The workloads that are known to be attached. */
@@ -40,7 +43,7 @@ export class Layout {
   readonly rewrites: Table<Rewrite>;
   /** The same, by what they make of those packets. */
   readonly results: Table<Row & { rewrite: Rewrite }>;
-  /** Those of `rewrites` that match only some sources. */
+  /** The inbound rules and balancers that match only some sources. */
   readonly selective: Table<Rewrite>;
   readonly hasNetworks: boolean;
   /** The layout that this one was patched from, if the two have the same gateways and networks. */
@@ -116,7 +119,7 @@ export class Layout {
 
   /** Whether its firewall also checks traffic that does not cross its uplink. */
   hasFilteredNetwork({ id }: Gateway): boolean {
-    return this.#held.meeting(box({}), id).some(({ part }) => part.part === 'network' && part.filtered);
+    return this.#held.meeting(box({}), `filtered ${id}`).length > 0;
   }
 
   #below(gateway: Gateway | undefined): readonly Gateway[] {
@@ -128,7 +131,9 @@ export class Layout {
     const row = networkRowOf(part, this.catalog);
     if (row.box.to.length === 0) return;
     this.networks.add(row);
-    if (typeof part.link !== 'string') this.#held.add(row, part.link.gateway);
+    if (typeof part.link === 'string') return;
+    this.#held.add(row, part.link.gateway);
+    if (part.filtered) this.#held.add(row, `filtered ${part.link.gateway}`);
   }
 
   #addRewrites(part: Nat | Balancer): void {
@@ -140,8 +145,10 @@ export class Layout {
     for (const rewrite of rewritesOf(part, this.catalog)) {
       const { from, to } = rewrite.gives;
       this.rewrites.add(rewrite, `${rewrite.list} ${part.gateway}`);
-      if (rewrite.box.from !== EVERYTHING) this.selective.add(rewrite);
-      if (from ?? to) this.results.add({ part, rewrite, box: resultOf(rewrite) });
+      if (rewrite.box.from !== EVERYTHING && rewrite.list !== 'outbound') this.selective.add(rewrite);
+      const result = { part, rewrite, box: resultOf(rewrite) };
+      if (from ?? to) this.results.add(result);
+      if (from) this.results.add(result, NEW_SOURCES);
       if (to && part.part === 'nat') this.#held.add({ part, box: box({ to }) }, part.gateway);
     }
   }

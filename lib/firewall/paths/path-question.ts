@@ -1,13 +1,13 @@
 import { type Box, box, boxOf, isFilled, type Packet, within } from '../box.ts';
 import { boxAt, type Region, withoutRegion } from '../legs.ts';
-import { EVERYTHING, has, intersect, overlaps, type Ranges, subtract, union } from '../ranges.ts';
+import { has, intersect, overlaps, type Ranges, subtract, union } from '../ranges.ts';
 import type { Search, Sieve } from '../search.ts';
 import { isSurelyDelivered, passageOn, surelyDelivered } from './delivery.ts';
 import { whyStopped } from './journeys.ts';
 import type { Journey } from './path-flow.ts';
 import type { Spot } from './spots.ts';
 import { checksOf, hasRoute, passing, tripsMeant, type Way } from './way.ts';
-import { hasWay, occupied, type WayFilter, waysOf, waysTo } from './ways.ts';
+import { hasWay, type WayFilter, waysOf, waysTo } from './ways.ts';
 import type { World } from './world.ts';
 
 /** Some of the packets that a user asks about. */
@@ -24,6 +24,7 @@ export interface Terms {
   doubtful: readonly Box[];
   /** The destinations that were named by address. Those that a gateway publishes mean traffic that is sent there. */
   addresses: Ranges;
+  /** Those that name a destination. They are already left out of `sure` and `doubtful`. */
   exceptions: readonly Box[];
 }
 
@@ -47,7 +48,7 @@ export class PathQuestion {
       });
     this.world = world;
     this.asks = [...asksOf(sure, true), ...asksOf(doubtful, false)];
-    this.#exceptions = exceptions.filter(({ to }) => to !== EVERYTHING);
+    this.#exceptions = exceptions;
     this.#skipsVacant = this.asks.some((ask) => overlaps(ask.box.to, catalog.line.listed));
   }
 
@@ -102,7 +103,7 @@ export class PathQuestion {
     const { world } = this;
     const targets = world.spots
       .targets(asked.to)
-      .map((spot) => (this.#skipsVacant && !isSent ? occupied(world, spot) : spot));
+      .map((spot) => (this.#skipsVacant && !isSent ? world.occupied(spot) : spot));
     const [from, to] = [world.spots.sources(asked.from), targets].map((all) => union(all.map(({ points }) => points)));
     return { ...asked, from: from as Ranges, to: to as Ranges };
   }

@@ -43,7 +43,7 @@ function movedByGateway(worlds: Worlds, versions: Versions<Gateway>): Ranges {
 }
 
 /** The packets whose way the change can alter, as they are where they meet it. `side` is the one that must let them through. */
-function touchedBy(worlds: Worlds, versions: Versions, side: keyof Worlds, search: Search): readonly Box[] {
+function touchedBy(worlds: Worlds, versions: Versions, { side, from }: Question, search: Search): readonly Box[] {
   const { part } = (versions.live ?? versions.undone) as PathPart;
   if (part === 'network' || part === 'gateway') {
     const moved =
@@ -58,9 +58,11 @@ function touchedBy(worlds: Worlds, versions: Versions, side: keyof Worlds, searc
   });
   const [world, other] = side === 'live' ? [worlds.live, worlds.undone] : [worlds.undone, worlds.live];
   return merged(
-    rewrites.flatMap((rewrite) =>
-      rewrite.list === 'outbound' ? whereSourceMatters(world, other, rewrite, search) : rewrite.box,
-    ),
+    rewrites
+      .filter(({ list }) => list !== 'outbound' || from !== 'outside')
+      .flatMap((rewrite) =>
+        rewrite.list === 'outbound' ? whereSourceMatters(world, other, rewrite, search) : rewrite.box,
+      ),
   );
 }
 
@@ -79,19 +81,15 @@ interface Question {
 }
 
 /** The trips that get through on one side of the patch, and that do not end up at the same place on the other. */
-function* gained(
-  worlds: Worlds,
-  versions: Versions,
-  { side, from, isStopped, limits }: Question,
-  search: Search,
-): Generator<Journey> {
+function* gained(worlds: Worlds, versions: Versions, question: Question, search: Search): Generator<Journey> {
+  const { side, from, isStopped, limits } = question;
   const [world, other] = side === 'live' ? [worlds.live, worlds.undone] : [worlds.undone, worlds.live];
   const { id, part } = (versions.live ?? versions.undone) as PathPart;
   const { traffic, isSource } = sendersIn(world, from);
   const goalsOn = (way: Way): Goal[] => (isStopped ? [] : passing(checksOf(way)));
   const mayPass = (way: Way): boolean => hasRoute(way) && search.find([way.region], goalsOn(way)) !== undefined;
   const takesPart = (way: Way): boolean => translationsOf(way).some(({ rewrite }) => rewrite.part.id === id);
-  const touched = touchedBy(worlds, versions, side, search).flatMap((one) => sentAs(world, one));
+  const touched = touchedBy(worlds, versions, question, search).flatMap((one) => sentAs(world, one));
   for (const sent of within(
     traffic,
     touched.map((one) => withoutUnpublished(world, other, one)),

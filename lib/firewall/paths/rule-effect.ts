@@ -104,8 +104,10 @@ export function causeOnPaths(worlds: Worlds, part: ChangedPart): Pick<Cause, 'fl
       wanted.includes(kind) ? flowFor({ ...question, takesVacant }, search) : undefined;
     const inbound = ask('inbound', { shift: opening, from: 'outside' });
     const stopped = inbound ? undefined : ask('stopped', { shift: opening, from: 'outside', isStopped: true });
+    // Of a gateway that now lets the outside in, it would say little more that it lets its neighbours in too.
+    const isTold = inbound && part.filter.firewall.kind === 'gateway';
     const opened =
-      ask('opened', { shift: opening, from: 'inside' }) ??
+      (isTold ? undefined : ask('opened', { shift: opening, from: 'inside' })) ??
       ((inbound ?? stopped) ? undefined : ask('opened', { shift: opening, from: 'inside', isStopped: true }));
     const closed = ask('closed', { shift: 'closed', from: 'anyone' });
     return Object.entries({ inbound, stopped, opened, closed }).filter(([, flow]) => flow) as [FlowKind, Flow][];

@@ -1,4 +1,4 @@
-import { type Box, box, boxAround, common } from '../box.ts';
+import { type Box, box, boxAround, except, within } from '../box.ts';
 import { boxAt, narrowedAt, type Trip } from '../legs.ts';
 import type { Gateway } from '../model.ts';
 import { contains, intersect, overlaps, type Ranges, union } from '../ranges.ts';
@@ -40,8 +40,9 @@ function getsFurther(ways: readonly Way[], rivals: readonly Way[], other: World,
 }
 
 /** What later rules match that can favour a packet from `own` over one from `rival`. */
-function favouring(world: World, own: Ranges, rival: Ranges, packets: Box): Box[] {
+function favouring(world: World, gateway: Gateway, own: Ranges, rival: Ranges, packets: Box): Box[] {
   const { layout } = world;
+  const above = layout.chainOf(gateway);
   const either = { ...box({}), from: union([own, rival]) };
   const singlesOut = (from: Ranges, some: Ranges, others: Ranges): boolean =>
     overlaps(from, some) && !contains(from, others);
@@ -51,17 +52,26 @@ function favouring(world: World, own: Ranges, rival: Ranges, packets: Box): Box[
     (action !== 'allow' && singlesOut(from, rival, own));
   const inRulesOf = (checks: readonly Check[]): Box[] =>
     checks.flatMap(({ stage }) => stage.meeting(either, () => true).filter(favours)).map((match) => match.box);
-  const ofRules = [
+  const singlingOut = (rows: readonly Rewrite[]): Box[] =>
+    rows.map((row) => row.box).filter(({ from }) => !contains(from, either.from));
+  const ofGateways = layout.gateways.flatMap((other) => {
+    const at = (direction: 'in' | 'out'): Box[] => inRulesOf(world.gatewayChecks(other, direction, {}));
+    const behind = (): Box[] => [box({ to: layout.behind(other) })];
+    const toFiltered = layout.hasFilteredNetwork(other) ? within(at('out'), behind()) : [];
+    if (other === gateway) return toFiltered;
+    if (above.includes(other)) {
+      const outbound = singlingOut(layout.rewrites.meeting(either, `outbound ${other.id}`));
+      return [...toFiltered, ...except([...at('out'), ...outbound], behind())];
+    }
+    const entering = at('in');
+    return [...toFiltered, ...(entering.length > 0 ? within(entering, behind()) : [])];
+  });
+  const all = [
     ...inRulesOf(world.workloadChecks('in', {})),
-    ...layout.gateways.flatMap((gateway) => [
-      ...inRulesOf(world.gatewayChecks(gateway, 'in', {})).map((one) =>
-        common(one, box({ to: layout.behind(gateway) })),
-      ),
-      ...inRulesOf(world.gatewayChecks(gateway, 'out', {})),
-    ]),
+    ...ofGateways,
+    ...singlingOut(layout.selective.meeting(either)),
   ];
-  const ofNat = layout.selective.meeting(either).filter((row) => !contains(row.box.from, either.from));
-  return [...ofRules, ...ofNat.map((row) => row.box)].map((one) => ({ ...one, from: packets.from }));
+  return all.map((one) => ({ ...one, from: packets.from }));
 }
 
 /** Of the packets that `rewrite` matches, those that may get through in `world` and not in `other`, as later steps see them. */
@@ -72,6 +82,6 @@ export function whereSourceMatters(world: World, other: World, rewrite: Rewrite,
   const [ways, rivals] = [leaving(world, gateway, packets), leaving(other, counterpart, packets)];
   if (getsFurther(ways, rivals, other, search)) return [rewrite.box];
   const [own, rival] = [ways, rivals].map((all) => union(all.map((way) => arriving(way).from))) as [Ranges, Ranges];
-  const boxes = favouring(world, own, rival, packets);
+  const boxes = favouring(world, gateway, own, rival, packets);
   return boxes.length > MOST_BOXES ? [boxAround(boxes)] : boxes;
 }

@@ -2,7 +2,8 @@ import { cached } from '../../collections.ts';
 import { type Box, box, boxAround, covers, isFilled, meets, within } from '../box.ts';
 import { boxAt, narrowedAt } from '../legs.ts';
 import type { Gateway } from '../model.ts';
-import { subtract, union } from '../ranges.ts';
+import { EVERYTHING, intersect, type Ranges, subtract, union } from '../ranges.ts';
+import { NEW_SOURCES } from './layout.ts';
 import { originOf } from './rewrites.ts';
 import { ascend, descend, route } from './route.ts';
 import type { Spot } from './spots.ts';
@@ -24,12 +25,7 @@ export interface WayFilter {
 /** Fewer pairs than this are quicker to try than to rule out. */
 const FEW_PAIRS = 8;
 /** More boxes than this are widened to one. */
-const FEW_BOXES = 16;
-
-export function occupied({ catalog, distributed }: World, spot: Spot): Spot {
-  const isForWorkloads = spot.kind === 'network' && !spot.network?.remote && distributed.length > 0;
-  return isForWorkloads ? { ...spot, points: subtract(spot.points, catalog.line.bare) } : spot;
-}
+const FEW_BOXES = 4;
 
 /** Traffic between two machines beyond the platform, or from a link-local address to another kind, has no way. */
 export function hasWay(source: Spot, target: Spot): boolean {
@@ -42,31 +38,37 @@ function some(ways: Iterable<Way>, test: (way: Way) => boolean): boolean {
   return false;
 }
 
-/** Whether a pair is worth trying, going by each of its ends alone. */
-function halvesOf(world: World, start: Way, mayPass: (way: Way) => boolean): (source: Spot, target: Spot) => boolean {
-  const { layout } = world;
+/** Whether a pair is worth trying, going by each of its ends alone. With one source, a target's half is the whole way. */
+function halvesOf(
+  world: World,
+  start: Way,
+  mayPass: (way: Way) => boolean,
+  isOneSource: boolean,
+): (source: Spot, target: Spot) => boolean {
+  const { layout, spots } = world;
   const [leaves, exits, enters] = [new Map<Spot, boolean>(), new Map<Spot, boolean>(), new Map<Spot, boolean>()];
-  const at = ({ points }: Spot): Way => narrowedWay(start, box({ from: points }));
   const sent = arriving(start);
   let strangers: Box | undefined;
-  const mayEnter = (target: Spot): boolean => {
-    const translated = (): Box['from'][] =>
-      layout.results.meeting(box({ to: sent.to })).map(({ rewrite }) => rewrite.gives.from ?? []);
+  const mayExit = ({ points }: Spot, gateway: Gateway): boolean => {
+    const nearby = spots.sources(layout.behind(gateway)).filter((spot) => spot.gateway === gateway);
+    const neighbours = intersect(union(nearby.map((spot) => spot.points)), world.catalog.line.listed);
+    const leaving = narrowedWay(start, box({ from: points, to: subtract(sent.to, neighbours) }));
+    return some(ascend(world, leaving, [gateway], undefined), mayPass);
+  };
+  const mayEnter = (target: Spot, gateway: Gateway): boolean => {
+    const translated = (): Ranges[] =>
+      layout.results.meeting(box({ to: sent.to }), NEW_SOURCES).map(({ box }) => box.from);
     strangers ??= { ...sent, from: union([sent.from, ...translated()]) };
-    return some(
-      descend(world, wayFrom({ ...strangers, to: target.points }), [target.gateway as Gateway], target),
-      mayPass,
-    );
+    return some(descend(world, wayFrom({ ...strangers, to: target.points }), [gateway], target), mayPass);
   };
   return (source, target) => {
-    if (!cached(leaves, source, () => mayPass(at(source)))) return false;
-    const [up, down] = [layout.chainOf(source.gateway), layout.chainOf(target.gateway)];
+    if (!cached(leaves, source, () => mayPass(narrowedWay(start, box({ from: source.points }))))) return false;
     const [own, other] = [source.gateway, target.gateway];
     if (!own || target.kind === 'unknown') return true;
-    if (!down.includes(own) && !cached(exits, source, () => some(ascend(world, at(source), [own], undefined), mayPass)))
-      return false;
+    const [up, down] = [layout.chainOf(own), layout.chainOf(other)];
+    if (!down.includes(own) && !cached(exits, source, () => mayExit(source, own))) return false;
     const entersOnlyItsOwn = other && !up.includes(other) && (!down[1] || up.includes(down[1]));
-    return !entersOnlyItsOwn || cached(enters, target, () => mayEnter(target));
+    return isOneSource || !entersOnlyItsOwn || cached(enters, target, () => mayEnter(target, other));
   };
 }
 
@@ -77,11 +79,9 @@ export function* waysOf(world: World, sent: Box, filter: WayFilter = {}): Genera
   const sources = world.spots.sources(sent.from).filter(isSource);
   if (sources.length === 0 || (mayPass && sources.length > 1 && !mayPass(start))) return;
   const all = world.spots.targets(sent.to);
-  const targets = skipsVacant
-    ? all.map((spot) => occupied(world, spot)).filter(({ points }) => points.length > 0)
-    : all;
-  const isMany = sources.length > 1 && sources.length * targets.length > FEW_PAIRS;
-  const isWorthTrying = mayPass && isMany ? halvesOf(world, start, mayPass) : () => true;
+  const targets = skipsVacant ? all.map((spot) => world.occupied(spot)).filter(({ points }) => points.length > 0) : all;
+  const isMany = sources.length * targets.length > FEW_PAIRS;
+  const isWorthTrying = mayPass && isMany ? halvesOf(world, start, mayPass, sources.length === 1) : () => true;
   for (const source of sources) {
     for (const target of targets) {
       if (!hasWay(source, target) || !isPair(source, target) || !isWorthTrying(source, target)) continue;
@@ -92,14 +92,19 @@ export function* waysOf(world: World, sent: Box, filter: WayFilter = {}): Genera
 
 /** The packets that may be sent so as to be among `seen` on some leg: those themselves, and what NAT makes into them. */
 export function sentAs({ layout }: World, seen: Box): Box[] {
+  // A box that holds every destination already holds the packets that a new destination would be given to.
+  const listFor = ({ to, service }: Box): string | undefined =>
+    to === EVERYTHING && service === EVERYTHING ? NEW_SOURCES : undefined;
   let all = [seen];
   for (let latest = all; latest.length > 0; ) {
     const origins = latest
-      .flatMap((result) => layout.results.meeting(result).map(({ rewrite }) => originOf(rewrite, result)))
+      .flatMap((result) =>
+        layout.results.meeting(result, listFor(result)).map(({ rewrite }) => originOf(rewrite, result)),
+      )
       .filter((origin) => !all.some((known) => covers(known, origin)));
     latest = origins.length > FEW_BOXES ? [boxAround(origins)] : origins;
     all = [...all.filter((known) => !latest.some((one) => covers(one, known))), ...latest];
-    if (all.length > 4 * FEW_BOXES) all = latest = [boxAround(all)];
+    if (all.length > FEW_BOXES ** 2) all = latest = [boxAround(all)];
   }
   return all;
 }
@@ -121,7 +126,10 @@ function aroundGateway(world: World, gateway: Gateway, direction: 'in' | 'out'):
   const near = union([layout.behind(gateway), layout.hasNetworks ? unplaced : spots.machines]);
   const isBehind = (spot: Spot): boolean => layout.chainOf(spot.gateway).includes(gateway);
   if (direction === 'in') return { limit: box({ to: near }), filter: { isSource: (spot) => !isBehind(spot) } };
-  return { limit: box({ from: near }), filter: { isPair: (_, target) => !isBehind(target) } };
+  return {
+    limit: box({ from: near }),
+    filter: { isSource: (spot) => isBehind(spot) || spot.kind === 'unknown', isPair: (_, target) => !isBehind(target) },
+  };
 }
 
 /** The ways of those packets of `traffic` that one stage sees as `seen`, each with that check. */

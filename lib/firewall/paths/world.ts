@@ -4,7 +4,7 @@ import type { Firewall, Gateway } from '../model.ts';
 import { type Ranges, subtract, union } from '../ranges.ts';
 import type { Stage } from '../stage.ts';
 import type { Layout } from './layout.ts';
-import { Spots } from './spots.ts';
+import { type Spot, Spots } from './spots.ts';
 import { type Check, checksAt } from './way.ts';
 
 /** A firewall's stages on one side of a patch. */
@@ -23,7 +23,7 @@ export class World {
   readonly spots: Spots;
   readonly distributed: readonly Firewall[];
   readonly stagesOf: (firewall: string) => Stages | undefined;
-  #outside: Ranges | undefined;
+  #routed: Ranges | undefined;
 
   constructor(
     layout: Layout,
@@ -48,12 +48,22 @@ export class World {
     return new World(layout, distributed, (id) => byId.get(id) ?? this.stagesOf(id), spots);
   }
 
-  /** Addresses that are not internal, and that are neither on the platform's networks nor published by it. */
+  /** Addresses that are not internal, and not on the platform's own networks. */
   get outside(): Ranges {
-    const beyond = (): Ranges[] =>
-      this.spots.sources(this.catalog.line.outside).flatMap(({ kind, points }) => (kind === 'beyond' ? [points] : []));
-    this.#outside ??= subtract(union(beyond()), this.spots.publishedIn(this.catalog.line.outside));
-    return this.#outside;
+    return this.spots.sources(this.catalog.line.outside).find(({ kind }) => kind === 'beyond')?.points ?? [];
+  }
+
+  /** All that sends and receives across routers. */
+  get routed(): Ranges {
+    const spots = (): Spot[] => this.spots.sources(this.spots.machines).filter(({ kind }) => kind !== 'link-local');
+    this.#routed ??= union(spots().map((spot) => this.occupied(spot).points));
+    return this.#routed;
+  }
+
+  /** A spot without its vacant addresses: those on the platform's own networks at which there is no workload. */
+  occupied(spot: Spot): Spot {
+    const isForWorkloads = spot.kind === 'network' && !spot.network?.remote && this.distributed.length > 0;
+    return isForWorkloads ? { ...spot, points: subtract(spot.points, this.catalog.line.bare) } : spot;
   }
 
   /** The distributed firewalls' checks, as a packet leaves its source or enters its destination. */

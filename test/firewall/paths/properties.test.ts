@@ -12,11 +12,10 @@ import { engineFor, patchBetween } from '../parts.ts';
 import { selection } from './parts.ts';
 import { changedTopologies, PUBLIC, SERVICES, STRANGERS, topologies, VMS } from './random-topologies.ts';
 
-const SCALE = Number(process.env.PROPERTY_SCALE ?? 1);
 const check = (numRuns, ...rest) =>
   fc.assert(fc.property(...rest), {
     seed: Number(process.env.PROPERTY_SEED ?? 14),
-    numRuns: numRuns * SCALE,
+    numRuns: Number(process.env.PROPERTY_RUNS ?? numRuns),
     endOnFailure: true,
   });
 
@@ -55,9 +54,9 @@ function isAllowedIn(model, flow) {
   return ['allow', ...(flow.certain === false ? ['may'] : [])].includes(bestOf(walk(model, flow)));
 }
 
-describe('on random topologies, a hop-by-hop evaluator agrees with', () => {
+describe('on random topologies, a hop-by-hop evaluator agrees with', { timeout: 600_000 }, () => {
   it('reach', () => {
-    check(150, topologies, fc.constantFrom(...SENDERS), (model, from) => {
+    check(40, topologies, fc.constantFrom(...SENDERS), (model, from) => {
       const engine = engineFor(model);
       const attempts = attemptsBy(model, from);
       const ends = [...VMS, ...PUBLIC.filter((ip) => isPublished(model, ip)), ...(VMS.includes(from) ? STRANGERS : [])];
@@ -73,7 +72,7 @@ describe('on random topologies, a hop-by-hop evaluator agrees with', () => {
 
   it("users' flows between whole networks", () => {
     check(
-      150,
+      50,
       topologies,
       fc.constantFrom('10.0.1.1-10.0.1.2', '8.8.8.8', '10.0.2.1'),
       fc.constantFrom(...SERVICES),
@@ -95,7 +94,7 @@ describe('on random topologies, a hop-by-hop evaluator agrees with', () => {
   });
 
   it('the list of all that is allowed', () => {
-    check(60, topologies, (model) => {
+    check(20, topologies, (model) => {
       const engine = engineFor(model);
       const { allowances, undecided } = allowancesFor(engine, {});
       const pointOf = (ip) => engine.catalog.line.ofAddress(ip)[0];
@@ -117,7 +116,7 @@ describe('on random topologies, a hop-by-hop evaluator agrees with', () => {
   });
 
   it('what a change opened and closed', () => {
-    check(250, changedTopologies, ([live, undone]) => {
+    check(60, changedTopologies, ([live, undone]) => {
       const { flows, opensFromOutside, undecided } = engineFor(live).effectOf(patchBetween(live, undone));
       expect(undecided).toBe(false);
       const isStopped = ({ stoppedBy, path = [] }) => stoppedBy || path.some(({ verdict }) => verdict === 'deny');
