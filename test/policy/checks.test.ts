@@ -21,15 +21,16 @@ async function selected(where, { on = 'firewall-rule', estate = shop() } = {}) {
 
 describe('the neutral rule', () => {
   test.each([
-    ['rule.action == "deny"', ['default-layer3-rule', 'no-guests-on-jump']],
+    ['rule.action == "deny"', ['default-layer3-rule', 'default_rule', 'no-guests-on-jump']],
     ['!rule.managed && !rule.built_in', ['temp-rdp']],
-    ['rule.is_default', ['default-layer3-rule']],
+    ['rule.is_default', ['default-layer3-rule', 'default_rule']],
+    ['rule.is_default && rule.on_gateway', ['default_rule']],
     ['rule.sources == ["web"] && "api" in rule.destinations && rule.services == ["shop-api"]', ['web-to-api']],
     ['rule.policy == "shop" && "db" in rule.applied_to && rule.any_source', ['api-to-db', 'customers-to-web']],
-    ['rule.position + 1 == 5', ['temp-rdp']],
-    ['rule.matchesService("tcp/3000-4000") && !rule.any_service', ['temp-rdp']],
+    ['rule.position + 1 == 5 && !rule.on_gateway', ['temp-rdp']],
+    ['rule.matchesService("tcp/3000-4000") && !rule.any_service', ['office-in', 'temp-rdp']],
     ['rule.from_outside && rule.matchesDestination("vm:db-01") && !rule.built_in', ['api-to-db']],
-    ['rule.matchesSource("10.80.1.1") && !rule.any_source', ['office-to-jump', 'temp-rdp']],
+    ['rule.matchesSource("10.80.1.1") && !rule.any_source', ['office-in', 'office-to-jump', 'temp-rdp']],
     ['rule.name.upperAscii().matches("^TEMP-")', ['temp-rdp']],
   ])('%s', async (where, names) => {
     expect(await selected(where)).toEqual(names);
@@ -147,7 +148,7 @@ describe('an error is a problem, never a pass', () => {
 
   test('the other objects are still judged', async () => {
     const failing = await checkNsx({ policy: checkOf({ require: '1 / (rule.position - 1) < 0' }) });
-    expect(messages(failing)).toContain('could not judge rule office-to-jump in shared.');
+    expect(messages(failing)).toContain('could not judge rule office-to-jump in shared');
     expect(foundBy('mine', failing)).toContain('temp-rdp');
   });
 

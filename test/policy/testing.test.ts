@@ -46,7 +46,9 @@ test.each([
 
 test('a failure for another reason than the one expected fails the test', async () => {
   const firewall = { rules: [ssh, https] };
-  expect(await faultsOf({ policy: 'logs', firewall, expect: 'fail', findings: 'ssh' })).toContain('Rule https fails');
+  expect(await faultsOf({ policy: 'logs', firewall, expect: 'fail', findings: 'ssh' })).toContain(
+    'Rule https in example fails',
+  );
 });
 
 test.each(['pass', 'fail'])('a problem is not the %s that a test expects', async (outcome) => {

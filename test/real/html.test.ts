@@ -243,7 +243,11 @@ describe('with 1,200 hand-made rules', () => {
       expect(await headings(page)).toEqual([expect.stringMatching(/20 of 60 unmanaged rules in legacy 7 on/)]);
     }
     await page.getByRole('searchbox').fill('172.18.0.1');
-    expect(await titles(page)).toEqual(['Rule r-0-0 in legacy 0 is not in Terraform']);
+    expect((await titles(page)).filter((title) => title.startsWith('Rule'))).toEqual([
+      'Rule r-0-0 in legacy 0 is not in Terraform',
+    ]);
+    for (const text of await page.locator('.finding:not(.out)').allTextContents())
+      expect(text).toMatch(/172\.18\.0\.1\b/);
     await page.getByRole('searchbox').fill('');
     expect(await page.locator('.group > details:not([open])').count()).toBe(closed);
     expect((await headings(page)).join()).not.toContain(' of 60 unmanaged');
@@ -268,7 +272,7 @@ describe('with 1,200 hand-made rules', () => {
     for (const key of ['Tab', 'Enter', 'ArrowDown']) await page.keyboard.press(key);
     expect(await focused(page)).toContain('Rule web-to-db in payments');
     const entries = await page.locator('#findings > .list > li').count();
-    expect(entries).toBeLessThan(40);
+    expect(await page.locator('#findings > .more:visible').count()).toBe(0);
     for (let step = 2; step < entries; step++) await page.keyboard.press('ArrowDown');
     expect(await focused(page)).toBe(
       await page.locator('#findings > .list > li > details > summary').last().textContent(),
