@@ -59,7 +59,7 @@ export function hopText({ verdict, rule, ruleName = rule, translation, note }: H
 
 /** "outside → 198.51.100.25 → db-01 on tcp/22, by publish-db and ssh" */
 export function wayInText({ from, address, services, workloads, rules, certain }: WayIn): string {
-  const route = [listSome(from), address, listSome(workloads)].filter(Boolean).join(' → ');
+  const route = [listSome(from), address !== 'unknown' && address, listSome(workloads)].filter(Boolean).join(' → ');
   const names = rules.map(({ name }) => name);
   return [
     `${route} on ${listSome(services, 6)}`,

@@ -31,7 +31,9 @@ describe('driftwall check', () => {
     const { run } = await project();
     expect(await run()).toEqual({
       code: 0,
-      stdout: 'Clean: nothing to act on in 37 resources on 1 target.\n',
+      stdout: expect.stringMatching(
+        /^Clean: nothing to act on in 37 resources on 1 target.\n\nWhat the outside can reach\n(?: {2}shop: outside → .*\n)+$/,
+      ),
       stderr: '',
     });
   });

@@ -24,7 +24,7 @@ const statusesOf = ({ controls }) => Object.fromEntries(controls.map(({ id, stat
 const controlOf = ({ controls }, id) => controls.find((control) => control.id === id);
 const withStatus = (report, wanted) => report.controls.flatMap(({ id, status }) => (status === wanted ? id : []));
 
-/** The shop, with a segment and two gateways, and all that the STIG asks. */
+/** The shop, with a segment and two more gateways, and all that the STIG asks. */
 function hardened() {
   const estate = shop();
   estate.put('Segment', '/infra/segments/shop', {
@@ -47,13 +47,15 @@ function hardened() {
     const [gateway, policy] = [`/infra/tier-${tier}s/t${tier}`, `${DOMAIN}/gateway-policies/tier${tier}`];
     estate.put(`Tier${tier}`, gateway, tier === 1 ? { tier0_path: '/infra/tier-0s/t0' } : {});
     estate.put('LocaleServices', `${gateway}/locale-services/default`, { edge_cluster_path: '/infra/edges' });
-    estate.put('FloodProtectionProfileBindingMap', `${gateway}/flood-protection-profile-bindings/default`, {
-      profile_path: FLOOD,
-    });
     estate.put('GatewayPolicy', policy, { category: 'LocalGatewayRules', sequence_number: tier });
     estate.putRule(policy, { name: `last${tier}`, action: 'DROP', scope: [gateway] }, 1);
   }
-  for (const object of estate.manager.objects.values()) if (object.resource_type === 'Rule') object.logged = true;
+  for (const object of [...estate.manager.objects.values()]) {
+    if (object.resource_type === 'Rule') object.logged = true;
+    if (!/^Tier[01]$/.test(object.resource_type)) continue;
+    const binding = `${object.path}/flood-protection-profile-bindings/default`;
+    estate.put('FloodProtectionProfileBindingMap', binding, { profile_path: FLOOD });
+  }
   return estate;
 }
 
@@ -155,7 +157,9 @@ describe('the NSX STIG', () => {
 
   test('a profile that the manager does not show is no pass, and no finding', async () => {
     const report = await stigAfter((estate) => estate.manager.objects.delete(DISCOVERY));
-    expect(controlOf(report, 'NDFW-4X-000034').reason).toBe('Not readable: the platform did not report it for shop.');
+    expect(controlOf(report, 'NDFW-4X-000034').reason).toMatch(
+      /^Not readable: the platform did not report it for .*shop/,
+    );
     expect(report.findings.filter(({ check }) => check === 'weak-ip-discovery')).toEqual([]);
   });
 

@@ -11,6 +11,7 @@ import { layoutFor } from './layout.ts';
 
 /** A report that had to fold its findings has no room for long lists either. */
 const MOST_LINES_WHEN_FOLDED = 5;
+const LINES_ON_ANY_SCREEN = 12;
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 const COLOURS = { clean: 'green', neutral: 'cyan', findings: 'red', incomplete: 'red' } as const;
@@ -18,7 +19,7 @@ const COLOURS = { clean: 'green', neutral: 'cyan', findings: 'red', incomplete: 
 const FOLDED =
   'Findings of one kind are folded. --all shows each in full, and --output html=FILE lets you search them.';
 
-/** The verdict is at both ends, so that it is on the screen however long the report is. */
+/** A long report has its verdict at both ends, so that it is always on the screen. */
 export function renderText(report: Report, options: RenderOptions): string {
   const { planned, problems, warnings, run } = report;
   const layout = layoutFor(options);
@@ -40,5 +41,6 @@ export function renderText(report: Report, options: RenderOptions): string {
     ...list('Stored', run.storedAt ? [run.storedAt] : []),
     ...(outline.isFolded ? [paint('dim', FOLDED)] : []),
   ];
-  return `${(sections.length > 0 ? [verdict, ...sections, verdict] : [verdict]).join('\n\n')}\n`;
+  const body = [verdict, ...sections].join('\n\n');
+  return body.split('\n').length > LINES_ON_ANY_SCREEN ? `${body}\n\n${verdict}\n` : `${body}\n`;
 }
