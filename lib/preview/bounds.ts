@@ -89,3 +89,9 @@ export function unboundedFields(difference: PlannedDifference, later: LaterEstat
     planning?.leeway?.[field] === 'nothing' || (kind === 'policy' && leeways.get(field) === 'ids');
   return after.unsettled.filter((field) => !isBounded(field) && read.some(([name]) => name === field));
 }
+
+/** The unknown fields that are worth a reviewer's notice: no labels, and nothing that cannot bear on traffic. */
+export function weightyFields({ type, after }: PlannedDifference, planning?: Planning): string[] {
+  const leeways = after ? [...leewaysOf(after, type, planning)] : [];
+  return leeways.flatMap(([field, leeway]) => (leeway === 'nothing' ? [] : field));
+}

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { withoutFields } from '../contract/claims.ts';
 import type { ChildClaims, Claim, ClaimContext, ResourceType } from '../drift/types.ts';
 import { DriftwallError } from '../errors.ts';
-import { isUnknown, unknownAt, type Value } from '../estate/form.ts';
+import { isUnknown, UNKNOWN, unknownAt, type Value } from '../estate/form.ts';
 import { type Attributes, expectedForm, type ObjectType } from '../estate/object-type.ts';
 import { asList, isRecord, stringsIn } from '../json.ts';
 import { HOLES, isHole, type Path, pathsTo, pathText, valueAt, withValuesAt } from '../state/plan-values.ts';
@@ -104,20 +105,26 @@ function doubtsIn(
 
     const areAll = (word: string): boolean => holes.every((path) => valueAt(block, path) === word);
     // The configuration lists no dynamic block, so one of unknown length also seems to be left to the platform.
-    const mayBeDynamicBlock = field.compare !== 'if-set' && holes.some((path) => isReadAsList(known, path, read));
-    if (areAll(HOLES.unchanged)) doubts.set(name, { cause: 'unchanged' });
-    else if (areAll(HOLES.chosen) && !mayBeDynamicBlock) doubts.set(name, { cause: 'chosen' });
-    else {
+    const mayBeDynamicBlock = (): boolean =>
+      field.compare !== 'if-set' && holes.some((path) => isReadAsBlocks(known, path, read));
+    if (areAll(HOLES.unchanged)) {
+      doubts.set(name, { cause: 'unchanged' });
+    } else if (!areAll(HOLES.chosen) || mayBeDynamicBlock()) {
       const standIn = (path: Path): string => unknownAt(`${address}.${pathText([...at, ...path])}`);
       doubts.set(name, { cause: 'unknown', value: withStandIns(() => read(withValuesAt(known, holes, standIn))) });
+    } else if (isDeepStrictEqual(read(known) ?? type.blank[name], type.blank[name])) {
+      // Where only a part is left to the platform, such as a port's target, the field's own default stands for it.
+      doubts.set(name, { cause: 'chosen' });
     }
   }
   return doubts;
 }
 
-function isReadAsList(block: Attributes, path: Path, read: (values: Attributes) => unknown): boolean {
-  const withList = withValuesAt(block, [path], () => [{}]);
-  return pathsReadBy(withList, read).some((each) => pathText(each) === pathText([...path, 0]));
+/** Whether it is read as a list, and not as one of strings. */
+function isReadAsBlocks(block: Attributes, path: Path, read: (values: Attributes) => Value | undefined): boolean {
+  const withList = withValuesAt(block, [path], () => [UNKNOWN]);
+  const isList = pathsReadBy(withList, read).some((each) => pathText(each) === pathText([...path, 0]));
+  return isList && withStandIns(() => read(withList)) === undefined;
 }
 
 function withStandIns(read: () => Value | undefined): Value | undefined {

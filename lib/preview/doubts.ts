@@ -2,6 +2,7 @@ import { groupBy } from '../collections.ts';
 import type { JudgeProblem } from '../judge/context.ts';
 import type { Plan, PlannedChange } from '../state/plan-changes.ts';
 import { listSome } from '../text.ts';
+import { weightyFields } from './bounds.ts';
 import type { Outlook } from './outlook.ts';
 
 export function uncheckedAmong(
@@ -26,9 +27,7 @@ export function doubtsOf(
       `The plan is stale: on the platform, ${listSome([...stale.values()].flat())}. Plan ${addressesOf(stale.keys())} again.`,
     );
   }
-  const isInexact = differences.some(({ type, after }) =>
-    after?.unsettled?.some((field) => type.fields[field]?.severity !== 'low'),
-  );
+  const isInexact = differences.some((difference) => weightyFields(difference, after.platform.planning).length > 0);
   if (plan.inexact && (isInexact || [...unjudged.values()].some((why) => /not known|not sent/.test(why))))
     warnings.push(plan.inexact);
 

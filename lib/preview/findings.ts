@@ -8,6 +8,7 @@ import { FindingMaker } from '../judge/finding-maker.ts';
 import type { Terms } from '../judge/judge-target.ts';
 import { judgePolicies } from '../judge/policies.ts';
 import { listSome } from '../text.ts';
+import { weightyFields } from './bounds.ts';
 import { curedDrifts, worsening } from './news.ts';
 import type { Outlook } from './outlook.ts';
 
@@ -25,7 +26,11 @@ export function newsOf(before: JudgeContext, outlook: Outlook, surprises: readon
   const isWorse = worsening(outlook, terms.policies);
   const earlier = new Map(was.drafts.map((draft) => [draft.id, draft]));
   const causes = new Map(surprises.flatMap(({ id, subject }) => (subject ? [[refId(subject), id]] : [])));
-  const unsettled = new Set(outlook.differences.flatMap(({ after }) => (after?.unsettled?.length ? refId(after) : [])));
+  const unsettled = new Set(
+    outlook.differences.flatMap((one) =>
+      one.after && weightyFields(one, before.platform.planning).length > 0 ? refId(one.after) : [],
+    ),
+  );
 
   const findings = now.drafts.flatMap((draft) => {
     const old = earlier.get(draft.id);

@@ -75,7 +75,7 @@ function sendable(
   isSecret: (text: string) => boolean,
 ): unknown {
   const type = resourceTypes.find(({ names }) => names.includes(change.type));
-  if (!type) return {};
+  if (!type || change.sensitive.some((path) => `${path}` === side)) return {};
   const read = new Set(
     [new LiveEstate([]), new Everything(objectTypes)].flatMap((estate) => {
       const context = { estate, instancesOf: () => [], dataSourcesOf: () => [] };

@@ -7,6 +7,7 @@ import { shownChanges } from '../judge/sensitive.ts';
 import type { PlannedChange } from '../state/plan-changes.ts';
 import type { ResourceInstance } from '../state/types.ts';
 import { capitalize, listSome } from '../text.ts';
+import { weightyFields } from './bounds.ts';
 import { Candidates } from './candidates.ts';
 import type { Outlook } from './outlook.ts';
 import type { Ground, PlannedDifference } from './overlay.ts';
@@ -41,7 +42,7 @@ export function plannedChanges(
     const told = estateChangeOf({ ...difference, changes: shown }, effect, { target: after.target, estate, owner });
     const notes = [
       told.detail ?? (effect ? undefined : withoutEffectText(difference, after)),
-      unknownText(difference, candidates.of(difference)),
+      unknownText(weightyFields(difference, after.platform.planning), candidates.of(difference)),
       ...notesOn(difference, outlook),
     ];
     const isAsItWas = told.action === 'update' && shown.length === 0;
@@ -79,8 +80,7 @@ function withoutEffectText({ before, after }: PlannedDifference, context: JudgeC
   return isContainer ? 'It has no effect on traffic by itself.' : 'It has no effect on traffic.';
 }
 
-function unknownText({ after }: PlannedDifference, candidates: readonly string[]): string | undefined {
-  const fields = after?.unsettled ?? [];
+function unknownText(fields: readonly string[], candidates: readonly string[]): string | undefined {
   if (fields.length === 0) return undefined;
   const mentioned =
     candidates.length > 0 ? ` The configuration names ${listSome(candidates)} there, and may add more.` : '';

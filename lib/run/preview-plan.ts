@@ -53,7 +53,7 @@ async function madeExact(plan: Plan, document: PlanFile, saved: SavedPlan, platf
       wanted: wanted.map(({ address }) => address),
       replaced: plan.changes.flatMap(({ action, address }) => (action === 'replace' ? address : [])),
     });
-    const answers = trials.map(({ restore }, at) => ({ restore, second: parsePlan(seconds[at] ?? '', 'It') }));
+    const answers = trials.map(({ restore }, at) => ({ restore, second: parsePlan(seconds[at] ?? '', 'It', true) }));
     return { ...filledFrom(plan, answers), inexact: WHY.stillUnknown };
   } catch (error) {
     if (!(error instanceof DriftwallError)) throw error;

@@ -1,5 +1,5 @@
 import { DriftwallError } from '../errors.ts';
-import { MOST_DEPTH, withinDepth } from '../nesting.ts';
+import { MOST_DEPTH, type Unwanted, withinDepth } from '../nesting.ts';
 
 /** The limit of a state or plan. */
 export const MOST_BYTES = 256 * 2 ** 20;
@@ -15,9 +15,9 @@ export function tooDeep(): DriftwallError {
 }
 
 /** Gives `undefined` for what is not JSON: the parser's own error quotes the text, secrets included. */
-export function parseJson(text: string, emptied: readonly string[] = []): unknown {
+export function parseJson(text: string, isUnwanted?: Unwanted): unknown {
   if (!/^\s*\{/.test(text)) return undefined;
-  const wanted = withinDepth(text, emptied);
+  const wanted = withinDepth(text, isUnwanted);
   if (wanted === undefined) throw tooDeep();
   try {
     return JSON.parse(wanted);

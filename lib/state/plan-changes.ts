@@ -4,7 +4,7 @@ import { kindOfResource } from '../config/kinds.ts';
 import { digestOf } from '../findings/identity.ts';
 import { isRecord, pick } from '../json.ts';
 import { Configuration } from './plan-configuration.ts';
-import type { PlanFile, ResourceChange } from './plan-file.ts';
+import { type PlanFile, type ResourceChange, UNCHANGED_PER_TYPE } from './plan-file.ts';
 import { HOLES, markedPaths, pathText, withValuesAt } from './plan-values.ts';
 
 const attributesSchema = z.record(z.string(), z.unknown()).optional();
@@ -53,8 +53,6 @@ const ACTIONS: Record<string, PlannedChange['action']> = {
   'create,forget': 'create',
   'forget,create': 'create',
 };
-
-const EXISTING_PER_TYPE = 10;
 
 /** The plan's changes to managed resources. Those of other providers keep only their address, type and action. */
 export function planOf({ resource_changes, resource_drift, deferred_changes, configuration }: PlanFile): Plan {
@@ -106,7 +104,7 @@ function existingAmong(resources: readonly ResourceChange[]): Plan['existing'] {
   return [...groupBy(resources, ({ type }) => type)].flatMap(([type, all]) =>
     (kindOfResource(type) ? all : [])
       .filter(({ change }) => typeof pick(change.before, 'id') === 'string')
-      .slice(0, EXISTING_PER_TYPE)
+      .slice(0, UNCHANGED_PER_TYPE)
       .map(({ address, previous_address, change }) => ({
         address: previous_address ?? address,
         idDigest: digestOf(pick(change.before, 'id')),

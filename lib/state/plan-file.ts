@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DriftwallError } from '../errors.ts';
 import { isRecord } from '../json.ts';
+import type { Unwanted } from '../nesting.ts';
 import { parseJson } from './json.ts';
 import { configurationSchema } from './plan-configuration.ts';
 
@@ -26,28 +27,43 @@ const changeSchema = z.object({
 
 const planFileSchema = z.object({
   format_version: z.string(),
-  resource_changes: z.array(changeSchema).nullish(),
+  resource_changes: z
+    .array(changeSchema.nullable())
+    .transform((all) => all.filter((one) => one !== null))
+    .nullish(),
   resource_drift: z.array(changeSchema).nullish(),
   deferred_changes: z.array(z.object({ resource_change: changeSchema })).nullish(),
   variables: z.record(z.string(), z.object({ value: z.unknown().optional() })).nullish(),
   configuration: configurationSchema.optional().catch(undefined),
 });
 
-/** Each lists every resource once more. They are half of a plan, and parsing them would buy nothing. */
-const REPEATS = ['planned_values', 'prior_state'];
+/** How many unchanged resources of each type are read. They tell which state a plan was made from. */
+export const UNCHANGED_PER_TYPE = 10;
+
+/** A plan holds each resource of its state four times, changed or not. Parsing all that would buy nothing. */
+function repeats(): Unwanted {
+  const counts = new Map<string | undefined, number>();
+  return (key, depth, text) => {
+    if (depth === 1) return key === 'planned_values' || key === 'prior_state';
+    if (key !== 'resource_changes' || /"actions":\s*\[\s*"([^"]*)"/.exec(text)?.[1] !== 'no-op') return false;
+    const type = /"type":\s*"([^"]*)"/.exec(text)?.[1];
+    counts.set(type, (counts.get(type) ?? 0) + 1);
+    return (counts.get(type) as number) > UNCHANGED_PER_TYPE;
+  };
+}
 
 export type ResourceChange = z.output<typeof changeSchema>;
 export type PlanFile = z.output<typeof planFileSchema>;
 
 /** Reads the output of `terraform show -json PLANFILE`. Anything else is refused by name. */
-export function parsePlan(text: string, file: string): PlanFile {
+export function parsePlan(text: string, file: string, keepsUnchanged = false): PlanFile {
   const refuse = (cause: string): DriftwallError =>
     new DriftwallError(
       `${file} ${cause}. Run "terraform plan -out=tfplan", then "terraform show -json tfplan > plan.json", and give plan.json.`,
     );
   if (text.startsWith('PK')) throw refuse('is a binary plan');
   if (/^\s*\{"@level"/.test(text)) throw refuse('is the log of "terraform plan -json", not the plan');
-  const document = parseJson(text, REPEATS);
+  const document = parseJson(text, keepsUnchanged ? undefined : repeats());
   if (!isRecord(document)) throw refuse('is not valid JSON: it is empty, cut off or plain text');
   if ('encrypted_data' in document) throw refuse('is an encrypted plan or state');
   if ('lineage' in document || 'resources' in document) throw refuse('is a state, not a plan');

@@ -33,3 +33,19 @@ it("a plan that PowerShell saved reads as Terraform's own", async () => {
   const text = `\ufeff${JSON.stringify(PLAN, null, 2).replaceAll('\n', '\r\n')}`;
   expect(await load(Buffer.from(text, 'utf16le'))).toEqual(await load(PLAN));
 });
+
+it('a plan with many unchanged resources keeps each change, however it is laid out', async () => {
+  const groups = Object.fromEntries(
+    Array.from({ length: 30 }, (_, n) => [
+      `nsxt_policy_group.g${n}`,
+      { id: `${n}`, description: '"actions":["no-op"]}' },
+    ]),
+  );
+  const plan = planBetween(groups, { ...groups, 'nsxt_policy_group.g29': { id: '29', actions: ['no-op'] } });
+  for (const text of [JSON.stringify(plan), JSON.stringify(plan, null, 2)]) {
+    expect(await load(text)).toMatchObject({
+      changes: [{ address: 'nsxt_policy_group.g29' }],
+      existing: { length: 10 },
+    });
+  }
+});

@@ -136,6 +136,18 @@ describe('Kubernetes', () => {
     ]);
   });
 
+  it('keeps the known port of a new service, whose target the server will choose', async () => {
+    const address = 'kubernetes_service_v1.shop_db';
+    const after = resourcesIn(stateOf([...live, service({ type: 'LoadBalancer' }, { name: 'db' })]));
+    Object.assign(after[address].spec[0], { ip_families: UNKNOWN }).port[0].target_port = UNKNOWN;
+    const expressions = { spec: [{ port: [{ port: {} }] }] };
+    const configuration = { provider_config: {}, root_module: { resources: [{ address, expressions }] } };
+    const [state, credentials] = [stateOf(live), { token: TOKEN }];
+    const plan = { ...planBetween(resourcesIn(state), after), configuration };
+    const report = await preview({ kind: 'kubernetes', simulator: apiServer(live), credentials, state, plan });
+    expect([checksOf(report), notesOf(report)]).toEqual([expect.arrayContaining(['open-load-balancer']), '']);
+  });
+
   it('shows no traffic for a renamed policy', async () => {
     const report = await previewCluster([shop, denyAll, allow('renamed', 'web'), service()]);
     expect([changesOf(report), flowsOf(report)]).toEqual([['create renamed', 'delete db'], []]);

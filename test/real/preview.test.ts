@@ -178,7 +178,7 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
     expect(notesOf(report)).toBe('');
     expect(flowsOf(report)).toEqual(OPENED());
     expect(changesOf(report)).toEqual([`create ${program}-ops`, 'update db']);
-    expect(checksOf(report)).toEqual(['deny-by-default']);
+    expect(checksOf(report)).toEqual(['deny-by-default', 'deny-by-default']);
     expect(backend.requests).toEqual([]);
     expect(await Promise.all(folders.map(contentsOf))).toEqual(before);
     expect(await leftOver()).toEqual([]);
@@ -240,5 +240,38 @@ describe.each(['terraform', 'tofu'])('a saved plan of %s', (program) => {
     expect(flowsOf({ planned: changes })).toEqual(flowsOf(preview));
     const ingressOf = (all) => all.flatMap((one) => one.changes).find(({ attribute }) => attribute === 'ingress');
     expect(ingressOf(changes)).toEqual(ingressOf(preview.planned));
+  });
+
+  it('judges a new service and a new manifest, whatever the server will choose for them', async () => {
+    await writeFile(
+      join(cwd, 'more.tf'),
+      `resource "kubernetes_service_v1" "db" {
+        metadata {
+          name      = "db"
+          namespace = local.ids.web
+        }
+        spec {
+          type     = "LoadBalancer"
+          selector = { app = "db" }
+          port { port = 5432 }
+        }
+      }
+      resource "kubernetes_manifest" "web" {
+        manifest = {
+          apiVersion = "networking.k8s.io/v1"
+          kind       = "NetworkPolicy"
+          metadata   = { name = "https", namespace = local.ids.shop }
+          spec       = { podSelector = {}, ingress = [{ ports = [{ port = 443 }] }] }
+        }
+      }`,
+    );
+    await terraform('plan', '-out=tfplan', ...variables('after'));
+    const report = await driftwall('preview', 'tfplan');
+    expect([notesOf(report), changesOf(report), checksOf(report)]).toEqual([
+      '',
+      ['create db', 'create https'],
+      expect.arrayContaining(['open-load-balancer']),
+    ]);
+    expect(flowsOf(report)).toContain(`opened 203.0.113.7 > unlabelled pod in ${program}-shop tcp/443`);
   });
 });

@@ -25,7 +25,7 @@ export const planning: Planning = {
     const isSent = after?.manifest !== HOLES.withheld && after?.manifest !== HOLES.unchanged;
     return type === MANIFEST && after?.manifest && isSent ? { ...after, object: null } : after;
   },
-  leeway: { node_port: 'nothing', cluster_ip: 'nothing', uid: 'nothing' },
+  leeway: { node_port: 'nothing', cluster_ip: 'nothing', uid: 'nothing', session_affinity_config: 'nothing' },
   extremes,
   mayDecideTraffic({ type, before, after }) {
     const kind = type === MANIFEST ? textAt(after ?? before, 'manifest.kind') : type.replaceAll('_', '');
