@@ -51,7 +51,7 @@ for (const name of Object.keys(CASES).filter(isWanted)) {
   );
 }
 
-for (const name of ['engine', 'kubernetes-shapes', 'state-machine'].filter(isWanted)) {
+for (const name of ['engine', 'kubernetes-shapes', 'state-machine', 'preview'].filter(isWanted)) {
   console.log(`\n${name}`);
   execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, `${name}.ts`)], { stdio: 'inherit' });
 }
