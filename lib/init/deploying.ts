@@ -8,6 +8,9 @@ import type { Draft } from './drafts.ts';
 import { isThere, writeNew } from './files.ts';
 import { SECRET_PREFIX } from './render.ts';
 
+/** A command that says so by its exit code alone, in any shell. */
+const HAS_CDK = `node -e "try { require.resolve('aws-cdk-lib') } catch { process.exit(1) }"`;
+
 /** Writes a `cdk.json` beside the configuration, so that `npx cdk deploy` works there. Gives what to tell the user. */
 export async function prepareDeploying(configFile: string, drafts: readonly Draft[]): Promise<string[]> {
   const file = join(dirname(configFile), 'cdk.json');
@@ -20,7 +23,7 @@ export async function prepareDeploying(configFile: string, drafts: readonly Draf
   const settings = {
     // With --no, npx runs what is installed, and never fetches a package of that name.
     app: 'npx --no driftwall-app',
-    ...(installsCdk && { build: `npm explain --silent aws-cdk-lib || ${INSTALL_CDK}` }),
+    ...(installsCdk && { build: `${HAS_CDK} || ${INSTALL_CDK}` }),
     notices: false,
     versionReporting: false,
     context: { 'cli-telemetry': false, ...(config !== DEFAULT_CONFIG_FILE && { config }) },
