@@ -1,3 +1,4 @@
+import { opens } from '../difference/traffic.ts';
 import { refId } from '../estate/form.ts';
 import type { Finding, Report } from '../findings/schema.ts';
 import type { JudgeContext, JudgeProblem } from '../judge/context.ts';
@@ -7,7 +8,6 @@ import type { Draft } from '../judge/finding.ts';
 import { FindingMaker } from '../judge/finding-maker.ts';
 import type { Terms } from '../judge/judge-target.ts';
 import { judgePolicies } from '../judge/policies.ts';
-import { listSome } from '../text.ts';
 import { weightyFields } from './bounds.ts';
 import { curedDrifts, worsening } from './news.ts';
 import type { Outlook } from './outlook.ts';
@@ -52,8 +52,13 @@ export function newsOf(before: JudgeContext, outlook: Outlook, surprises: readon
     });
   });
 
-  // A flow whose group the plan deletes is no longer broken, and is not cured either.
+  // A flow whose group the plan deletes or renames is no longer broken, and is not cured either.
   const lapsed = was.applied.filter((id) => !now.applied.includes(id));
+  const unproved = lapsed.map(
+    (id) =>
+      `Once the plan is applied, ${id} will match nothing here, so it proves nothing. Correct the policy along with it.`,
+  );
+  const opensAny = [...outlook.effects.values()].some(opens);
   const remaining = new Set(now.drafts.map(({ id }) => id));
   const cured = was.drafts.filter(({ id, check = '' }) => !remaining.has(id) && !lapsed.includes(check));
   const drifts = curedDrifts(before.comparison.drifts, outlook.differences);
@@ -66,11 +71,8 @@ export function newsOf(before: JudgeContext, outlook: Outlook, surprises: readon
       title,
       target: before.target,
     })),
-    problems: now.problems,
-    warnings:
-      lapsed.length > 0
-        ? [`Once the plan is applied, ${listSome(lapsed)} will match nothing here. Correct the policy along with it.`]
-        : [],
+    problems: [...now.problems, ...(opensAny ? unproved.map((message) => ({ message })) : [])],
+    warnings: opensAny ? [] : unproved,
   };
 }
 

@@ -37,7 +37,13 @@ export function previewTarget(reading: Reading, terms: Terms, plan: Plan): Targe
     problems.push({ message: 'Nothing that the plan changes is on this target. Is it meant for another?' });
   }
 
-  const trouble = troubleOf([...compared.problems, ...news.problems, ...problems], live, filter, before);
+  // `--state` passes over what that state does not use today. A plan may start to use any of it.
+  const needs = live.platform.firewall?.needs ?? [];
+  const gaps = live.snapshot.unread.filter(
+    ({ isIncidental, key, types }) =>
+      !isIncidental && (key === undefined || types.some((type) => needs.includes(type))),
+  );
+  const trouble = troubleOf([...compared.problems, ...gaps, ...news.problems, ...problems], live, filter, before);
   const said = (message: string): Problem => ({ target: target.name, message });
   const shown = withoutSecrets(
     {

@@ -82,7 +82,7 @@ export async function finishPreview(context: RunContext, all: readonly TargetRes
   );
   const rivals = unique([...takers.values()].flatMap((some) => (some.length > 1 ? some.map(({ name }) => name) : [])));
   const left = plan.changes.filter((change) => !takers.has(change) && change.action !== 'forget');
-  const problems: Problem[] = await withoutTarget(left, context);
+  const problems: Problem[] = await withoutTarget(left, chosen.length > 0 ? context.config.targets : []);
   if (rivals.length > 0) {
     problems.push({
       message: `The plan may be meant for ${listSome(rivals)}. Name one with --target, or its state with --state.`,
@@ -113,12 +113,10 @@ export async function finishPreview(context: RunContext, all: readonly TargetRes
   return { report: preview, rules: [] };
 }
 
-/** A change that no configured target is for leaves the preview incomplete, if it could decide traffic. */
-async function withoutTarget(changes: readonly PlannedChange[], { config }: RunContext): Promise<Problem[]> {
+/** A change that could decide traffic leaves the preview incomplete, unless it is for one of `others`, left out on request. */
+async function withoutTarget(changes: PlannedChange[], others: readonly Target[]): Promise<Problem[]> {
   const platforms = await platformsOf(changes);
-  const configured = new Set(
-    config.targets.flatMap((target) => changesFor(target, { changes: [...changes], existing: [] })),
-  );
+  const configured = new Set(others.flatMap((target) => changesFor(target, { changes, existing: [] })));
   const addresses = changes
     .filter(
       (change) =>
@@ -128,7 +126,7 @@ async function withoutTarget(changes: readonly PlannedChange[], { config }: RunC
   if (addresses.length === 0) return [];
   return [
     {
-      message: `No target is for ${listSome(addresses)}, which could decide traffic. Add a target of that kind and provider.`,
+      message: `No target is for ${listSome(addresses)}, which could decide traffic. Add or name a target of that kind and provider.`,
     },
   ];
 }

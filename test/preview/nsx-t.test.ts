@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { simulateNsx } from '../../lib/demo/nsx-simulator.ts';
 import { identified } from '../../lib/preview/identify.ts';
 import { planForStack, platformsOf } from '../../lib/run/preview-plan.ts';
+import { answering, stateOf } from '../support/resources.ts';
 import { Sensitive, UNKNOWN } from './plans.ts';
 import {
   COMPUTED,
@@ -182,6 +184,22 @@ describe('findings', () => {
     });
   });
 
+  it('are not escaped by renaming the group that a flow names', async () => {
+    const edit = (after) => addRdp()(after) && Object.assign(after['nsxt_policy_group.db'], { display_name: 'data' });
+    const estate = shop();
+    estate.manager.objects.get(DB).display_name = 'databases';
+    const before = (resources) => Object.assign(resources['nsxt_policy_group.db'], { display_name: 'databases' });
+    const report = await previewEdit(edit, {
+      estate,
+      before,
+      ...withPolicies({ flows: [{ ...NO_RDP, to: 'group:databases' }] }),
+    });
+    expect([report.status, notesOf(report)]).toEqual([
+      'incomplete',
+      expect.stringContaining('no-rdp will match nothing'),
+    ]);
+  });
+
   it('count drift that the apply puts back as resolved', async () => {
     const estate = shop();
     estate.manager.objects.get(OPS).expression[0].ip_addresses = ['0.0.0.0/0'];
@@ -319,6 +337,20 @@ describe('an unknown', () => {
 });
 
 describe('a change that cannot be judged', () => {
+  it('for want of the firewall is no "opens nothing", even in a state that has no rules yet', async () => {
+    const estate = shop();
+    const { simulator } = simulateNsx(estate.manager);
+    const report = await previewEdit(
+      (after) => Object.assign(after['nsxt_policy_group.ops'], { criteria: addresses('0.0.0.0/0') }),
+      {
+        simulator: answering(/firewall\/security/, { status: 403 })(simulator),
+        files: { 'new.tfstate': stateOf({}) },
+        request: { states: ['new.tfstate'] },
+      },
+    );
+    expect([report.status, notesOf(report)]).toEqual(['incomplete', expect.stringContaining('Could not read')]);
+  });
+
   const adding = (address) =>
     previewEdit((after) => Object.assign(after, { [address]: { ...COMPUTED, display_name: 'x' } }));
 
