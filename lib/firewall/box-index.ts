@@ -137,7 +137,8 @@ export class BoxIndex<Entry extends { box: Box }> {
     const found: number[] = [];
     for (let at = 0; at < (words ?? a).length; at++) {
       const word = words ? (words[at] as number) : at;
-      let bits = (a[word] as number) & (b[word] as number) & (c[word] as number);
+      let bits = (c[word] as number) & (a[word] as number);
+      if (bits !== 0) bits &= b[word] as number;
       for (; bits !== 0; bits &= bits - 1) {
         const index = order[word * 32 + 31 - Math.clz32(bits & -bits)];
         if (index !== undefined && test(this.#entries[index] as Entry)) found.push(index);

@@ -9,7 +9,7 @@ import { decidedBy, ending } from './search.ts';
 import type { Stage } from './stage.ts';
 import { type Breaches, Tally } from './tally.ts';
 
-/** An allowed flow is laid to the rule at its destination, or at its source if the destination has no firewall. */
+/** An allowed flow is blamed on the rule at its destination, or at its source if the destination has no firewall. */
 function suspectsFor({ filter, seen }: SeenTraffic, unwanted: 'allow' | 'deny'): [Stage, Asked][] {
   if (unwanted === 'deny') return filter.stages.map((stage) => [stage, seen]);
   const [first, second] = ipStages(filter) as [Stage, Stage?];

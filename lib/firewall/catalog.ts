@@ -128,7 +128,7 @@ export class Catalog {
     if (list === 'any') return ANYONE;
     if (this.#live && !this.#touches(list)) return this.#live.endpoints(list);
     return cached(this.#endpoints, JSON.stringify([list.groups, list.workloads, list.addresses, list.negated]), () => {
-      const { sure, maybe, doubt } = this.line.pools.inBothViews(this.#flattened(list));
+      const { sure, maybe, doubt } = this.line.shared.inBothViews(this.#flattened(list));
       if (!list.negated) return { sure, maybe, doubt };
       if (!doubt) return exactly(complement(sure));
       return { sure: complement(maybe), maybe: complement(sure), doubt: `not ${doubt}` };

@@ -22,7 +22,7 @@ function widen(gap: Gap, other: Gap): void {
 
 /**
  * Keeps one gap for each cause. Gaps that share a rule are one, and so are the halves of an allow-all that one policy
- * splits by direction or IP version. A cause that leaves both directions open is told by the one that is added first.
+ * splits by direction or IP version. Where both directions are open, the gap that was added first stands for both.
  */
 export class DistinctGaps {
   readonly gaps: Gap[] = [];

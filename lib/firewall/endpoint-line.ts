@@ -2,7 +2,6 @@ import { append, cached, unique } from '../collections.ts';
 import { type Family, formatAddress, parseAddressRange } from './addresses.ts';
 import { addressKey, FIRST_IPV6_KEY, familyOfKey, type Host, hostsOf } from './hosts.ts';
 import type { Workload } from './model.ts';
-import { Pools } from './pools.ts';
 import {
   has,
   intersect,
@@ -16,6 +15,7 @@ import {
   subtract,
   union,
 } from './ranges.ts';
+import { SharedAddresses } from './shared-addresses.ts';
 
 const KEYS = FIRST_IPV6_KEY + (1n << 128n);
 
@@ -41,7 +41,7 @@ export class EndpointLine {
   /** Addresses that a person could send from: no "this network", multicast or reserved ones. */
   readonly routable: Ranges;
   readonly family: Record<Family, Ranges>;
-  readonly pools: Pools;
+  readonly shared: SharedAddresses;
 
   readonly #hosts: readonly Host[];
   readonly #hostKeys: readonly bigint[];
@@ -67,7 +67,7 @@ export class EndpointLine {
     this.#freeBelow = this.#takenKeys.map((key, taken) => key - BigInt(taken));
     this.#points = Array.from({ length: hosts.length + 1 }, (_, place) => BigInt(place));
     this.#firstBare = BigInt(hosts.length);
-    this.pools = new Pools(hosts, (places) => this.#at(places));
+    this.shared = new SharedAddresses(hosts, (places) => this.#at(places));
     for (const [place, { owners }] of hosts.entries()) {
       if (owners.length === 1) append(this.#placesOf, (owners[0] as Workload).id, place);
     }
@@ -77,7 +77,7 @@ export class EndpointLine {
     this.family = { 4: inFamily(4, '0.0.0.0/0'), 6: inFamily(6, '::/0') };
     this.addressed = span(0, addressed.length - 1);
     const located = addressed.length + unaddressed.filter(({ pool }) => pool).length;
-    this.#named = subtract(span(0, located - 1), this.pools.byAddress);
+    this.#named = subtract(span(0, located - 1), this.shared.byAddress);
     this.listed = span(0, hosts.length - latent.length - 1);
     this.latent = span(hosts.length - latent.length, hosts.length - 1);
     const free = KEYS - BigInt(this.#takenKeys.length);
@@ -126,7 +126,7 @@ export class EndpointLine {
   /** Addresses whose workload is not known come last. */
   *hostsIn(set: Ranges): Generator<[point: bigint, host: Host]> {
     const hosts = intersect(set, span(0, this.#hosts.length - 1));
-    const { byAddress } = this.pools;
+    const { byAddress } = this.shared;
     for (const point of [...pointsIn(subtract(hosts, byAddress)), ...pointsIn(intersect(hosts, byAddress))]) {
       yield [point, this.hostAt(point) as Host];
     }
@@ -150,7 +150,7 @@ export class EndpointLine {
     const host = this.hostAt(point);
     if (host) {
       const own = host.owners.length > 1 ? span(point) : this.ofWorkloads(host.owners.map(({ id }) => id));
-      return union([own, this.pools.aliasesOf(point)]);
+      return union([own, this.shared.aliasesOf(point)]);
     }
     const bare = this.#firstBare + ((point - this.#firstBare) % KEYS);
     return [bare, bare + 1n, bare + KEYS, bare + KEYS + 1n];

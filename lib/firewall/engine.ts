@@ -1,23 +1,21 @@
-import { cached, groupBy } from '../collections.ts';
+import { groupBy } from '../collections.ts';
 import type { Flow } from '../findings/schema.ts';
 import { compareText } from '../text.ts';
 import { type Box, box } from './box.ts';
 import { Catalog } from './catalog.ts';
-import { changedPartsIn } from './changed-parts.ts';
+import { causesIn } from './causes.ts';
 import { type Cause, type Effect, effectOfCauses } from './effect.ts';
 import { EndpointLine } from './endpoint-line.ts';
 import { type Example, flowOf } from './example.ts';
-import { buildFilter, directedFilter, type Filter, type FilterPart, filterParts } from './filter.ts';
-import { causeInFilter } from './filter-effect.ts';
+import type { Filter } from './filter.ts';
+import { Firewalls } from './firewalls.ts';
 import type { EndpointList, Firewall, FirewallModel, ModelPatch, Part, Rule } from './model.ts';
-import { patchedFilters, widened } from './patched-filter.ts';
+import { widened } from './patched-filter.ts';
 import type { PathPart } from './path-model.ts';
 import { isPathPart, Layout } from './paths/layout.ts';
 import { placedExample } from './paths/placed-example.ts';
-import { causesInLayout } from './paths/route-effect.ts';
-import { causeOnPaths } from './paths/rule-effect.ts';
 import { World } from './paths/world.ts';
-import { NOTHING, type Ranges } from './ranges.ts';
+import { NOTHING } from './ranges.ts';
 import { Search } from './search.ts';
 
 export type { Effect };
@@ -37,7 +35,7 @@ const STEPS = 100_000;
  * This folder, from the bottom up:
  * - Sets of packets. Endpoints and services are numbered (endpoint-line.ts, service-line.ts), so a set of either is a
  *   few ranges (ranges.ts), and a set of packets is a box of them (box.ts). catalog.ts turns groups into such sets.
- *   pools.ts covers workloads whose own addresses are not known.
+ *   shared-addresses.ts covers workloads whose own addresses are not known.
  * - Firewalls. A rule at one enforcement point is a clause (clause.ts), that point's ordered clauses are a stage
  *   (stage.ts), and a firewall's stages are a filter (filter.ts).
  * - search.ts finds a packet that given clauses decide, or proves that there is none.
@@ -48,10 +46,8 @@ export class FirewallEngine {
   readonly model: FirewallModel;
   readonly #options: EngineOptions;
   readonly #byKind: ReadonlyMap<Part['part'], Part[]>;
-  readonly #filters = new Map<string, Filter | undefined>();
-  readonly #onPaths = new Map<string, Filter | undefined>();
   #world: World | undefined;
-  #byFirewall: ReadonlyMap<string, FilterPart[]> | undefined;
+  #built: Firewalls | undefined;
   #catalog: Catalog | undefined;
 
   constructor(model: FirewallModel, options: EngineOptions) {
@@ -117,7 +113,7 @@ export class FirewallEngine {
     // The model is in no order, and examples must not depend on it.
     const parts = (): PathPart[] =>
       this.hasPaths ? this.model.filter(isPathPart).sort((a, b) => compareText(a.id, b.id)) : [];
-    this.#world ??= new World(new Layout(parts(), this.catalog), distributed(), (id) => this.#onPathsOf(id));
+    this.#world ??= new World(new Layout(parts(), this.catalog), distributed(), (id) => this.#firewalls.onPaths(id));
     return this.#world;
   }
 
@@ -125,12 +121,12 @@ export class FirewallEngine {
   get filters(): Filter[] {
     return this.partsOf('firewall')
       .toSorted((a, b) => compareText(a.kind, b.kind) || compareText(a.id, b.id))
-      .flatMap(({ id }) => this.#filterOf(id) ?? []);
+      .flatMap(({ id }) => this.#firewalls.alone(id) ?? []);
   }
 
   /** The gateway firewall that holds a rule. Nothing for a rule of a distributed one. */
   gatewayOf({ firewall }: Rule): Firewall | undefined {
-    const own = this.#filterOf(firewall)?.firewall;
+    const own = this.#firewalls.alone(firewall)?.firewall;
     return own?.kind === 'gateway' ? own : undefined;
   }
 
@@ -146,73 +142,15 @@ export class FirewallEngine {
   }
 
   #causesIn(patch: ModelPatch): Cause[] {
-    const whole = widened(patch, this.catalog);
-    const filters = patchedFilters(whole, {
-      filterOf: (id) => this.#onPathsOf(id),
-      build: (firewall) => this.#directed(this.#build(firewall)),
+    const hasPaths = this.hasPaths || patch.added.some(({ part }) => part === 'gateway');
+    return causesIn(widened(patch, this.catalog), this.catalog, this.#firewalls, hasPaths ? this.world : undefined);
+  }
+
+  get #firewalls(): Firewalls {
+    this.#built ??= new Firewalls(this.model, this.catalog, (id) => {
+      const gateway = this.hasPaths ? this.world.layout.gateway(id) : undefined;
+      return gateway ? this.world.layout.behind(gateway) : NOTHING;
     });
-    const changed = filters.flatMap(changedPartsIn);
-    if (!this.hasPaths && !patch.added.some(({ part }) => part === 'gateway')) {
-      return changed.map((one) => causeInFilter(this.catalog, one));
-    }
-    const { layout } = this.world;
-    const [removed, added] = [whole.removed.filter(isPathPart), whole.added.filter(isPathPart)];
-    const patched =
-      removed.length + added.length > 0 ? new Layout(added, whole.catalog, { base: layout, removed }) : layout;
-    const worlds = {
-      live: this.world.with(
-        layout,
-        filters.map(({ firewall, live }) => ({ firewall, stages: live })),
-      ),
-      undone: this.world.with(
-        patched,
-        filters.map(({ undoneFirewall, undone }) => ({ firewall: undoneFirewall, stages: undone })),
-      ),
-    };
-    const inRules = changed.map((one) => {
-      const alone = causeInFilter(this.catalog, one);
-      const isOnPaths = one.filter.firewall.kind === 'distributed' || one.filter.live[0]?.place.direction;
-      return isOnPaths ? { ...alone, ...causeOnPaths(worlds, one) } : alone;
-    });
-    return [...inRules, ...causesInLayout(worlds, removed, added)];
-  }
-
-  #partsOfFirewall(id: string): FilterPart[] {
-    this.#byFirewall ??= filterParts(this.model);
-    return this.#byFirewall.get(id) ?? [];
-  }
-
-  #partsWith(firewall: Firewall): FilterPart[] {
-    return [firewall, ...this.#partsOfFirewall(firewall.id).filter(({ part }) => part !== 'firewall')];
-  }
-
-  #behind(id: string): Ranges {
-    const gateway = this.hasPaths ? this.world.layout.gateway(id) : undefined;
-    return gateway ? this.world.layout.behind(gateway) : NOTHING;
-  }
-
-  #build(firewall: Firewall): Filter {
-    return buildFilter(firewall, this.#partsWith(firewall), this.catalog, this.#behind(firewall.id));
-  }
-
-  /** A gateway with nothing known behind it is on no path, so it goes on being judged by itself. */
-  #directed(filter: Filter): Filter {
-    const { firewall } = filter;
-    if (this.#behind(firewall.id).length === 0) return filter;
-    return directedFilter(filter, this.#partsWith(firewall), this.catalog);
-  }
-
-  #filterOf(id: string): Filter | undefined {
-    return cached(this.#filters, id, () => {
-      const firewall = this.#partsOfFirewall(id).find((part) => part.part === 'firewall');
-      return firewall && this.#build(firewall);
-    });
-  }
-
-  #onPathsOf(id: string): Filter | undefined {
-    return cached(this.#onPaths, id, () => {
-      const filter = this.#filterOf(id);
-      return filter && this.#directed(filter);
-    });
+    return this.#built;
   }
 }

@@ -1,7 +1,8 @@
 import { groupBy } from '../collections.ts';
 import type { Packet } from './box.ts';
 import type { Catalog } from './catalog.ts';
-import { type Clause, clausesAt, type Place } from './clause.ts';
+import type { Clause, Place } from './clause.ts';
+import { clausesAt } from './clauses-at.ts';
 import type { Firewall, Part } from './model.ts';
 import { NOTHING } from './ranges.ts';
 import { Stage } from './stage.ts';

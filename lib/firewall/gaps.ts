@@ -28,8 +28,8 @@ function findOpenDefault(finder: GapFinder, clause: Clause): void {
   for (const group of [hosts.listed, hosts.latent]) {
     // Where the default denies, one search clears every workload at once.
     if (!passing(group)) continue;
-    for (const [point] of line.hostsIn(subtract(intersect(group, reached), line.pools.byAddress))) {
-      tryOn(union([span(point), line.pools.aliasesOf(point)]));
+    for (const [point] of line.hostsIn(subtract(intersect(group, reached), line.shared.byAddress))) {
+      tryOn(union([span(point), line.shared.aliasesOf(point)]));
     }
     break;
   }

@@ -10,7 +10,7 @@ export interface Host {
   family: Family;
   /** See `addressKey`. Absent when the workload has no known address in this family. */
   key?: bigint;
-  /** The same for all the hosts of workloads that share their addresses in this family. See pools.ts. */
+  /** The same for all the hosts of workloads that share their addresses in this family. See shared-addresses.ts. */
   pool?: string;
 }
 

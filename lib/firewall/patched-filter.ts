@@ -1,8 +1,10 @@
 import { unique } from '../collections.ts';
 import { type Box, covers, except } from './box.ts';
 import type { Catalog } from './catalog.ts';
-import { type Clause, clausesAt, compareClauses, compareOrder, keysOf, ruleOf } from './clause.ts';
+import { type Clause, compareClauses, compareOrder, ruleOf } from './clause.ts';
+import { clausesAt, keysOf } from './clauses-at.ts';
 import { type Filter, type FilterPart, filterParts } from './filter.ts';
+import type { Firewalls } from './firewalls.ts';
 import type { Firewall, ModelPatch, Part } from './model.ts';
 import type { Stage } from './stage.ts';
 
@@ -53,7 +55,7 @@ function matchAlike(a: Clause, b: Clause): boolean {
 function regionOf(clause: Clause, twin: Clause | undefined): readonly Box[] {
   if (twin?.action !== clause.action || compareOrder(clause, twin) !== 0) return clause.maybe;
   if (clause.conditions !== twin.conditions || !sameDoubts(clause, twin)) return clause.maybe;
-  // With doubts on two sides, one side can change without moving either bound.
+  // With unknown sources and unknown destinations, `sure` stays empty and `maybe` stays full whichever of them changes.
   if (clause.doubts.length > 1) return matchAlike(clause, twin) ? [] : clause.maybe;
   const surely = clause.doubts.length > 0 ? except(clause.sure, twin.sure) : [];
   return [...surely, ...except(clause.maybe, twin.maybe)];
@@ -100,15 +102,13 @@ function firewallAmong(parts: readonly FilterPart[]): Firewall | undefined {
   return parts.find((part) => part.part === 'firewall');
 }
 
-/** What `patchedFilters` needs of the live model. */
-export interface LiveFilters {
-  filterOf(firewall: string): Filter | undefined;
-  /** The filter of a firewall that the live model lacks, with the live rules that name it. */
-  build(firewall: Firewall): Filter;
+/** A patch that also holds, on both of its sides, the parts whose meaning it changes: the rules that name its groups. */
+export interface WholePatch extends ModelPatch {
+  /** As the patch leaves it. */
+  catalog: Catalog;
 }
 
-/** `patch`, with the live parts whose meaning it changes on both of its sides, and the catalog that it leaves. */
-export function widened(patch: ModelPatch, live: Catalog): ModelPatch & { catalog: Catalog } {
+export function widened(patch: ModelPatch, live: Catalog): WholePatch {
   const { catalog, affected } = live.patched(patch);
   const gone = new Set(patch.removed.map(identityOf));
   const kept = affected.filter((part) => !gone.has(identityOf(part)));
@@ -116,15 +116,12 @@ export function widened(patch: ModelPatch, live: Catalog): ModelPatch & { catalo
 }
 
 /** Each firewall that a patch touches, before and after. It costs as much as the rules that the patch reaches. */
-export function patchedFilters(
-  { removed, added, catalog }: ReturnType<typeof widened>,
-  live: LiveFilters,
-): PatchedFilter[] {
+export function patchedFilters({ removed, added, catalog }: WholePatch, live: Firewalls): PatchedFilter[] {
   const [befores, afters] = [filterParts(removed), filterParts(added)];
   return unique([...befores.keys(), ...afters.keys()])
     .sort()
     .flatMap((id) => {
-      const [filter, before = [], after = []] = [live.filterOf(id), befores.get(id), afters.get(id)];
+      const [filter, before = [], after = []] = [live.onPaths(id), befores.get(id), afters.get(id)];
       if (filter && (firewallAmong(after) || !firewallAmong(before))) return compare(filter, before, after, catalog);
       const firewall = filter?.firewall ?? firewallAmong(after);
       if (!firewall) return [];
@@ -132,7 +129,7 @@ export function patchedFilters(
       const off = { ...firewall, enabled: false };
       const patched = filter
         ? compare(filter, before, [...after, off], catalog)
-        : compare(live.build(off), [...before, off], after, catalog);
+        : compare(live.missing(off), [...before, off], after, catalog);
       // Without paths, a gateway's firewall stands for the gateway, and nothing crosses one that is not there.
       const isJudgedAlone = firewall.kind === 'gateway' && !patched.live[0]?.place.direction;
       return isJudgedAlone ? { ...patched, changes: [] } : patched;

@@ -137,7 +137,7 @@ export function findAsked(
   return search.mayBeReal(packet, all, goals) ? { packet, isSure: false } : undefined;
 }
 
-/** Whether a packet gets this verdict, whichever machine one of its ends turns out to be: see pools.ts. */
+/** Whether a packet gets this verdict, whichever machine one of its ends turns out to be: see shared-addresses.ts. */
 export function surelyGets(
   { catalog }: FirewallEngine,
   { stages }: Filter,
@@ -146,7 +146,7 @@ export function surelyGets(
 ): boolean {
   const gets = (one: Packet): boolean => verdictOn(stages, one) === verdict;
   const getsWithAliases = (side: 'from' | 'to'): boolean => {
-    const aliases = [...pointsIn(catalog.line.pools.aliasesOf(packet[side]))];
+    const aliases = [...pointsIn(catalog.line.shared.aliasesOf(packet[side]))];
     return aliases.length > 0 && aliases.every((alias) => gets({ ...packet, [side]: alias }));
   };
   return gets(packet) || getsWithAliases('from') || getsWithAliases('to');

@@ -47,7 +47,8 @@ function clip(set: Ranges, other: Ranges, side: number): Ranges {
     while (passed < other.length && (other[passed] as bigint) < end) kept.push(other[passed++] as bigint);
     if (passed % 2 === side) kept.push(end);
   }
-  // A copy has no spare room. It also keeps V8, which sees rules' sets last, from putting every search's in old space.
+  // The copy drops the array's spare capacity. It also stops V8 from learning that arrays made here live long, as
+  // rules' sets do, and then putting each search's short-lived sets where they are slow to collect.
   return kept.slice();
 }
 

@@ -12,9 +12,9 @@ import {
   withinAt,
   withoutRegion,
 } from './legs.ts';
-import type { View } from './pools.ts';
 import { subtract } from './ranges.ts';
 import { pickService, pickSourcePort } from './service-line.ts';
+import type { View } from './shared-addresses.ts';
 import type { Hit, Stage, StageHits } from './stage.ts';
 
 /** Something that a packet must do at one stage: be decided by a clause that is accepted. */
@@ -97,7 +97,7 @@ export class Search {
     return this.#inBothViews(regions, goals, sieve);
   }
 
-  /** Whether a packet that was found may stand for a real one, where `regions` may hold more than is meant. */
+  /** False when the packet's end is one of several VMs that share addresses, and the other view of them rules it out. */
   mayBeReal(packet: Packet, regions: readonly Box[], goals: readonly Goal[]): boolean {
     return !this.#isPooled(packet) || this.#inBothViews(regions, goals) !== undefined;
   }
@@ -106,9 +106,10 @@ export class Search {
     return Boolean(this.#line.hostAt(from)?.pool ?? this.#line.hostAt(to)?.pool);
   }
 
-  /** A real packet shows both by name and by address (see pools.ts), so finding none in either view proves there is none. */
+  /** A real packet shows both by name and by address (see shared-addresses.ts), so finding none in either view proves there is none. */
   #inBothViews(regions: readonly Region[], goals: readonly Goal[], sieve?: Sieve): Trip | undefined {
-    const firstIn = (view: View): Trip | undefined => this.#first(this.#line.pools.inView(view, regions), goals, sieve);
+    const firstIn = (view: View): Trip | undefined =>
+      this.#first(this.#line.shared.inView(view, regions), goals, sieve);
     return firstIn('byAddress') && firstIn('byName');
   }
 

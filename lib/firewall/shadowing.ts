@@ -84,8 +84,11 @@ function letThrough(engine: FirewallEngine, placements: readonly Placement[], hi
 }
 
 /**
- * The search blames the widest rules above. Those make the shortest explanation, unless they mislead: a wide deny can
- * stand below narrow allows that take all the traffic. Then the rules that do take it are named.
+ * The search names the widest rules above, which is the shortest explanation. It can mislead:
+ *
+ *     allow tcp/22, deny any, deny tcp/22        the last is hidden by the allow, not by the wider deny
+ *
+ * So where the widest rules decide none of the hidden rule's traffic, those that do decide it are named.
  */
 function hidersOf(engine: FirewallEngine, placements: readonly Placement[], blockers: ReadonlySet<Clause>): Rule[] {
   const search = engine.newSearch();

@@ -15,7 +15,7 @@ export interface Hit extends Match {
 
 export interface StageHits {
   hits: readonly Hit[];
-  /** Those that may be the first to match in a category that the packet may reach. Jumps are among them. */
+  /** The hits that may act on the packet, jumps included. There are several only where something is unknown. */
   firsts: readonly Hit[];
 }
 
@@ -79,7 +79,7 @@ export class Stage {
     return this.#byKey.get(key) ?? (inherited && this.#base?.hidden.has(inherited) ? undefined : inherited);
   }
 
-  /** Whether `earlier`, by matching a packet, keeps it from `later` whatever else matches. */
+  /** Whether a packet that `earlier` matches can never reach `later`. A jump could take it past `earlier`. */
   alwaysStops(earlier: Clause, later: Clause): boolean {
     const [category] = earlier.order;
     return precedes(earlier, later) && (category === later.order[0] || !this.#jumpsIn.has(category));

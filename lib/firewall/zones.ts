@@ -13,8 +13,8 @@ export interface Zones {
   fromOutside: readonly Box[];
   others: readonly Box[];
   /**
-   * It may see these: traffic that stays on one side of a gateway, or that it checks once more only if an address is a
-   * workload that is not listed.
+   * Traffic that it may or may not see: for a gateway, what stays on one side of it; for a distributed firewall, what
+   * goes to or from an address that may be a workload that is not listed.
    */
   doubtful: readonly Box[];
   /** It would see these once a workload gains an address in the family that it lacks, or one is added. */

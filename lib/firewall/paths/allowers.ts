@@ -13,7 +13,7 @@ export interface Allower {
   goals: Goal[];
 }
 
-/** An allowed trip is laid to the rule at its destination; with no firewall there, at its source; else at a gateway. */
+/** An allowed trip is blamed on the rule at its destination; with no firewall there, at its source; else at a gateway. */
 export function* allowersOn(way: Way): Generator<Allower> {
   const isOneOfMany = hasManyDistributed(way);
   const checks = checksOf(way);

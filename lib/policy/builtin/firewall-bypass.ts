@@ -74,7 +74,7 @@ function guardsIn({ catalog }: FirewallEngine, rules: readonly Rule[]): Bypassed
 }
 
 function workloadsIn({ catalog: { line } }: FirewallEngine, set: Ranges): string[] {
-  return namesOf([...line.hostsIn(subtract(set, line.pools.byAddress))].flatMap(([, { owners }]) => owners));
+  return namesOf([...line.hostsIn(subtract(set, line.shared.byAddress))].flatMap(([, { owners }]) => owners));
 }
 
 function fixOf({ name }: Exclusion, isDeclared: boolean, intruders: readonly string[]): string {

@@ -24,11 +24,15 @@ type Pool = Record<View, Ranges>;
 const OTHER = { byName: 'byAddress', byAddress: 'byName' } as const;
 
 /**
- * Workloads that share addresses, where the platform does not say which has which. Every pairing would be too many
- * points, so each machine is on the line by name, where its groups are known, and by address. What holds in either
- * view is true.
+ * NSX-V says that a group holds web-01 and web-02, and 10.0.1.11 and 10.0.1.12, but not which VM has which address.
+ * Such VMs form a pool. A point for every pairing would be too many, so the endpoint line has two views of each pool:
+ *
+ *     byName      web-01, web-02           which groups each is in is known
+ *     byAddress   10.0.1.11, 10.0.1.12     which address rules each matches is known
+ *
+ * Both describe the same machines, so whatever is proved in either view is true.
  */
-export class Pools {
+export class SharedAddresses {
   readonly byAddress: Ranges;
   readonly #all: Ranges;
   readonly #poolAt: (Pool | undefined)[] = [];
@@ -48,14 +52,14 @@ export class Pools {
     this.#all = union([this.byAddress, ...pools.map(({ byName }) => byName)]);
   }
 
-  /** The points of the other view, one of which is the machine at this point. None outside a pool. */
+  /** For web-01, the addresses that it may have; for an address, the VMs that may have it. None outside a pool. */
   aliasesOf(point: bigint): Ranges {
     const pool = point < this.#poolAt.length ? this.#poolAt[Number(point)] : undefined;
     if (!pool) return NOTHING;
     return has(pool.byName, point) ? pool.byAddress : pool.byName;
   }
 
-  /** Adds what each view says about the other: all of one is all of the other, and some of one may be any of it. */
+  /** A set with all of a pool's VMs surely has all its addresses, and one with some of them may have any. So too in reverse. */
   inBothViews(bounds: Bounds<Ranges>): Bounds<Ranges> {
     const pools = this.#poolsIn(bounds.maybe);
     if (pools.length === 0) return bounds;
@@ -69,7 +73,7 @@ export class Pools {
     return { sure, maybe, doubt: unsettled.length > 0 ? `${bounds.doubt} pooled ${named.join(' ')}` : bounds.doubt };
   }
 
-  /** Of the overlap of two `maybe` sets, what can be a machine: one that is there would show in both views. */
+  /** What two `maybe` sets share. A real machine shows in both views, so a pool that they share in only one is dropped. */
   overlapOf(a: Ranges, b: Ranges): Ranges {
     const both = intersect(a, b);
     if (a === EVERYTHING || b === EVERYTHING) return both;
