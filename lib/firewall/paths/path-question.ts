@@ -1,4 +1,4 @@
-import { type Box, box, boxOf, isFilled, type Packet, within } from '../box.ts';
+import { type Box, box, boxOf, clearOf, holds, isFilled, type Packet, within } from '../box.ts';
 import { boxAt, type Region, withoutRegion } from '../legs.ts';
 import { has, intersect, overlaps, type Ranges, subtract, union } from '../ranges.ts';
 import type { Search, Sieve } from '../search.ts';
@@ -7,7 +7,7 @@ import { whyStopped } from './journeys.ts';
 import type { Journey } from './path-flow.ts';
 import type { Spot } from './spots.ts';
 import { checksOf, hasRoute, passing, tripsMeant, type Way } from './way.ts';
-import { hasWay, type WayFilter, waysOf, waysTo } from './ways.ts';
+import { type WayFilter, waysOf, waysTo } from './ways.ts';
 import type { World } from './world.ts';
 
 /** Some of the packets that a user asks about. */
@@ -123,13 +123,12 @@ export class PathQuestion {
       const { source, target } = this.spotsOf(ask, packet);
       if (!source || !target) return undefined;
       const near = { ...region, from: intersect(region.from, source.points), to: intersect(region.to, target.points) };
-      if (!hasWay(source, target)) {
-        const behindNat = union(
-          world.layout.results.meeting(box({ to: near.to })).map(({ rewrite }) => rewrite.gives.to ?? []),
-        );
-        if (!has(behindNat, packet.to)) return { ...near, to: subtract(near.to, behindNat) };
-      }
-      for (const way of this.ways({ ...ask, box: near })) {
+      const ways = [...this.ways({ ...ask, box: near })];
+      const asked = ways.map((way) => askedOf(ask, way, way.region));
+      // A packet that has no way at all never touches the platform, so the question is not about it.
+      if (!asked.some((one) => holds(one, packet)))
+        return asked.reduce((left, one) => clearOf(left, one, packet), near);
+      for (const way of ways) {
         const trip =
           hasRoute(way) && search.findBest([tripsMeant(way, boxOf(packet), ask.isSent)], passing(checksOf(way)));
         const around = trip && (how === 'surely' ? surelyDelivered(world, way, trip) : passageOn(way, trip)?.around);

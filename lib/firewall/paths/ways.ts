@@ -28,7 +28,7 @@ const FEW_PAIRS = 8;
 const FEW_BOXES = 4;
 
 /** Traffic between two machines beyond the platform, or from a link-local address to another kind, has no way. */
-export function hasWay(source: Spot, target: Spot): boolean {
+function hasWay(source: Spot, target: Spot): boolean {
   const isForeign = source.kind === 'beyond' && target.kind === 'beyond';
   return !isForeign && (source.kind === 'link-local') === (target.kind === 'link-local');
 }

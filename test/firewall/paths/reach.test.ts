@@ -56,6 +56,7 @@ describe('reach along a path', () => {
     ['deny', 'group:web group:db tcp/5432', routed(network('db-net', '10.0.3.0/24', 'back', { advertised: 'no' }))],
     ['deny', 'outside 10.0.1.0/24 tcp/22', routed(defaultRule('allow', { id: 'drop', firewall: 't0' }))],
     ['may', 'outside vm:lost tcp/22', routed(vm('lost', '10.7.0.1'), rule('ssh', 1, 'allow any any tcp/22'))],
+    ['partly', 'any vm:db-01 tcp/22', routed(SSH, BYPASS, rule('last', 0, 'deny 192.168.0.0/16 db any'))],
     ['allow', 'outside vm:db-01 tcp/22', TENANTS],
     ['deny', 'outside vm:twin tcp/22', TENANTS],
     ['allow', '8.8.8.8 vm:db-01 tcp/5432', BALANCED],
