@@ -10,9 +10,19 @@ const parsed = readdirSync('.')
   .filter((name) => name.endsWith('.tfstate'))
   .map((name) => JSON.parse(readFileSync(name, 'utf8')));
 
+const untilAnswered = (send) =>
+  send().catch((error) => (error.code === 'ECONNRESET' ? untilAnswered(send) : Promise.reject(error)));
+
 let xmlParser;
 async function fetchAndParse({ method, path, headers, body }) {
-  const reply = await text(await new Promise((resolve) => request(url + path, { method, headers }, resolve).end(body)));
+  const send = () =>
+    new Promise((resolve, reject) =>
+      request(url + path, { method, headers }, resolve)
+        .on('error', reject)
+        .end(body),
+    );
+  // The server closes a connection that stood idle through a long parse.
+  const reply = await text(await untilAnswered(send));
   if (reply.startsWith('{')) parsed.push(JSON.parse(reply));
   if (!reply.startsWith('<')) return;
   xmlParser ??= import('fast-xml-parser').then(

@@ -23,6 +23,11 @@ describe('XML replies', () => {
     expect([kept.a, kept.b, kept.x]).toEqual([['😀', '2<x>'], undefined, undefined]);
   });
 
+  it('have the same shape when nothing is unwanted', () => {
+    const text = '<list k="v"><a n="&#233;">0443</a><a/><a><b>&amp;lt;</b><b t="x"/></a><c> 1e3 </c>\n</list>';
+    expect(xmlOf(reply(text), 'list', z.any(), () => false)).toEqual(xmlOf(reply(text), 'list', z.any()));
+  });
+
   it('may hold any number of entities', () => {
     const { a } = xmlOf(reply(`<list>${'<a>&amp;&#233;</a>'.repeat(20_000)}</list>`), 'list', z.any());
     expect([a.length, a.at(-1)]).toEqual([20_000, '&é']);
