@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { cached } from '../collections.ts';
 import { formatAddressRange, parseAddressRange } from '../firewall/addresses.ts';
 import { formatPortRange, mergePortRanges, parsePortRange } from '../firewall/ports.ts';
 import { asList, canonical, isRecord, isUnset } from '../json.ts';
@@ -33,6 +34,18 @@ export function codecOf<V extends Value>(expected: string, read: Reader<V>): Cod
 /** A codec's own function, where it is one. A large estate has a million values, and this spares each a call to zod. */
 export function readerOf(codec: Codec): Reader<Value> | undefined {
   return readers.get(codec);
+}
+
+const MOST_REMEMBERED = 200;
+
+/** For a field whose values mostly repeat across an estate, such as `{}` or port 443: each is decoded once. */
+export function repetitive<V extends Value>(codec: Codec<V>): Codec<V> {
+  const known = new Map<string, V | undefined>();
+  readers.set(codec, (input) => {
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    return cached(known, JSON.stringify(input), () => codec.safeParse(input).data);
+  });
+  return codec;
 }
 
 /** A codec for a single value. `read` returns `undefined` for what it does not understand. */

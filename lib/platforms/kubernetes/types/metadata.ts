@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Difference } from '../../../difference/types.ts';
 import type { Assessment, Drift } from '../../../drift/types.ts';
-import { type Codec, flag, mapOf, text } from '../../../estate/codecs.ts';
+import { type Codec, flag, mapOf, repetitive, text } from '../../../estate/codecs.ts';
 import { type FieldTable, nounOf } from '../../../estate/object-type.ts';
 import { isRecord, pick } from '../../../json.ts';
 import { capitalize } from '../../../text.ts';
@@ -30,12 +30,14 @@ export function isSetByCluster(key: string): boolean {
   return (HIDDEN_BY_PROVIDER.test(key) && !SET_BY_PEOPLE.test(key)) || ADDED_BY_CONTROLLERS.test(key);
 }
 
-export const labelMap: Codec<Record<string, string>> = z.preprocess(
-  (input) =>
-    isRecord(input)
-      ? Object.fromEntries(Object.entries(input).filter(([key, value]) => value !== null && !BOOKKEEPING.test(key)))
-      : input,
-  mapOf(text),
+export const labelMap: Codec<Record<string, string>> = repetitive(
+  z.preprocess(
+    (input) =>
+      isRecord(input)
+        ? Object.fromEntries(Object.entries(input).filter(([key, value]) => value !== null && !BOOKKEEPING.test(key)))
+        : input,
+    mapOf(text),
+  ),
 );
 
 export const metadataFields = {

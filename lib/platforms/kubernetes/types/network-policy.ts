@@ -1,5 +1,15 @@
 import * as z from 'zod';
-import { address, addressSet, block, type Codec, lowerCase, number, setOf, text } from '../../../estate/codecs.ts';
+import {
+  address,
+  addressSet,
+  block,
+  type Codec,
+  lowerCase,
+  number,
+  repetitive,
+  setOf,
+  text,
+} from '../../../estate/codecs.ts';
 import type { LiveObject, Value } from '../../../estate/form.ts';
 import { defineObjectType, type FieldTable, type FormOfTable } from '../../../estate/object-type.ts';
 import { asList, pick } from '../../../json.ts';
@@ -47,7 +57,7 @@ const port: Codec<string> = block(
 );
 
 function rules(peersKey: 'from' | 'to'): Codec<PolicyRule[]> {
-  return setOf(block({ peers: setOf(peer), ports: setOf(port) }, { peers: peersKey }));
+  return repetitive(setOf(block({ peers: setOf(peer), ports: setOf(port) }, { peers: peersKey })));
 }
 
 /** As the server fills it in. */
@@ -60,12 +70,16 @@ function policyTypes(item: unknown): unknown {
 const fields = {
   ...metadataFields,
   pod_selector: {
-    as: optional(selector).transform((given) => given ?? []),
+    as: repetitive(optional(selector).transform((given) => given ?? [])),
     api: 'spec.podSelector',
     state: 'spec.0.pod_selector',
     compare: 'always',
   },
-  policy_types: { as: setOf(z.enum(['Ingress', 'Egress'])), api: policyTypes, state: 'spec.0.policy_types' },
+  policy_types: {
+    as: repetitive(setOf(z.enum(['Ingress', 'Egress']))),
+    api: policyTypes,
+    state: 'spec.0.policy_types',
+  },
   ingress: { as: rules('from'), api: 'spec.ingress', state: 'spec.0.ingress', compare: 'always' },
   egress: { as: rules('to'), api: 'spec.egress', state: 'spec.0.egress', compare: 'always' },
 } satisfies FieldTable;

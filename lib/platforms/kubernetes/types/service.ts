@@ -1,4 +1,15 @@
-import { address, addressSet, block, flag, lowerCase, mapOf, number, text, textSet } from '../../../estate/codecs.ts';
+import {
+  address,
+  addressSet,
+  block,
+  flag,
+  lowerCase,
+  mapOf,
+  number,
+  repetitive,
+  text,
+  textSet,
+} from '../../../estate/codecs.ts';
 import type { Form, Value } from '../../../estate/form.ts';
 import {
   type Attributes,
@@ -40,7 +51,7 @@ const fields = {
   type: { as: text, ...inSpec('type', 'type'), default: 'ClusterIP', compare: 'always' },
   selector: { as: labelMap, ...inSpec('selector', 'selector'), compare: 'always' },
   port: {
-    as: mapOf(block({ name: text, target_port: text })),
+    as: repetitive(mapOf(block({ name: text, target_port: text }))),
     ...ofEachPort(({ name, port, target_port, targetPort }) => ({
       name,
       target_port: [target_port, targetPort, port].find((value) => value && value !== '0'),
@@ -48,12 +59,12 @@ const fields = {
     compare: 'always',
   },
   node_port: {
-    as: mapOf(number),
+    as: repetitive(mapOf(number)),
     ...ofEachPort((port) => port.node_port ?? port.nodePort),
     severity: (expected, actual) => (expected && actual ? 'low' : 'medium'),
   },
   app_protocol: {
-    as: mapOf(text),
+    as: repetitive(mapOf(text)),
     api: byPort('spec.ports', (port) => port.appProtocol),
     state: (record) => (pick(record, 'spec.0.port.0.app_protocol') === undefined ? undefined : appProtocols(record)),
   },
