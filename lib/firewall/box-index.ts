@@ -2,7 +2,8 @@ import { unique } from '../collections.ts';
 import { type Box, holds, meets, type Packet } from './box.ts';
 import { advance, EVERYTHING, type Ranges, rank } from './ranges.ts';
 
-const MOST_BUCKETS = 1024;
+/** Finer buckets leave fewer boxes to test exactly, which pays for their memory only where there are many boxes. */
+const BUCKETS = { fewest: 1024, most: 4096, boxesForEach: 16 };
 /** A set that reaches into more buckets than this rules out too little to be worth looking up. */
 const MOST_BUCKETS_TO_READ = 256;
 /** Fewer entries than this are quicker to scan. */
@@ -23,7 +24,8 @@ class Axis {
 
   constructor(sets: readonly Ranges[]) {
     const distinct = unique(sets);
-    const stride = Math.ceil(distinct.length / MOST_BUCKETS);
+    const buckets = Math.min(Math.max(sets.length / BUCKETS.boxesForEach, BUCKETS.fewest), BUCKETS.most);
+    const stride = Math.ceil(distinct.length / buckets);
     // Cutting where the sets themselves have boundaries puts the most buckets where the most sets are.
     const samples = distinct.filter((_, at) => at % stride === 0).map((set, at) => set[at % set.length] as bigint);
     this.#cuts = unique(samples).sort((a, b) => (a < b ? -1 : 1));
