@@ -25,6 +25,8 @@ export interface Firewall extends Named {
    */
   kind: 'distributed' | 'gateway';
   enabled: boolean;
+  /** Set only by the engine, on the stand-in for a firewall that one side of a patch lacks. */
+  absent?: boolean;
   /** The platform cannot list its workloads, so any internal address may be one. */
   unlistedWorkloads?: boolean;
   /** For a gateway with no `gateway` part, the ranges behind it, where known: `in` enters them and `out` leaves them. */

@@ -126,7 +126,7 @@ export function patchedFilters({ removed, added, catalog }: WholePatch, live: Fi
       const firewall = filter?.firewall ?? firewallAmong(after);
       if (!firewall) return [];
       // One side lacks the firewall, which lets through what one that is off does.
-      const off = { ...firewall, enabled: false };
+      const off = { ...firewall, enabled: false, absent: true };
       const patched = filter
         ? compare(filter, before, [...after, off], catalog)
         : compare(live.missing(off), [...before, off], after, catalog);

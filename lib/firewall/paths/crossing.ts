@@ -84,7 +84,8 @@ function legsJudged(rewrite: Rewrite, before: Leg, after: Leg): [note: string, l
 
 /** Takes a way across a gateway's uplink, through its NAT and its firewall. */
 export function* cross(world: World, start: Way, gateway: Gateway, direction: 'in' | 'out'): Generator<Crossed> {
-  const firewall = world.stagesOf(gateway.id)?.firewall;
+  const own = world.stagesOf(gateway.id)?.firewall;
+  const firewall = own?.absent ? undefined : own;
   const linked =
     gateway.uplink === 'nothing'
       ? remarked(start, 'deny', gateway, `no route, as ${gateway.name} has no uplink`)

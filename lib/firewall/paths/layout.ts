@@ -28,7 +28,7 @@ export function networkRowOf(part: Network, catalog: Catalog): NetworkRow {
 }
 
 /** The addresses that a gateway answers for itself. */
-function publishedBy(part: Nat | Balancer): readonly string[] {
+export function publishedBy(part: Nat | Balancer): readonly string[] {
   if (part.part === 'balancer') return part.addresses;
   return part.action === 'dnat' || part.action === 'reflexive' ? (part.external ?? []) : [];
 }

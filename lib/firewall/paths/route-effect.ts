@@ -1,70 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../collections.ts';
 import type { Flow } from '../../findings/schema.ts';
-import { type Box, box, boxOf, merged, within } from '../box.ts';
+import { type Box, box, boxOf, isFilled, within } from '../box.ts';
 import { allowingSide } from '../changed-parts.ts';
 import type { Cause, FlowKind } from '../effect.ts';
-import type { Gateway, Network } from '../model.ts';
 import type { PathPart } from '../path-model.ts';
-import { type Ranges, subtract, union } from '../ranges.ts';
+import { overlaps, subtract } from '../ranges.ts';
 import type { Goal, Search } from '../search.ts';
 import { isSurelyDelivered, mayBeDelivered, passageOn } from './delivery.ts';
 import { bestOf, stoppedIn } from './journeys.ts';
-import { networkRowOf } from './layout.ts';
 import { deliveredAnyway } from './other-world.ts';
 import { deciderOf, flowAlong, type Journey } from './path-flow.ts';
-import { rewritesOf } from './rewrites.ts';
 import { sendersIn } from './senders.ts';
-import { whereSourceMatters } from './source-changes.ts';
+import { reroutedBy, touchedBy, type Versions } from './touched.ts';
 import { checksOf, hasRoute, passing, translationsOf, tripsWithin, type Way } from './way.ts';
 import { sentAs, waysOf } from './ways.ts';
 import type { World, Worlds } from './world.ts';
-
-/** A gateway, network, NAT rule or balancer on each side of a patch that has it. */
-type Versions<Kind extends PathPart = PathPart> = Partial<Record<keyof Worlds, Kind>>;
-
-const SIDES = ['live', 'undone'] as const;
-
-function movedByNetwork({ live: world }: Worlds, versions: Versions<Network>): Ranges {
-  const [live, undone] = SIDES.map((side) => versions[side] && networkRowOf(versions[side], world.catalog));
-  const routing = (one?: Network): unknown => one && [one.link, one.advertised, one.filtered, one.remote];
-  const differing = (a: Ranges = [], b: Ranges = []): Ranges => union([subtract(a, b), subtract(b, a)]);
-  const moved = isDeepStrictEqual(routing(versions.live), routing(versions.undone))
-    ? union([differing(live?.box.to, undone?.box.to), differing(live?.attached, undone?.attached)])
-    : union([live?.box.to ?? [], undone?.box.to ?? []]);
-  // An address at which there is no workload neither sends nor receives.
-  const isForWorkloads = world.distributed.length > 0 && !(versions.live ?? versions.undone)?.remote;
-  return isForWorkloads ? subtract(moved, world.catalog.line.bare) : moved;
-}
-
-function movedByGateway(worlds: Worlds, versions: Versions<Gateway>): Ranges {
-  if (isDeepStrictEqual(versions.live?.uplink, versions.undone?.uplink)) return [];
-  return union(SIDES.map((side) => (versions[side] ? worlds[side].layout.behind(versions[side]) : [])));
-}
-
-/** The packets whose way the change can alter, as they are where they meet it. `side` is the one that must let them through. */
-function touchedBy(worlds: Worlds, versions: Versions, { side, from }: Question, search: Search): readonly Box[] {
-  const { part } = (versions.live ?? versions.undone) as PathPart;
-  if (part === 'network' || part === 'gateway') {
-    const moved =
-      part === 'network'
-        ? movedByNetwork(worlds, versions as Versions<Network>)
-        : movedByGateway(worlds, versions as Versions<Gateway>);
-    return moved.length > 0 ? [box({ to: moved }), box({ from: moved })] : [];
-  }
-  const rewrites = SIDES.flatMap((one) => {
-    const version = versions[one];
-    return version?.part === 'nat' || version?.part === 'balancer' ? rewritesOf(version, worlds[one].catalog) : [];
-  });
-  const [world, other] = side === 'live' ? [worlds.live, worlds.undone] : [worlds.undone, worlds.live];
-  return merged(
-    rewrites
-      .filter(({ list }) => list !== 'outbound' || from !== 'outside')
-      .flatMap((rewrite) =>
-        rewrite.list === 'outbound' ? whereSourceMatters(world, other, rewrite, search) : rewrite.box,
-      ),
-  );
-}
 
 /** An address that only the other world publishes is nobody's in this one, so traffic to it is not gained or lost. */
 function withoutUnpublished(world: World, other: World, sent: Box): Box {
@@ -88,8 +38,13 @@ function* gained(worlds: Worlds, versions: Versions, question: Question, search:
   const { traffic, isSource } = sendersIn(world, from);
   const goalsOn = (way: Way): Goal[] => (isStopped ? [] : passing(checksOf(way)));
   const mayPass = (way: Way): boolean => hasRoute(way) && search.find([way.region], goalsOn(way)) !== undefined;
-  const takesPart = (way: Way): boolean => translationsOf(way).some(({ rewrite }) => rewrite.part.id === id);
-  const touched = touchedBy(worlds, versions, question, search).flatMap((one) => sentAs(world, one));
+  const rerouted = reroutedBy(worlds, versions);
+  const takesPart = (way: Way): boolean =>
+    translationsOf(way).some(({ rewrite }) => rewrite.part.id === id || overlaps(rewrite.box.to, rerouted));
+  const touched = [
+    ...touchedBy(worlds, versions, question, search),
+    ...[box({ to: rerouted })].filter(isFilled),
+  ].flatMap((one) => sentAs(world, one));
   for (const sent of within(
     traffic,
     touched.map((one) => withoutUnpublished(world, other, one)),

@@ -160,6 +160,12 @@ describe('a change on the path', () => {
     expect(effectOf(routed(unsure, BYPASS), routed(unsure, { ...BYPASS, order: [1, 7] })).flows).toEqual([]);
   });
 
+  it('opens the other rules on an address that it is the first to advertise', () => {
+    const waiting = routed(SSH, { ...BYPASS, advertised: 'no' });
+    const live = amended(waiting, nat('web', 't0', 'dnat 198.51.100.25 10.0.1.11', forwarding(80, 80)));
+    expect(effectOf(live, waiting).flows[0]).toMatchObject({ via: '198.51.100.25', to: { name: 'db-01' } });
+  });
+
   it("opens a pool's new member", () => {
     const undone = amended(BALANCED, balancer('vip', 'back', '198.51.100.30', 'tcp/443', { ...pool, members: {} }));
     expect(effectOf(BALANCED, undone).flows).toMatchObject([
