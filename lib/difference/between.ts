@@ -1,15 +1,26 @@
 import { groupBy } from '../collections.ts';
-import type { Estate } from '../estate/estate.ts';
+import { type Estate, LiveEstate } from '../estate/estate.ts';
 import { type Form, type LiveObject, refId } from '../estate/form.ts';
-import type { ObjectType } from '../estate/object-type.ts';
+import { isDerived, type ObjectType } from '../estate/object-type.ts';
 import { changesBetween } from './changes.ts';
-import { moveOf, positionsAround, stayedInOrder } from './order.ts';
+import { moveOf, positionsAround, stayedAround } from './order.ts';
 import type { Change, Difference } from './types.ts';
 
-/** Which objects differ between two estates. Renumbering that keeps the order is no difference. */
-export function differencesBetween(before: Estate, after: Estate, types: readonly ObjectType[]): Difference[] {
+/**
+ * Which objects differ between two estates. Renumbering that keeps the order is no difference. `wasApplied` says that
+ * Terraform wrote an object in between, which makes it the likelier of two to have moved.
+ */
+export function differencesBetween(
+  before: Estate,
+  after: Estate,
+  types: readonly ObjectType[],
+  wasApplied: (object: LiveObject) => boolean = () => false,
+): Difference[] {
+  const typesByName = new Map(types.map((type) => [type.name, type]));
+  const isUntouched = (old: LiveObject, now: LiveObject): boolean =>
+    old.position === now.position || !(wasApplied(now) || wasSaved(old, now, typesByName.get(old.type)));
   return types.flatMap((type) => {
-    const places = placesOf(before.all(type), after);
+    const places = placesOf(familiesOf(type, before), new LiveEstate(familiesOf(type, after).flat()), isUntouched);
     const changed = before.all(type).flatMap((old): Difference[] => {
       const now = after.at(old);
       const { position = old.position, move } = places.get(old) ?? {};
@@ -26,6 +37,16 @@ function fieldChanges(before: Form, after: Form): Change[] {
   return before === after ? [] : changesBetween(before, after, '');
 }
 
+function wasSaved(old: LiveObject, now: LiveObject, type: ObjectType | undefined): boolean {
+  if (old.changedBy?.at !== now.changedBy?.at || old.changedBy?.user !== now.changedBy?.user) return true;
+  return !!type && fieldChanges(old.form, now.form).some(({ field = '' }) => !isDerived(type, field));
+}
+
+function familiesOf(type: ObjectType, estate: Estate): LiveObject[][] {
+  const ordered = estate.all(type).filter(({ position }) => position !== undefined);
+  return type.numberedIn?.(ordered, estate) ?? [...groupBy(ordered, ({ parent }) => parent && refId(parent)).values()];
+}
+
 const GONE_FIRST = Number.MIN_SAFE_INTEGER;
 
 interface Place {
@@ -34,18 +55,21 @@ interface Place {
   move?: Change;
 }
 
-function placesOf(earlier: readonly LiveObject[], after: Estate): Map<LiveObject, Place> {
+function placesOf(
+  families: readonly LiveObject[][],
+  after: Estate,
+  isUntouched: (old: LiveObject, now: LiveObject) => boolean,
+): Map<LiveObject, Place> {
   const places = new Map<LiveObject, Place>();
-  const ordered = earlier.filter(({ position }) => position !== undefined);
-  for (const family of groupBy(ordered, ({ parent }) => parent && refId(parent)).values()) {
+  for (const family of families) {
     const numbered = family.map((old) => ({ old, was: old.position ?? 0, is: after.at(old)?.position }));
     if (numbered.every(({ was, is }) => was === is)) continue;
     const siblings = numbered.sort((a, b) => a.was - b.was || (a.is ?? GONE_FIRST) - (b.is ?? GONE_FIRST));
     const present = siblings.filter(({ is }) => is !== undefined);
-    const stayed = stayedInOrder(present);
+    const stayed = stayedAround(present, ({ old }) => isUntouched(old, after.at(old) ?? old));
     const positions = positionsAround(siblings, stayed);
-    const later = present.toSorted((a, b) => (a.is ?? 0) - (b.is ?? 0));
-    const neighbours = new Map(later.map((sibling, index) => [sibling, later[index - 1]?.old]));
+    const reordered = present.toSorted((a, b) => (a.is ?? 0) - (b.is ?? 0));
+    const neighbours = new Map(reordered.map((sibling, index) => [sibling, reordered[index - 1]?.old]));
     for (const [index, sibling] of siblings.entries()) {
       const hasMoved = neighbours.has(sibling) && !stayed.has(sibling);
       const move = hasMoved ? moveOf('order', siblings[index - 1]?.old, neighbours.get(sibling)) : undefined;

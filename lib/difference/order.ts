@@ -61,6 +61,29 @@ export function stayedInOrder<T extends Renumbered>(present: readonly T[]): Set<
   return new Set(unchanged.length >= kept.size ? unchanged : present.filter((_, index) => kept.has(index)));
 }
 
+/**
+ * When A and B swap places, the numbers cannot say which of them was moved. So the siblings that nobody touched are taken
+ * to have stayed, and with them those of the rest that are still between the same two of them.
+ */
+export function stayedAround<T extends Renumbered>(
+  present: readonly T[],
+  isUntouched: (sibling: T) => boolean,
+): Set<T> {
+  const anchors = [...stayedInOrder(present.filter(isUntouched))];
+  let passed = 0;
+  const fitting = present.filter((sibling) => {
+    const [above, below] = [anchors[passed - 1], anchors[passed]];
+    if (sibling === below) return ++passed;
+    return (!above || isInOrder(above, sibling)) && (!below || isInOrder(sibling, below));
+  });
+  return stayedInOrder(fitting);
+}
+
+/** Two that shared a number had no order to lose. */
+function isInOrder(first: Renumbered, second: Renumbered): boolean {
+  return (first.is ?? 0) < (second.is ?? 0) || (first.was === second.was && first.is === second.is);
+}
+
 /** For each sibling, a position that puts it in its earlier order among those that stayed. */
 export function positionsAround<T extends Renumbered>(siblings: readonly T[], stayed: ReadonlySet<T>): number[] {
   const kept = siblings.filter((sibling) => stayed.has(sibling));

@@ -30,6 +30,8 @@ export interface Comparison {
   unchecked: ResourceInstance[];
   problems: StateProblem[];
   ownersOf(object: ObjectRef): readonly ResourceInstance[];
+  /** The resources and data sources that name an object without comparing it, and so keep it from being unmanaged. */
+  mentionsOf(object: ObjectRef): readonly ResourceInstance[];
   /** The fields of an object that its resources compare, and whether it is a resource's own object or only part of one. */
   claimOn(object: LiveObject): { form: Partial<Form>; isMain: boolean } | undefined;
   /** Whether the object differs from what its resource says. */
@@ -68,6 +70,7 @@ export function compare(input: CompareInput): Comparison {
     unchecked,
     problems,
     ownersOf: (object) => owners.get(refId(object)) ?? [],
+    mentionsOf: (object) => spared.get(refId(object)) ?? [],
     claimOn(object) {
       claims ??= groupBy(
         resources.flatMap(({ claimed }) => claimed),
@@ -84,7 +87,7 @@ export function compare(input: CompareInput): Comparison {
 
 interface ResourcesCompared extends Pick<Comparison, 'resources' | 'unchecked' | 'problems'> {
   /** Objects that state knows of without managing them. */
-  spared: Set<string>;
+  spared: Map<string, ResourceInstance[]>;
   /** Types of which an unreadable resource may manage any object. */
   doubtfulTypes: Set<string>;
 }
@@ -108,7 +111,7 @@ function compareResources({ platform, estate, unread, instances, foreignScopes }
     resources: [],
     unchecked: [],
     problems: [],
-    spared: new Set(),
+    spared: new Map(),
     doubtfulTypes: new Set(),
   };
 
@@ -126,7 +129,7 @@ function compareResources({ platform, estate, unread, instances, foreignScopes }
       else if (instance.mode === 'managed' && !instance.deposed) result.unchecked.push(instance);
       const mentioned = holdsAny && !resource.isLight ? [] : (platform.mentionedBy?.(instance, estate) ?? []);
       for (const object of instance.deposed ? [...mentioned, ...resource.held] : mentioned)
-        result.spared.add(refId(object));
+        append(result.spared, refId(object), instance);
     } catch (error) {
       if (type) result.doubtfulTypes.add(type.object.name);
       result.problems.push({

@@ -63,6 +63,8 @@ export interface ObjectType<F extends Form = Form> {
   isMadeByPeople?: boolean;
   /** The platform's own bookkeeping, which the docs leave out. */
   internal?: boolean;
+  /** The lists that its objects are numbered in, which may hold other types too. Default: one for each parent. */
+  numberedIn?(own: readonly LiveObject[], estate: { all(type: ObjectType): readonly LiveObject[] }): LiveObject[][];
   /** Every field unset. */
   blank: F;
 }

@@ -22,16 +22,15 @@ export function advance(history: History, observed: Observed, storedEstates = ne
   const { id, startedAt, policyHash } = report.run;
   const known = history.runs.find((run) => run.id === id);
   const number = known?.number ?? latestRunNumber(history) + 1;
-  const memories = settleMemories(history.memories, observed, storedEstates);
-  const { findings, resolved } = advanceFindings(history, observed, number);
-  const resolvedNow = new Set(resolved.flatMap((entry) => (entry.resolvedIn === number ? entry.id : [])));
+  const { memories, accepted } = settleMemories(history, observed, storedEstates);
+  const { findings, resolved, ended } = advanceFindings(history, observed, number);
   return {
     ...history,
     policyHash,
     runs: known ? history.runs : [...history.runs, { id, number, summary: summaryOf(report) }].slice(-RUNS_KEPT),
-    findings,
+    findings: findings.map((entry) => (accepted.has(entry.id) ? { ...entry, isAccepted: true } : entry)),
     resolved: waivers ? resolved.map(({ isFromFormat1: _, ...entry }) => entry) : resolved,
-    waivers: waivers ? advanceRecords(waivers, history, report.findings, resolvedNow) : history.waivers,
+    waivers: waivers ? advanceRecords(waivers, history, report, ended) : history.waivers,
     expiries: unique(report.waivers.flatMap(({ status, expires }) => (status === 'expiring' ? expires : []))).map(
       (day) => history.expiries.find((expiry) => expiry.day === day) ?? { day, noticedIn: number },
     ),
@@ -61,7 +60,12 @@ export function withHistory(report: Report, history: History): Report {
   };
 }
 
-function advanceFindings(history: History, observed: Observed, number: number): Pick<History, 'findings' | 'resolved'> {
+/** `ended` has the ids of those that this run resolved, and of those that were accepted and are now let go. */
+function advanceFindings(
+  history: History,
+  observed: Observed,
+  number: number,
+): Pick<History, 'findings' | 'resolved'> & { ended: Set<string> } {
   const { report, results, coverage } = observed;
   const at = report.run.startedAt;
   const open = new Map(history.findings.map((entry) => [entry.id, entry]));
@@ -83,14 +87,18 @@ function advanceFindings(history: History, observed: Observed, number: number): 
     open.set(finding.id, previous ? continued(previous, finding, number, observed) : begun(finding, number, observed));
   }
   const replaced = new Set(results.flatMap(({ recalled }) => recalled?.replaced ?? []));
+  const ended = new Set<string>();
   for (const entry of unseen.values()) {
     const isGone = coverage.wouldSee(entry) && !isOvertaken(report.run, entry.lastSeen);
     const isDropped = entry.chosenCheck && !coverage.hasChosen(entry.target, entry.chosenCheck);
-    if (isGone && !isDropped && !replaced.has(entry.id))
-      resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
+    if (isGone && !isDropped && !replaced.has(entry.id)) {
+      ended.add(entry.id);
+      if (!entry.isAccepted) resolved.set(entry.id, { ...entry, resolvedIn: number, resolvedAt: at });
+    }
     if (isGone || !isWithin(UNSEEN_DAYS, entry.lastSeen, at)) open.delete(entry.id);
   }
   return {
+    ended,
     findings: [...open.values()],
     resolved: [...resolved.values()].filter(({ resolvedAt }) => isWithin(RESOLVED_DAYS, resolvedAt, at)),
   };
@@ -136,6 +144,7 @@ function continued(previous: Entry, finding: Finding, number: number, observed: 
     waived,
     firstSeen: previous.firstSeen,
     isFromFormat1: undefined,
+    isAccepted: undefined,
     ...(isAltered && { alteredIn: number, alteredFrom: previous.severity }),
     ...(!isAltered && hasRisen && { raisedIn: number }),
     ...(previous.waived && !waived && { unwaivedIn: number }),

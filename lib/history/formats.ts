@@ -37,6 +37,8 @@ const entrySchema = findingSchema
     /** It became worse with the same digest, as when another finding's waiver lapses or a check is made stricter. */
     raisedIn: runNumber.optional(),
     unwaivedIn: runNumber.optional(),
+    /** A waiver accepted it for good. It will be gone although its traffic is open, so it is not resolved. */
+    isAccepted: z.literal(true).optional(),
     /** No run has seen it since the upgrade. If one rates it otherwise, it is driftwall that changed. */
     isFromFormat1: z.literal(true).optional(),
   });

@@ -1,5 +1,5 @@
 import { digestOf } from '../findings/identity.ts';
-import type { Finding } from '../findings/schema.ts';
+import type { Report } from '../findings/schema.ts';
 import type { Waiver } from '../waivers/schema.ts';
 import type { History, WaiverRecord } from './formats.ts';
 
@@ -12,19 +12,26 @@ export function withRecords(waivers: readonly Waiver[], history: History): Waive
   });
 }
 
-/** The records after a run that found `findings`, and resolved the ids in `resolved`. */
+/** The records after a run, in which the findings with the ids in `ended` came to an end. */
 export function advanceRecords(
   waivers: readonly Waiver[],
   history: History,
-  findings: readonly Finding[],
-  resolved: ReadonlySet<string>,
+  report: Report,
+  ended: ReadonlySet<string>,
 ): WaiverRecord[] {
-  const waived = new Map(findings.flatMap(({ id, severity, waived }) => (waived ? [[id, severity]] : [])));
-  return [...recordsOf(waivers, history)].map(([{ finding = '' }, { key, severity, isSpent }]) => ({
-    key,
-    severity: severity ?? waived.get(finding),
-    isSpent: isSpent || resolved.has(finding) || undefined,
-  }));
+  const waived = new Map(report.findings.flatMap(({ id, severity, waived }) => (waived ? [[id, severity]] : [])));
+  const seen = new Set([...history.findings, ...report.findings].map(({ id }) => id));
+  const recorded = new Set(history.waivers.map(({ key }) => key));
+  const unused = new Set(report.waivers.flatMap(({ status, line }) => (status === 'unused' ? line : [])));
+  return [...recordsOf(waivers, history)].map(([{ finding = '', digest, line }, { key, severity, isSpent }]) => {
+    // A baseline's own run is not stored. What was put right before the next run was resolved all the same.
+    const wasPutRightUnseen = !!digest && unused.has(line) && !recorded.has(key) && !seen.has(finding);
+    return {
+      key,
+      severity: severity ?? waived.get(finding),
+      isSpent: isSpent || ended.has(finding) || wasPutRightUnseen || undefined,
+    };
+  });
 }
 
 /** A waiver is known by all that it says, so one that is written again or renewed starts afresh. */

@@ -5,6 +5,7 @@ import type { LiveObject } from '../estate/form.ts';
 import { isDerived, nounOf } from '../estate/object-type.ts';
 import type { EstateChange } from '../findings/schema.ts';
 import { noEffectText } from '../firewall/describe.ts';
+import type { ResourceInstance } from '../state/types.ts';
 import { capitalize } from '../text.ts';
 import { shownChanges } from './sensitive.ts';
 import { severityOfTraffic } from './severity.ts';
@@ -16,6 +17,8 @@ interface Setting {
   estate: Estate;
   /** The resource that manages the object, if one does. */
   owner?: { state?: string; address?: string };
+  /** The same, where its state is at hand to say which attributes are sensitive. */
+  instance?: ResourceInstance;
 }
 
 /** Whether a person would call it a change. A VM that was switched off, or a rule that was renumbered, is none. */
@@ -34,12 +37,12 @@ export function configuredChanges({ type, changes }: Difference): Difference['ch
 export function estateChangeOf(
   difference: Difference,
   effect: TrafficEffect | undefined,
-  { target, estate, owner }: Setting,
+  { target, estate, owner, instance }: Setting,
 ): EstateChange {
   const { type, before, after } = difference;
   const { id, name, parent } = (after ?? before) as LiveObject;
   const configured = configuredChanges(difference);
-  const edit = { kind: 'changed' as const, type, live: after, expected: before, undo: [] };
+  const edit = { kind: 'changed' as const, type, live: after, expected: before, instance, undo: [] };
   const changes = shownChanges({ ...edit, changes: [...(configured.length > 0 ? configured : difference.changes)] });
   const holder = parent && estate.at(parent)?.name;
   const subject = `${capitalize(nounOf(type))} ${name}${holder && holder !== name ? ` in ${holder}` : ''}`;

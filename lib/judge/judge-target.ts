@@ -19,8 +19,9 @@ import { Importer } from './imports.ts';
 import { planOutcome } from './plan-findings.ts';
 import { judgePolicies } from './policies.ts';
 import type { Reading } from './reading.ts';
-import { recall } from './recall/index.ts';
+import { type Recalled, recall } from './recall/index.ts';
 import type { Past } from './recall/memory.ts';
+import { unmarkedSecrets } from './recall/unmarked-secrets.ts';
 import { emptyResult, type TargetResult } from './result.ts';
 import { ruleRows } from './rule-rows.ts';
 import { secretsIn } from './sensitive.ts';
@@ -56,7 +57,7 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
   const context = contextOf(target.name, reading.live, compared, config.internal);
   const describer = new Describer(context);
   const maker = new FindingMaker(context, describer, terms);
-  const secrets = secretsIn(reading.states);
+  const secrets = secretsIn([...reading.states, ...(reading.unsteady ?? [])], unmarkedSecrets(past?.estate, reading));
   const importer = new Importer(context, { config, target, instances: compared.instances, secrets });
 
   const drifts = draftDrifts(context, describer, (draft) => maker.waiverOf(draft), importer);
@@ -75,8 +76,9 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     .map((draft): Judged => ({ ...draft, finding: maker.make(draft) }))
     .filter(({ finding }) => isWanted(finding));
   const controls = checks.assess(judged);
-  // A narrowed run speaks for one team or state, and the ways in are the whole target's.
-  const exposed = filter.isNarrowed || teams ? undefined : exposureOf(context);
+  // Controls and the ways in speak for the whole target, and a run for one team or state cannot.
+  const isWhole = !filter.isNarrowed && !teams;
+  const exposed = isWhole ? exposureOf(context) : undefined;
   const problems = [compared, drifts, checks, gated, recalled, exposed].flatMap((step) => step?.problems ?? []);
   const trouble = troubleOf(
     [...problems, ...nothingCompared(compared.comparison, filter)],
@@ -90,8 +92,7 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     warnings: [...trouble.warnings, ...foreignTagAdvice(judged, drifts.drafts, context)],
     imports: importer.importsFor(judged, drifts.drafts),
     findings: judged.map(({ finding }) => finding),
-    // A narrowed run sees too few findings to speak for a control.
-    controls: filter.isNarrowed || teams ? [] : controls,
+    controls: isWhole ? controls : [],
     rules: ruleRows(context, describer, judged, maker.teams, hits).filter(isWanted),
     exposure: exposed?.exposure,
     plan: plan && { held: plan.held, missing: plan.missing.map((draft) => maker.make(draft)) },
@@ -104,25 +105,20 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     inheritedWaiverLines: [...maker.inheritedWaiverLines],
     checksChosen: checks.chosen,
     firewall: context.firewall && modelWithoutSecrets(context.firewall.translation.model, secrets),
-    recalled:
-      past === null
-        ? null
-        : recalled && {
-            memory: {
-              ...recalled.memory,
-              digests: filter.isNarrowed ? recalled.memory.digests : [...maker.keptDigests.values()],
-            },
-            estate: recalled.estate,
-            isSettled: recalled.isSettled,
-            replaced: recalled.replaced,
-            successors: recalled.successors,
-          },
+    recalled: past === null ? null : recalled && forHistory(recalled, maker, filter),
   };
-  return {
-    result,
-    objects: () =>
-      judged
-        .toSorted((a, b) => compareSeverity(a.finding.severity, b.finding.severity))
-        .flatMap(({ subject, involves = [] }) => (subject ? [subject, ...involves] : involves)),
-  };
+  return { result, objects: () => objectsBehind(judged) };
+}
+
+function forHistory(recalled: Recalled, maker: FindingMaker, filter: StateFilter): TargetResult['recalled'] {
+  const { memory, estate, isSettled, replaced, successors } = recalled;
+  // A gate makes only some of the findings, and would forget the digests of the rest.
+  const digests = filter.isNarrowed ? memory.digests : maker.digests.kept;
+  return { memory: { ...memory, digests }, estate, isSettled, replaced, successors };
+}
+
+function objectsBehind(judged: readonly Judged[]): ObjectRef[] {
+  return judged
+    .toSorted((a, b) => compareSeverity(a.finding.severity, b.finding.severity))
+    .flatMap(({ subject, involves = [] }) => (subject ? [subject, ...involves] : involves));
 }

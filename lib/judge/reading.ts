@@ -41,6 +41,8 @@ export function translateFirewall({
 export interface Reading {
   live: LiveTarget;
   states: readonly State[];
+  /** Locked, or rewritten meanwhile. They are not compared, but still say which values are sensitive. */
+  unsteady?: readonly State[];
   stateProblems: readonly StateProblem[];
 }
 

@@ -56,7 +56,12 @@ export class Secrets {
     return cached(this.#masked, text, () =>
       this.#maskTexts(text)
         .replace(ADDRESSES_IN_TEXT, (address) => (this.#isSecretAddress(address) ? HIDDEN : address))
-        .replace(PORTS_IN_TEXT, (ports) => this.maskPorts(ports)),
+        .replace(PORTS_IN_TEXT, (ports) =>
+          ports
+            .split(',')
+            .map((range) => this.#maskRange(range))
+            .join(','),
+        ),
     );
   }
 
@@ -71,6 +76,15 @@ export class Secrets {
     return (
       !!example && this.#ranges.some(({ first, last }) => first - 1n <= example.first && example.first <= last + 1n)
     );
+  }
+
+  /** A range that was cut around a secret port, as in "1-8442,8444-65535", gives it away too. */
+  #maskRange(range: string): string {
+    const [first, last] = range.split('-');
+    if (!first || !last) return this.maskPorts(range);
+    const masked = (port: string, beyond: number): string =>
+      this.hasPort(Number(port)) || this.hasPort(Number(port) + beyond) ? HIDDEN : port;
+    return `${masked(first, -1)}-${masked(last, 1)}`;
   }
 
   #addRange(range: AddressRange): void {

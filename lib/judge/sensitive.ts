@@ -15,9 +15,9 @@ export function sensitiveValues({ attributes, sensitive }: ResourceInstance): st
   });
 }
 
-/** All that these states mark sensitive. */
-export function secretsIn(states: readonly State[]): Secrets {
-  return new Secrets(states.flatMap(({ instances }) => instances.flatMap(sensitiveValues)));
+/** All that these states mark sensitive, and any `others`. */
+export function secretsIn(states: readonly State[], others: readonly string[] = []): Secrets {
+  return new Secrets([...states.flatMap(({ instances }) => instances.flatMap(sensitiveValues)), ...others]);
 }
 
 /** The drift's changes, without the values of secret fields and of attributes that Terraform marked sensitive. */

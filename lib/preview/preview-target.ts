@@ -53,7 +53,7 @@ export function previewTarget(reading: Reading, terms: Terms, plan: Plan): Targe
       planned,
       resolved: news.resolved.map(({ title }) => title),
     },
-    secretsIn([...reading.states, { uri: '', instances: plan.changes.map(withMarks) }]),
+    secretsIn([...reading.states, ...(reading.unsteady ?? []), { uri: '', instances: plan.changes.map(withMarks) }]),
   );
   const judged = changes.filter(({ action }) => action !== 'forget').length - unchecked.length;
   return {

@@ -19,7 +19,7 @@ async function readAndJudge(context: RunContext, target: Target): Promise<Target
   const terms = await loadTerms(context, target);
   const { filter } = terms;
   const judge = judgeOnce(terms);
-  const { states, stateProblems, live } = await readBothSides(context, target, filter, (soFar) =>
+  const { states, unsteady, stateProblems, live } = await readBothSides(context, target, filter, (soFar) =>
     judge(soFar).objects(),
   );
   const found = [...states.map(({ uri }) => uri), ...stateProblems.map(({ state }) => state)];
@@ -35,7 +35,7 @@ async function readAndJudge(context: RunContext, target: Target): Promise<Target
   const result =
     live.status === 'rejected'
       ? failedTarget(target, describeError(live.reason))
-      : judge({ live: live.value, states, stateProblems }).result;
+      : judge({ live: live.value, states, unsteady, stateProblems }).result;
   return { ...result, states: found, problems: [...problems, ...result.problems] };
 }
 

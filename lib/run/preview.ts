@@ -46,11 +46,12 @@ export async function readAndPreview(context: RunContext, target: Target, plan: 
       return attributes ? instanceOf(change, withoutHoles(attributes)) : [];
     });
     const named = ({ live }: Reading): ObjectRef[] => objectsNamedBy(changes, live);
-    const { states, stateProblems, live } = await readBothSides(context, target, terms.filter, named, leads);
+    const { live, ...read } = await readBothSides(context, target, terms.filter, named, leads);
+    const { states, stateProblems } = read;
     const isMeant = stateOfPlan(plan, states) !== undefined;
     const result =
       live.status === 'fulfilled'
-        ? previewTarget({ live: live.value, states, stateProblems }, terms, plan)
+        ? previewTarget({ live: live.value, ...read }, terms, plan)
         : { ...failedTarget(target, describeError(live.reason)), preview: { planned: [], resolved: [], isMeant } };
     const unread = stateProblems.filter((problem) => terms.filter.concernsStateProblem(problem, target));
     // Before its first apply, the plan's own state is not there to be found.

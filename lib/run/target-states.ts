@@ -15,6 +15,8 @@ interface BothSides {
   /** The states that stood still while the platform was read. */
   states: State[];
   stateProblems: StateProblem[];
+  /** The others that could be read. */
+  unsteady: State[];
   /** What `readTarget` gave or threw. */
   live: PromiseSettledResult<LiveTarget>;
 }
@@ -33,7 +35,7 @@ export async function readBothSides(
 ): Promise<BothSides> {
   context.onProgress?.(target.name, 'reading states');
   const read = await readStates(target.states, {
-    readsLocked: filter.isNarrowed,
+    readsLocked: true,
     folder: context.config.folder,
     environment: context.environment,
     deadline: context.deadline,
@@ -44,15 +46,17 @@ export async function readBothSides(
   const isAnothers = ({ uri }: State): boolean => !filter.includes(uri);
   const states = [...read.states, ...locked.filter(isAnothers)];
   const rank =
-    objectsBehindFindings && ((live: LiveTarget) => objectsBehindFindings({ live, states, stateProblems: problems }));
+    objectsBehindFindings &&
+    ((live: LiveTarget) => objectsBehindFindings({ live, states, unsteady: locked, stateProblems: problems }));
   const instances = [...instancesFor(target, states), ...planned];
   const [live] = await Promise.allSettled([readTarget(context, target, instances, rank)]);
   const changed = live.status === 'fulfilled' ? await changedSinceRead() : [];
   if (attempt < MOST_ATTEMPTS && !context.deadline?.aborted && changed.some(({ state }) => filter.includes(state))) {
     return readBothSides(context, target, filter, objectsBehindFindings, planned, attempt + 1);
   }
-  if (changed.length === 0) return { states, stateProblems: problems, live };
+  if (changed.length === 0) return { states, unsteady: locked, stateProblems: problems, live };
   const stale = new Set(changed.map(({ state }) => state));
   const steady = states.filter((state) => !stale.has(state.uri) || isAnothers(state));
-  return { states: steady, stateProblems: [...problems, ...changed], live };
+  const unsteady = [...locked, ...states.filter(({ uri }) => stale.has(uri))];
+  return { states: steady, unsteady, stateProblems: [...problems, ...changed], live };
 }

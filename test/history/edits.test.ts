@@ -56,7 +56,23 @@ describe('a group that no state owns is widened', () => {
     await world.waive({ finding: id });
     expect((await world.check()).status).toBe('clean');
     await world.waive();
-    expect((await world.check()).status).toBe('clean');
+    expect(await world.check()).toMatchObject({ status: 'clean', resolved: [] });
+  });
+
+  test('a waiver accepts for good only what its author saw, and is then spent', async () => {
+    const { estate, world, group } = await partners();
+    estate.setAddresses(group, ['198.51.100.0/24']);
+    const [{ id }] = open(await world.check());
+    await world.waive({ finding: id });
+    estate.setAddresses(group, ['198.51.0.0/16']);
+    await world.check();
+    await world.waive();
+    expect(open(await world.check())).toMatchObject([{ id }]);
+
+    await world.waive({ finding: id });
+    for (const _ of [1, 2]) expect((await world.check()).status).toBe('clean');
+    estate.setAddresses(group, ['0.0.0.0/0']);
+    expect(open(await world.check())).toMatchObject([{ id, history: 'new' }]);
   });
 
   test.each([

@@ -45,6 +45,24 @@ describe.each([
   });
 
   test.each([
+    ['emptied', (world) => (world.states[0].resources = [])],
+    [
+      'split',
+      (world) => {
+        const own = world.states[0].resources.filter((resource) => resource.name === name);
+        world.forget(name);
+        world.states.push({ ...world.states[0], lineage: 'other', resources: own });
+      },
+    ],
+  ])('it is not resolved when its state is %s', async (_, change) => {
+    const { world } = await drifted();
+    change(world);
+    const report = await world.check();
+    expect(resolvedIds(report)).toEqual([]);
+    expect(open(report).filter(({ changes, severity }) => changes && severity === 'critical')).toHaveLength(1);
+  });
+
+  test.each([
     ['widened again', ['0.0.0.0/0']],
     ['narrowed, but not all the way', ['10.80.0.0/24', '198.51.100.0/25']],
   ])('it stays when the group is %s and state is refreshed', async (_, addresses) => {
@@ -91,6 +109,18 @@ describe('a waiver of one finding', () => {
     expect(gap).toMatchObject({ history: 'new', detail: expect.stringContaining('was spent') });
     await world.baseline();
     expect((await world.check()).status).toBe('clean');
+  });
+
+  test('is spent too when that was put right before any run was stored', async () => {
+    const { estate } = twoTiers();
+    const world = await nightly(estate);
+    world.forget('default');
+    estate.edit(DEFAULT_RULE, { action: 'ALLOW' });
+    await world.baseline();
+    estate.edit(DEFAULT_RULE, { action: 'DROP' });
+    await world.check();
+    estate.edit(DEFAULT_RULE, { action: 'ALLOW' });
+    expect(open(await world.check()).map(({ check }) => check)).toContain('deny-by-default');
   });
 
   test('outlasts building a VM', async () => {

@@ -20,7 +20,8 @@ export function letsMoreThrough({ flows, undecided, takesFirewallAway }: Effect)
   return undecided || !!takesFirewallAway || flows.some(({ effect }) => effect === 'opened' || effect === 'allowed');
 }
 
-/** A change has an id of its own, so that a waiver for the object does not hide it. The words in it must stay. */
+/** An edit has an id of its own, so that a waiver for the object does not hide it. Version 0.1 made such ids for deleted
+ * denies alone, hence the words, which users' waivers depend on. */
 export function editId(target: string, own: Pick<OwnFinding, 'id'>): string {
   return findingId(target, 'missing', undefined, 'hand-made deny', own.id);
 }
@@ -35,8 +36,9 @@ export function draftEdit(
   const { type, before, after } = difference;
   const { target, estate, removedBy, comparison } = context;
   const object = (after ?? before) as LiveObject;
-  const { title, changes } = estateChangeOf(difference, effect, { target, estate });
-  const owner = comparison.ownersOf(object)[0] ?? own;
+  const [instance] = comparison.ownersOf(object);
+  const { title, changes } = estateChangeOf(difference, effect, { target, estate, instance });
+  const owner = instance ?? own;
   const involves = [...describer.references(object), ...effect.patch.removed.flatMap(({ origin }) => origin ?? [])];
   const about = {
     subject: object,

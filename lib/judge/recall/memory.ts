@@ -51,7 +51,11 @@ const rememberedDriftSchema = heldSchema.extend({
 export const ownFindingSchema = findingSchema.pick({ id: true, state: true, address: true });
 
 /** A change by hand that no state shows, kept for as long as the traffic that it opened is open. */
-const heldEditSchema = heldSchema.extend({ own: ownFindingSchema, undo: undoSchema });
+const heldEditSchema = heldSchema.extend({
+  own: ownFindingSchema,
+  /** Its own object as it was, then whatever that named and has been deleted since. */
+  undo: undoSchema,
+});
 
 const format1DenySchema = heldSchema.extend({
   finding: findingSchema.pick({ id: true, state: true, address: true, object: true, place: true }),

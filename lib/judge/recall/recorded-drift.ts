@@ -1,24 +1,18 @@
 import { groupBy } from '../../collections.ts';
 import type { Drift } from '../../drift/types.ts';
-import { type LiveObject, refId } from '../../estate/form.ts';
+import { type LiveObject, type ObjectRef, refId } from '../../estate/form.ts';
 import { digestOf, findingId } from '../../findings/identity.ts';
-import { planCommand } from '../../findings/quote.ts';
 import type { Finding } from '../../findings/schema.ts';
 import type { Compared } from '../compare-target.ts';
 import type { JudgeContext } from '../context.ts';
 import type { DriftDraft } from '../drift-findings.ts';
-import { estateChangeOf } from '../estate-change.ts';
 import type { Draft } from '../finding.ts';
 import type { FindingMaker } from '../finding-maker.ts';
 import { aspectsOf, DriftFingerprints, type Mark } from './drift-fingerprints.ts';
 import { letsMoreThrough } from './edit-finding.ts';
-import { HOW_TO_ACCEPT, type RememberedDrift } from './memory.ts';
+import { heldFinding, type Remains } from './held-drift-finding.ts';
+import type { RememberedDrift } from './memory.ts';
 import { stillOpen } from './still-open.ts';
-
-const RECORDED = 'State now records the drifted value, as it does after a refresh, but the platform was not put right.';
-const DROPPED = 'State no longer holds this resource, as happens after a refresh, but it was not made again.';
-const LET_GO = 'State no longer holds this resource, but the traffic that its drift opened is still open.';
-const AS_LAST_SEEN = 'What is shown here is from the last run in which they differed.';
 
 interface Recalled {
   drafts: Draft[];
@@ -34,67 +28,106 @@ export function recallDrifts(
   current: readonly DriftDraft[],
   maker: FindingMaker,
   context: JudgeContext,
-  { instances, hasAllStates, problems }: Compared,
+  compared: Compared,
 ): Recalled {
-  const { unread, target, estate } = context;
   const fingerprints = new DriftFingerprints(context);
   const drifts = current.flatMap((draft) => remember(draft, maker.plain(draft), fingerprints));
   const result: Recalled = { drafts: [], drifts, replaced: [] };
   if (before.length === 0) return result;
 
-  const uncompared = new Set(problems.flatMap(({ states }) => states ?? []));
-  const inState = new Set(instances.flatMap(({ state, address }) => [state, `${state} ${address}`]));
-  const drifting = groupBy(context.comparison.drifts, (drift) => refId(subjectOf(drift)));
+  const tonight = new Tonight(context, compared, fingerprints);
   const taken = new Set(current.map(({ id }) => id));
-
   for (const remembered of before) {
-    const { ref, parent, finding } = remembered;
-    const { state = '', address = '' } = finding;
-    const isStateRead = !uncompared.has(state) && (inState.has(state) || (hasAllStates && uncompared.size === 0));
-    const lacksFirewall = remembered.opened && context.platform.firewall && !context.firewall;
-    if (!isStateRead || lacksFirewall || unread.mayHide(ref) || (parent && unread.mayHide(parent))) {
-      if (!taken.has(finding.id) || lacksFirewall) drifts.push(remembered);
+    const { ref, finding, opened } = remembered;
+    const lacksFirewall = opened && context.platform.firewall && !context.firewall;
+    if (lacksFirewall || !tonight.canSee(remembered)) {
+      if (lacksFirewall || !taken.has(finding.id)) drifts.push(remembered);
       continue;
     }
-    const shown = drifting.get(refId(ref)) ?? [];
-    const isInState = inState.has(`${state} ${address}`);
-    const didOpen = finding.flows?.some(({ effect }) => effect === 'opened');
-    // A refresh drops a missing resource from state. Any other that left was moved, destroyed or let go on purpose.
-    const isFollowed = isInState !== (finding.kind === 'missing') || (didOpen && !isInState);
-    const isParentMissing = parent && drifting.get(refId(parent))?.some(({ kind }) => kind === 'missing');
-    const isHidden = (mark: Mark): boolean =>
-      !shown.some((drift) => shows(drift, mark)) && fingerprints.isStillThere(remembered, mark);
-    const marks = isFollowed && !isParentMissing ? remembered.marks.filter(isHidden) : [];
-    const open = isParentMissing ? undefined : stillOpen(remembered, shown, context);
-    if (marks.length === 0 && !open) {
-      // Its resource was moved to another address, or it was a stray rule whose policy has left state.
-      const goesOn = shown.some((drift) => remembered.marks.some((mark) => shows(drift, mark)));
-      if (goesOn && didOpen && !isInState) result.replaced.push(finding.id);
+    const remains = tonight.remainsOf(remembered);
+    if (!remains) {
+      if (tonight.showsUnderAnotherId(remembered)) result.replaced.push(finding.id);
       continue;
     }
-
-    const isAsItWas = marks.length > 0 && marks.length === remembered.marks.length;
-    const held = heldFinding(finding, isInState, isAsItWas);
-    if (!isAsItWas && open) {
-      const { title, severity, changes, flows, changedBy } = estateChangeOf(open.difference, open.effect, {
-        target,
-        estate,
-      });
-      Object.assign(held, { title, severity, changes, flows, changedBy, digest: digestOf([changes, severity]) });
-    } else if (!isAsItWas) Object.assign(held, whatIsLeft(remembered, marks, context));
+    const held = heldFinding(remembered, remains, context);
     // The resource has drifted again in some other way, and that finding has the id.
-    if (taken.has(held.id)) held.id = findingId(target, held.kind, undefined, held.id, digestOf(marks));
+    if (taken.has(held.id)) held.id = findingId(context.target, held.kind, undefined, held.id, digestOf(remains.marks));
     taken.add(held.id);
     const states = held.state ? [held.state] : [];
-    result.drafts.push({ ...held, subject: ref, owner: held, states, effect: open?.effect });
-    drifts.push({
-      ...remembered,
-      finding: held,
-      marks: open && !isAsItWas ? [] : marks,
-      held: remembered.held ?? 'noticed',
-    });
+    result.drafts.push({ ...held, subject: ref, owner: held, states, effect: remains.open?.effect });
+    // One that was edited again is followed by its traffic alone from now on.
+    const marks = remains.open && !remains.isAsItWas ? [] : remains.marks;
+    drifts.push({ ...remembered, finding: held, marks, held: remembered.held ?? 'noticed' });
   }
   return result;
+}
+
+/** What this run's states and platform say of a drift of an earlier run. */
+class Tonight {
+  readonly #context: JudgeContext;
+  readonly #fingerprints: DriftFingerprints;
+  /** Each state that holds a resource, and each of those resources. */
+  readonly #inState: ReadonlySet<string>;
+  readonly #uncompared: ReadonlySet<string>;
+  readonly #drifts: ReadonlyMap<string, Drift[]>;
+
+  constructor(context: JudgeContext, { instances, problems }: Compared, fingerprints: DriftFingerprints) {
+    this.#context = context;
+    this.#fingerprints = fingerprints;
+    this.#inState = new Set(instances.flatMap(({ state, address }) => [state, `${state} ${address}`]));
+    this.#uncompared = new Set(problems.flatMap(({ states }) => states ?? []));
+    this.#drifts = groupBy(context.comparison.drifts, (drift) => refId(subjectOf(drift)));
+  }
+
+  /** Whether both its state and its object were read. A state that is gone counts as read only if all others were. */
+  canSee({ ref, parent, finding: { state = '' } }: RememberedDrift): boolean {
+    const { unread, hasAllStates } = this.#context;
+    const isStateRead = this.#inState.has(state)
+      ? !this.#uncompared.has(state)
+      : hasAllStates && this.#uncompared.size === 0;
+    return isStateRead && !unread.mayHide(ref) && !(parent && unread.mayHide(parent));
+  }
+
+  /** Nothing when it was put right, or still shows as drift. */
+  remainsOf(remembered: RememberedDrift): Remains | undefined {
+    const { ref, parent, finding } = remembered;
+    if (parent && this.#driftsOf(parent).some(({ kind }) => kind === 'missing')) return undefined;
+    const isInState = this.#isInState(finding);
+    // A refresh drops a missing resource from state. Any other that left was moved, destroyed or let go on purpose,
+    // and is followed only if its drift opened traffic.
+    const isFollowed = finding.kind === 'missing' ? !isInState : isInState || didOpen(finding);
+    const isHidden = (mark: Mark): boolean =>
+      !this.#shows(ref, mark) && this.#fingerprints.isStillThere(remembered, mark);
+    const marks = isFollowed ? remembered.marks.filter(isHidden) : [];
+    const open = stillOpen(remembered, this.#driftsOf(ref), this.#context);
+    const isAsItWas = marks.length > 0 && marks.length === remembered.marks.length;
+    return marks.length > 0 || open ? { marks, open, isAsItWas, isInState } : undefined;
+  }
+
+  /** Its resource was moved to another address or state, or it is a stray rule whose policy has left state. */
+  showsUnderAnotherId({ ref, marks, finding }: RememberedDrift): boolean {
+    return didOpen(finding) && !this.#isInState(finding) && marks.some((mark) => this.#shows(ref, mark));
+  }
+
+  /** Whether tonight's drift still tells of what a mark stands for. Merely being unmanaged tells nothing of a field. */
+  #shows(ref: ObjectRef, mark: Mark): boolean {
+    return this.#driftsOf(ref)
+      .filter(({ instance }) => instance || mark.of === 'presence')
+      .flatMap(aspectsOf)
+      .some(({ of, field }) => of === 'presence' || (of === mark.of && field === mark.field));
+  }
+
+  #driftsOf(ref: ObjectRef): Drift[] {
+    return this.#drifts.get(refId(ref)) ?? [];
+  }
+
+  #isInState({ state, address }: Finding): boolean {
+    return this.#inState.has(`${state} ${address}`);
+  }
+}
+
+function didOpen({ flows = [] }: Finding): boolean {
+  return flows.some(({ effect }) => effect !== 'closed');
 }
 
 function subjectOf({ live, expected }: Drift): LiveObject {
@@ -109,39 +142,4 @@ function remember({ drift, effect }: DriftDraft, finding: Finding, fingerprints:
   const fields = drift.changes.flatMap(({ field }) => field ?? []);
   const opened = effect && letsMoreThrough(effect) ? { undo: drift.undo, fields, drifted: drift.live } : undefined;
   return marks.length > 0 || opened ? [{ ...subject, finding, marks, opened }] : [];
-}
-
-/** Whether today's drift still tells of what the mark stands for. Merely being unmanaged tells nothing of a field. */
-function shows(drift: Drift, mark: Mark): boolean {
-  if (!drift.instance && mark.of !== 'presence') return false;
-  return aspectsOf(drift).some(({ of, field }) => of === 'presence' || (of === mark.of && field === mark.field));
-}
-
-function heldFinding(finding: Finding, isInState: boolean, isAsItWas: boolean): Finding {
-  const cause = isInState ? RECORDED : finding.kind === 'missing' ? DROPPED : LET_GO;
-  const restore =
-    cause === LET_GO
-      ? ['Put it back as it was by hand, or import it again and apply.']
-      : [
-          'If the configuration still asks for what was there before, plan and apply to put it back:',
-          planCommand(finding.address ?? ''),
-        ];
-  return {
-    ...finding,
-    detail: isAsItWas ? `${cause} ${AS_LAST_SEEN}` : cause,
-    fix: [...restore, HOW_TO_ACCEPT].join('\n\n'),
-  };
-}
-
-/** Part of the drift was put right, and what is left opens no traffic that can be shown. */
-function whatIsLeft({ ref, finding }: RememberedDrift, marks: Mark[], { platform }: JudgeContext): Partial<Finding> {
-  const fields = platform.objectTypes.find(({ name }) => name === ref.type)?.fields;
-  const attributes = marks.map(({ attribute }) => attribute);
-  const areLabels = marks.every(({ field = '' }) => fields?.[field]?.severity === 'low');
-  return {
-    digest: digestOf(marks),
-    title: `State now records the drifted ${attributes.join(', ')} of ${finding.object?.name}`,
-    changes: finding.changes?.filter(({ attribute }) => attributes.includes(attribute)),
-    ...(areLabels && { severity: 'low', flows: undefined }),
-  };
 }

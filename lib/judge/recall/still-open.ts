@@ -8,12 +8,17 @@ import { type JudgeContext, laterEstateOf } from '../context.ts';
 import { letsMoreThrough } from './edit-finding.ts';
 import type { RememberedDrift } from './memory.ts';
 
+export interface StillOpen {
+  difference: Difference;
+  effect: TrafficEffect;
+}
+
 /** The traffic that a drift of an earlier run opened and that is still open, whatever state says now. */
 export function stillOpen(
   { ref, opened, marks }: RememberedDrift,
   current: readonly Drift[],
   context: JudgeContext,
-): { difference: Difference; effect: TrafficEffect } | undefined {
+): StillOpen | undefined {
   const type = context.platform.objectTypes.find(({ name }) => name === ref.type);
   if (!opened || !type) return undefined;
   const { undo, fields, drifted } = opened;
@@ -31,8 +36,9 @@ export function stillOpen(
   };
   const difference = since(undo[0]?.object);
   const { before } = difference;
-  // It was deleted and is back, or was added and is gone.
-  if (!before === !after && (!drifted || !undo[0]?.object)) return undefined;
+  const isBack = !drifted && !!after;
+  const isGoneAgain = !before && !after;
+  if (isBack || isGoneAgain) return undefined;
   if (current.some((drift) => expectsTheSame(drift, before, fields))) return undefined;
 
   const later = laterEstateOf(context);

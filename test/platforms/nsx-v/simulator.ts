@@ -135,9 +135,12 @@ function routes(estate, query, largestPage) {
       (_, byId = named()) => ({
         firewallConfiguration: {
           layer3Sections: {
-            section: [...estate.sections, ...composerSections(estate), estate.defaultSection].map((section) =>
-              sectionXml(section, byId),
-            ),
+            section: [
+              ...estate.sections,
+              ...composerSections(estate),
+              ...estate.lowSections,
+              estate.defaultSection,
+            ].map((section) => sectionXml(section, byId)),
           },
           layer2Sections: { section: estate.layer2Sections.map((section) => sectionXml(section, byId)) },
           layer3RedirectSections: {
@@ -289,6 +292,7 @@ export function emptyEstate() {
     policies: [],
     excluded: [],
     sections: [],
+    lowSections: [],
     defaultSection: {
       id: 1003,
       name: 'Default Section Layer3',

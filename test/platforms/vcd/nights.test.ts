@@ -57,6 +57,17 @@ it('reports a hand edit of a group that a state only looks up', async () => {
   expect(findings).toMatchObject([{ severity: 'critical', object: { name: 'web' } }]);
 });
 
+it('goes on reporting a hand-made NAT rule that a state starts to look up', async () => {
+  const rule = natRule('in', '192.0.2.10', '10.10.0.11', { firewallMatch: 'BYPASS' });
+  const findings = await secondNight(
+    ({ resources }) => (resources['data.vcd_nsxt_nat_rule.in'] = recordedNatRule(rule)),
+    ({ live }) => live.natRules.push(rule),
+  );
+  expect(findings).toContainEqual(
+    expect.objectContaining({ kind: 'changed', object: expect.objectContaining({ name: 'in' }) }),
+  );
+});
+
 it('reports a tag that put a hand-made VM into a managed group', async () => {
   const findings = await secondNight(
     ({ live }) => live.tags.db.push('stray') && live.groups[1].vms.push('stray'),

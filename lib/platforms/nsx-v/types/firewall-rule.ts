@@ -13,10 +13,12 @@ import {
   text,
   textSet,
 } from '../../../estate/codecs.ts';
+import type { LiveObject } from '../../../estate/form.ts';
 import type { Attributes, FieldTable } from '../../../estate/object-type.ts';
 import { asList, recordsAt, textAt } from '../../../json.ts';
 import { label, SYNCHRONIZE } from './provider.ts';
 import { GROUP_TYPES } from './security-group.ts';
+import { securityPolicy } from './security-policy.ts';
 
 const inlineService = block(
   {
@@ -96,6 +98,16 @@ function assess({ live }: Drift, { comparison }: AssessmentContext): Assessment 
 
 export const firewallSection = defineAssessedType({
   name: 'firewall-section',
+  // Service Composer's sections stand among those of layer 3, and are read as their policies.
+  numberedIn(sections, estate) {
+    const composed = estate
+      .all(securityPolicy)
+      .flatMap((policy) =>
+        policy.form.section_position === null ? [] : { ...policy, position: Number(policy.form.section_position) },
+      );
+    const inLayer = (layer: number): LiveObject[] => sections.filter(({ form }) => form.layer === layer);
+    return [[...inLayer(3), ...composed], inLayer(2)];
+  },
   fields: {
     name: { ...label, api: '@name' },
     layer: { as: number },
