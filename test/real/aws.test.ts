@@ -8,6 +8,7 @@ import { SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { serve } from '../../lib/demo/serve.ts';
+import { teamTopicName } from '../../lib/lambda/layout.ts';
 import { scenario } from '../platforms/nsx-v/scenario.ts';
 import { driftIn } from '../support/check.ts';
 import { runProgram } from '../support/program.ts';
@@ -70,9 +71,15 @@ beforeAll(async () => {
   s3 = new S3Client(moto.settings);
   folder = await mkdtemp(join(tmpdir(), 'driftwall-aws-'));
   servers = await Promise.all(
-    [(request) => managers.shop(request), (request) => managers.branch(request), receiveDigest, () => ({})].map(serve),
+    [
+      (request) => managers.shop(request),
+      (request) => managers.branch(request),
+      receiveDigest,
+      () => ({}),
+      () => ({}),
+    ].map(serve),
   );
-  const [shop, branch, subscriber, slack] = servers;
+  const [shop, branch, subscriber, slack, teamSubscriber] = servers;
 
   await putObjects(moto, 'tf-state', { 'shop/terraform.tfstate': scenario.state, 'payroll/terraform.tfstate': {} });
   await createOtherAccount();
@@ -94,9 +101,14 @@ beforeAll(async () => {
     stringify({ waivers: [{ kind: 'policy', reason: 'Known', expires: '2099-01-01' }] }),
   );
   stack = await deploy(moto, folder, PROJECT);
-  await new SNSClient(moto.settings).send(
-    new SubscribeCommand({ TopicArn: stack.topic, Protocol: 'http', Endpoint: subscriber.url }),
-  );
+  // moto skips a template's subscriptions.
+  const teamTopic = stack.topic.replace(/[^:]+$/, teamTopicName('driftwall', 'shop'));
+  for (const [TopicArn, { url }] of [
+    [stack.topic, subscriber],
+    [teamTopic, teamSubscriber],
+  ]) {
+    await new SNSClient(moto.settings).send(new SubscribeCommand({ TopicArn, Protocol: 'http', Endpoint: url }));
+  }
 });
 
 afterAll(async () => {
@@ -241,9 +253,9 @@ describe('the deployed stack', () => {
     expect(digests.slice(2)).toEqual([expect.stringMatching(/resolved/i)]);
   });
 
-  it("has told the team's own topic of the drift in its state", async () => {
-    const told = stack.logs.map((line) => JSON.parse(line)).filter(({ team, status }) => team && status === 'sent');
-    expect(told[0]).toMatchObject({ team: 'shop', channel: expect.stringMatching(/:driftwall-shop-\w+$/) });
+  it("has told the team's own topic of the drift in its state", () => {
+    const messages = servers[4].requests.map(({ body }) => JSON.parse(body).Message);
+    expect(messages).toContainEqual(expect.stringMatching(/^driftwall for shop: .*office-to-db/s));
   });
 
   it('passes an alarm on to Slack', async () => {
