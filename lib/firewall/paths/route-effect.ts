@@ -49,7 +49,7 @@ function* gained(worlds: Worlds, versions: Versions, question: Question, search:
     traffic,
     touched.map((one) => withoutUnpublished(world, other, one)),
   )) {
-    for (const way of waysOf(world, sent, { isSource, mayPass, skipsVacant: true })) {
+    for (const way of waysOf(world, sent, { isSource, mayPass, skipsVacant: true, outwardsFirst: true })) {
       if (search.undecided) return;
       const regions = tripsWithin(way, limits);
       const trip = hasRoute(way) && search.findBest(regions, goalsOn(way), deliveredAnyway(other, way));

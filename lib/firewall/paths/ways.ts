@@ -13,6 +13,8 @@ import type { World } from './world.ts';
 export interface WayFilter {
   /** Leaves out destinations on the platform's networks at which there is no workload, unless NAT leads there. */
   skipsVacant?: boolean;
+  /** Tries destinations beyond the platform first. What leaves a gateway is likeliest to get there. */
+  outwardsFirst?: boolean;
   isSource?(spot: Spot): boolean;
   isPair?(source: Spot, target: Spot): boolean;
   /**
@@ -78,7 +80,9 @@ export function* waysOf(world: World, sent: Box, filter: WayFilter = {}): Genera
   const start = withSteps(wayFrom(sent), ...world.workloadChecks('out', {}));
   const sources = world.spots.sources(sent.from).filter(isSource);
   if (sources.length === 0 || (mayPass && sources.length > 1 && !mayPass(start))) return;
-  const all = world.spots.targets(sent.to);
+  const found = world.spots.targets(sent.to);
+  const isBeyond = ({ kind }: Spot): boolean => kind === 'beyond';
+  const all = filter.outwardsFirst ? [...found.filter(isBeyond), ...found.filter((spot) => !isBeyond(spot))] : found;
   const targets = skipsVacant ? all.map((spot) => world.occupied(spot)).filter(({ points }) => points.length > 0) : all;
   const isMany = sources.length * targets.length > FEW_PAIRS;
   const isWorthTrying = mayPass && isMany ? halvesOf(world, start, mayPass, sources.length === 1) : () => true;
@@ -128,7 +132,11 @@ function aroundGateway(world: World, gateway: Gateway, direction: 'in' | 'out'):
   if (direction === 'in') return { limit: box({ to: near }), filter: { isSource: (spot) => !isBehind(spot) } };
   return {
     limit: box({ from: near }),
-    filter: { isSource: (spot) => isBehind(spot) || spot.kind === 'unknown', isPair: (_, target) => !isBehind(target) },
+    filter: {
+      outwardsFirst: true,
+      isSource: (spot) => isBehind(spot) || spot.kind === 'unknown',
+      isPair: (_, target) => !isBehind(target),
+    },
   };
 }
 
