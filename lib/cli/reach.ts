@@ -67,7 +67,7 @@ async function answer(options: ReachOptions): Promise<void> {
   const { model, secrets, warnings, run } =
     options.run === undefined
       ? await liveFirewall({ ...world, config }, targetNamed(config, target))
-      : await pastFirewall(config, world.openStore, target, options.run);
+      : await pastFirewall(config, world.openStore, target, options.run, options.to);
   for (const warning of warnings) process.stderr.write(`${printable(warning)}\n`);
 
   const engine = new FirewallEngine(model, config);

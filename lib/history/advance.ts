@@ -105,7 +105,7 @@ function advanceFindings(
 }
 
 function begun(finding: Finding, number: number, { report: { run }, coverage }: Observed): Entry {
-  const { id, digest, kind, severity, target, title, state, teams, flows, waived } = finding;
+  const { id, digest, kind, severity, target, title, state, teams, workloads, flows, waived } = finding;
   return {
     id,
     digest,
@@ -115,6 +115,7 @@ function begun(finding: Finding, number: number, { report: { run }, coverage }: 
     title,
     state,
     teams,
+    workloads,
     flow: flows?.find(({ effect }) => effect === 'opened') ?? flows?.[0],
     planned: coverage.needsPlanFor(finding) ? finding.address : undefined,
     chosenCheck: coverage.hasChosen(target, finding.check) ? finding.check : undefined,

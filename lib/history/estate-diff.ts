@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Platform } from '../contract/platform.ts';
 import { differencesBetween } from '../difference/between.ts';
 import { netEffectsOf } from '../difference/net.ts';
@@ -6,9 +7,14 @@ import { type Edit, LiveEstate } from '../estate/estate.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import type { EstateChange } from '../findings/schema.ts';
 import { FirewallEngine } from '../firewall/engine.ts';
+import { leavesIn, stringsIn } from '../json.ts';
 import { estateChangeOf, isWorthTelling } from '../judge/estate-change.ts';
 import { parseEntry, type RecordEntry } from '../judge/recall/estate-record.ts';
 import type { EstateRecord } from '../judge/recall/memory.ts';
+import { HIDDEN } from '../judge/secrets.ts';
+import { hashIn, idHash } from '../judge/without-secrets.ts';
+
+const NOT_STORED = 'It holds a sensitive value, which was not stored, so it may have opened traffic.';
 
 interface Setting {
   target: string;
@@ -28,6 +34,7 @@ export function changesBetweenRecords(
   const was = entriesOf(earlier.lines.filter((line) => !laterLines.has(line)));
   const changed = entriesOf(later.lines.filter((line) => !earlierLines.has(line)));
   if (was.size + changed.size === 0) return [];
+  forgetNewMasks(was, changed);
 
   // A field that only one of the two releases knew is taken to be unchanged.
   const blanks = new Map(platform.objectTypes.map(({ name, blank }) => [name, blank]));
@@ -57,6 +64,31 @@ export function changesBetweenRecords(
     const effect = effects.get(difference);
     if (!isWorthTelling(difference, effect)) return [];
     const id = refId((difference.after ?? difference.before) as LiveObject);
-    return estateChangeOf(difference, effect, { target, estate, owner: (changed.get(id) ?? was.get(id))?.owner });
+    const change = estateChangeOf(difference, effect, {
+      target,
+      estate,
+      owner: (changed.get(id) ?? was.get(id))?.owner,
+    });
+    const isUnknown =
+      effect && change.severity === 'info' && hiddenIn([difference.before?.form, difference.after?.form]) > 0;
+    return isUnknown ? { ...change, severity: 'medium' as const, detail: NOT_STORED } : change;
   });
+}
+
+/** An object that nobody saved between the two runs, and that one of them masks more of, has not changed. */
+function forgetNewMasks(was: Map<string, RecordEntry>, changed: ReadonlyMap<string, RecordEntry>): void {
+  const identityOf = ({ type, key }: LiveObject): string => `${type} ${hashIn(key) ?? idHash(key)}`;
+  const byIdentity = new Map([...was.values()].map(({ object }) => [identityOf(object), object]));
+  for (const [id, entry] of changed) {
+    const now = entry.object;
+    const old = byIdentity.get(identityOf(now));
+    if (!old || !now.changedBy?.at || !isDeepStrictEqual(old.changedBy, now.changedBy)) continue;
+    if (hiddenIn(old) === hiddenIn(now) || leavesIn(old.form).length !== leavesIn(now.form).length) continue;
+    was.delete(refId(old));
+    was.set(id, { ...entry, object: { ...now, position: old.position } });
+  }
+}
+
+function hiddenIn(data: unknown): number {
+  return stringsIn(data).filter((text) => text.includes(HIDDEN)).length;
 }

@@ -21,7 +21,17 @@ const stampSchema = z.object({
 });
 
 const entrySchema = findingSchema
-  .pick({ id: true, digest: true, kind: true, severity: true, target: true, title: true, state: true, teams: true })
+  .pick({
+    id: true,
+    digest: true,
+    kind: true,
+    severity: true,
+    target: true,
+    title: true,
+    state: true,
+    teams: true,
+    workloads: true,
+  })
   .extend({
     flow: flowSchema.optional(),
     /** The address that a plan would create, for a finding that only a run with that plan can see. */

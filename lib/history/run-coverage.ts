@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { cached, groupBy } from '../collections.ts';
 import type { RunContext } from '../contract/run.ts';
 import type { Finding, Problem, Report } from '../findings/schema.ts';
 import type { TargetResult } from '../judge/result.ts';
@@ -15,6 +15,7 @@ export class RunCoverage {
   readonly #foundInPlan: Set<string>;
   readonly #results: Map<string, TargetResult>;
   readonly #problems: Map<string | undefined, Problem[]>;
+  readonly #vmsOff = new Map<TargetResult, Set<string>>();
 
   /** `problems` are those of the targets, and those of the run's policies, which name no target. */
   constructor(context: RunContext, results: readonly TargetResult[], problems: readonly Problem[]) {
@@ -44,9 +45,10 @@ export class RunCoverage {
   }
 
   /** Whether the run would have reported this finding if it were still there. */
-  wouldSee({ target, kind, state, planned }: Entry): boolean {
+  wouldSee({ target, kind, state, planned, workloads }: Entry): boolean {
     const result = this.#results.get(target);
     if (!result?.recalled || (planned && !this.#planned.has(planned))) return false;
+    if (workloads && this.#areAllOff(workloads, result)) return false;
     if (this.#filter.isNarrowed && !(state && this.#filter.includes(state))) return false;
     // A finding can pass from one team to another, so one team's run resolves none.
     if (this.#teams.length > 0) return false;
@@ -56,6 +58,21 @@ export class RunCoverage {
     // One state's trouble does not hide what another state's resources look like.
     if (kind === 'policy' || !state || !result.states.includes(state)) return false;
     return problems.every((problem) => problem.state && problem.state !== state);
+  }
+
+  /** What is wrong with a VM's network does not show while it has no address, and is back once it is switched on. */
+  #areAllOff(names: readonly string[], result: TargetResult): boolean {
+    const off = cached(
+      this.#vmsOff,
+      result,
+      () =>
+        new Set(
+          result.firewall?.flatMap((part) =>
+            part.part === 'workload' && part.addresses.length === 0 ? part.name : [],
+          ),
+        ),
+    );
+    return names.every((name) => off.has(name));
   }
 
   /** Whether the configuration asked for this check on the target. One that was dropped has cured nothing. */

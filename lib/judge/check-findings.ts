@@ -66,6 +66,7 @@ function draftOf(check: Check, violation: Violation, context: JudgeContext, desc
     id: findingId(context.target, 'policy', check.id, subject && refId(subject), key),
     digest: digestWith(evidence),
     formerDigest: formerEvidence === undefined ? undefined : digestWith(formerEvidence),
+    digestWithVms: evidence && evidence === violation.workloads ? digestWith : undefined,
     otherDigests: () =>
       SEVERITIES.flatMap((severity) =>
         [evidence, formerEvidence ?? evidence].map((facts) => ({

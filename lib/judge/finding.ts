@@ -21,6 +21,8 @@ export interface Draft
   formerDigest?: string;
   /** The digests that the same values would have with another effect, as they may have had before a VM was removed. */
   otherDigests?(): { digest: string; isAsBad: boolean }[];
+  /** For a finding whose digest is of the VMs that it lists: the digest that it would have with these. */
+  digestWithVms?(names: readonly string[]): string;
   /** The findings that version 0.1 made in its place, such as one for each VM where there is now one for the group. */
   predecessors?(): Pick<Draft, 'id' | 'digest' | 'otherDigests'>[];
 }

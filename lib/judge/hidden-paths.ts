@@ -1,11 +1,13 @@
-import type { Balancer, Nat, Part, Traffic } from '../firewall/model.ts';
+import { parseAddressRange } from '../firewall/addresses.ts';
+import type { Balancer, FirewallModel, Nat, Part, Traffic } from '../firewall/model.ts';
 import { LAST_PORT, type PortRange } from '../firewall/ports.ts';
+import { mapLeaves, stringsIn } from '../json.ts';
 import { HIDDEN } from './secrets.ts';
 
 const ANY_ADDRESS = ['0.0.0.0/0'];
 const ANY_PORT: readonly PortRange[] = [[1, LAST_PORT]];
 /** A way in needs a public address. This one is reserved, so it is nobody's. */
-const STAND_IN = ['240.0.0.1'];
+export const STAND_IN = ['240.0.0.1'];
 const CONDITION = 'a value that is sensitive, and so was not stored';
 
 function isHidden(value: unknown): boolean {
@@ -51,4 +53,20 @@ function widenedBalancer(balancer: Balancer): Balancer {
 export function widenedWhereHidden(part: Part): Part {
   if (part.part === 'nat') return widenedNat(part);
   return part.part === 'balancer' ? widenedBalancer(part) : part;
+}
+
+/** A public address that a stored firewall does not know may be the very one that was masked. */
+export function withAskedAddress(
+  model: FirewallModel,
+  ends: readonly string[],
+  internal: readonly string[],
+): FirewallModel {
+  const inside = internal.flatMap((range) => parseAddressRange(range) ?? []);
+  const asked = ends.find((end) => {
+    const range = parseAddressRange(end);
+    const isOneAddress = range?.family === 4 && range.first === range.last;
+    const isPublic = isOneAddress && !inside.some(({ first, last }) => first <= range.first && range.first <= last);
+    return isPublic && !stringsIn(model).includes(end);
+  });
+  return asked ? mapLeaves(model, (value) => (value === STAND_IN[0] ? asked : value)) : model;
 }

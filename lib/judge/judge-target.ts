@@ -20,7 +20,7 @@ import { planOutcome } from './plan-findings.ts';
 import { judgePolicies } from './policies.ts';
 import type { Reading } from './reading.ts';
 import { type Recalled, recall } from './recall/index.ts';
-import type { Past } from './recall/memory.ts';
+import type { KeptDigest, Past } from './recall/memory.ts';
 import { unmarkedSecrets } from './recall/unmarked-secrets.ts';
 import { emptyResult, type TargetResult } from './result.ts';
 import { ruleRows } from './rule-rows.ts';
@@ -105,15 +105,16 @@ export function judgeTarget(reading: Reading, terms: Terms): Judgement {
     inheritedWaiverLines: [...maker.inheritedWaiverLines],
     checksChosen: checks.chosen,
     firewall: context.firewall && modelWithoutSecrets(context.firewall.translation.model, secrets),
-    recalled: past === null ? null : recalled && forHistory(recalled, maker, filter),
+    recalled:
+      past === null ? null : recalled && forHistory(recalled, withoutSecrets(maker.digests.kept, secrets), filter),
   };
   return { result, objects: () => objectsBehind(judged) };
 }
 
-function forHistory(recalled: Recalled, maker: FindingMaker, filter: StateFilter): TargetResult['recalled'] {
+function forHistory(recalled: Recalled, kept: KeptDigest[], filter: StateFilter): TargetResult['recalled'] {
   const { memory, estate, isSettled, replaced, successors } = recalled;
   // A gate makes only some of the findings, and would forget the digests of the rest.
-  const digests = filter.isNarrowed ? memory.digests : maker.digests.kept;
+  const digests = filter.isNarrowed ? memory.digests : kept;
   return { memory: { ...memory, digests }, estate, isSettled, replaced, successors };
 }
 

@@ -20,7 +20,7 @@ export function titleOf(drift: Drift, changes: readonly Change[], estate: Estate
   if (kind === 'unmanaged') return `${subject}${isPlaced ? ` in ${parentName}` : ''} is not in Terraform`;
   if (!live) return `${subject} was removed from ${parentName}`;
   if (!expected) return `${subject} was added to ${parentName}`;
-  if (changes.every(({ field }) => !field)) return `${subject} has moved within ${parentName}`;
+  if (changes.every(({ field }) => !field)) return `${subject} has moved${parentName ? ` within ${parentName}` : ''}`;
 
   // Rules are known by their policy, and many policies have a rule of the same name.
   const changed = isPlaced && type.name.endsWith('rule') ? `${subject} in ${parentName}` : subject;

@@ -10,7 +10,7 @@ import { HIDDEN, type Secrets } from './secrets.ts';
 const NEVER_SECRET = new Set([
   ...['target', 'state', 'states', 'teams', 'kind', 'type', 'check', 'cause', 'digest', 'severity', 'effect'],
   ...['ownership', 'part', 'action', 'direction', 'role', 'bound', 'of', 'field', 'hash', 'held', 'status', 'pack'],
-  ...['verdict', 'findings', 'controls', 'at', 'expires'],
+  ...['verdict', 'findings', 'controls', 'at', 'expires', 'shown'],
 ]);
 
 /** Copies findings, or anything else that people are shown, with each sensitive value masked. */
@@ -37,6 +37,11 @@ export function maskedLeaf(value: unknown, key: string, holder: unknown, secrets
 export function maskedId(id: string, secrets: Secrets): string {
   const masked = secrets.mask(id);
   return masked === id ? id : `${masked}#${idHash(id)}`;
+}
+
+/** The hash that `maskedId` added, if it did. */
+export function hashIn(id: string): string | undefined {
+  return id.includes(HIDDEN) ? /#([\da-f]{6})$/.exec(id)?.[1] : undefined;
 }
 
 export function idHash(id: string): string {

@@ -6,6 +6,7 @@ import { problemText } from '../findings/phrases.ts';
 import type { FirewallModel } from '../firewall/model.ts';
 import { storedFirewall } from '../history/stored-firewall.ts';
 import { openTimeline } from '../history/timeline.ts';
+import { STAND_IN, withAskedAddress } from '../judge/hidden-paths.ts';
 import { translateFirewall } from '../judge/reading.ts';
 import { Secrets } from '../judge/secrets.ts';
 import { secretsIn } from '../judge/sensitive.ts';
@@ -58,6 +59,7 @@ export async function pastFirewall(
   openStore: OpenStore,
   target: string,
   when: string,
+  destinations: readonly string[] = [],
 ): Promise<FirewallToAsk> {
   const timeline = await openTimeline(config, openStore);
   const found = await timeline.find(when, ({ id }) => storedFirewall(timeline.store, id, target));
@@ -69,5 +71,11 @@ export async function pastFirewall(
   const [[{ id, at }, model], [wanted]] = [found, timeline.upTo(when)];
   const warnings =
     wanted?.id === id ? [] : [`Run ${wanted?.id} stored no firewall of ${target}. This is that of ${at}.`];
-  return { model, secrets: new Secrets([]), warnings, run: id };
+  // Nothing else in a stored firewall is secret, and the stand-in for a masked address would pass for a real one.
+  return {
+    model: withAskedAddress(model, destinations, config.internal),
+    secrets: new Secrets(STAND_IN),
+    warnings,
+    run: id,
+  };
 }

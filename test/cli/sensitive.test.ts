@@ -8,7 +8,7 @@ import { builtCommandLine } from '../support/command-line.ts';
 
 const driftwall = await builtCommandLine();
 const SECRETS =
-  /.{0,80}(?:198\.51\.100\.7[6-8]|192\.0\.2\.44|(?<![\w.])4871[2-4]\b|(?<!nsxt_policy_\w+\.)moonshot).{0,30}/i;
+  /.{0,80}(?:198\.51\.100\.7[6-8]|192\.0\.2\.44|240\.0\.0\.1 |(?<![\w.])4871[2-4]\b|(?<!nsxt_policy_\w+\.)moonshot).{0,30}/i;
 
 /** A sensitive address, public address, port and name. Terraform marks a whole block if that is a set. */
 async function secretive() {
@@ -72,7 +72,22 @@ it('no format, stored file or answer holds a sensitive value', async () => {
     expect([args, code, stderr]).toEqual([args, 0, '']);
     outputs.push(stdout);
   }
+  const toPublic = ['reach', '--from', 'outside', '--to', '192.0.2.44', '--service', 'udp/67', '--run', 'latest'];
+  expect((await driftwall([...toPublic, '-f', 'json'], { cwd: world.folder })).stdout).toContain('"verdict": "may"');
   expect([...outputs, await world.stored()].join('\n').match(SECRETS)?.[0]).toBeUndefined();
+});
+
+it('marking a whole block is no change, and a later change to it is still judged', async () => {
+  const { estate, world, policy } = await secretive();
+  const diff = async (since) =>
+    JSON.parse((await driftwall(['diff', '--since', since, '-f', 'json'], { cwd: world.folder })).stdout).changes;
+  await world.check();
+  world.instance('shop').sensitive_attributes = [[{ type: 'get_attr', value: 'rule' }]];
+  await world.check();
+  expect(await diff('night-1')).toEqual([]);
+  estate.edit(`${policy}/rules/ssh`, { source_groups: ['ANY'] });
+  await world.check();
+  expect(await diff('night-2')).toMatchObject([{ severity: 'critical', object: { name: 'ssh' } }]);
 });
 
 it.each([

@@ -177,6 +177,7 @@ describe('what was baselined', () => {
       expect(open(await world.check())).toMatchObject([
         {
           history,
+          title: 'Policy admins has moved',
           object: { name: 'admins' },
           changedBy: { user: 'mallory' },
           flows: [{ effect: 'opened', to: { name: 'db-01' } }],

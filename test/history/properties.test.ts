@@ -124,10 +124,6 @@ test('any edit by hand that lets a packet through is news, with such a packet, w
     expect(shown.filter(isNewlyAllowed)).not.toEqual([]);
     seen.opening++;
   });
-  await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 13),
-    numRuns: Number(process.env.RUNS ?? 25),
-    endOnFailure: true,
-  });
+  await fc.assert(property, { seed: 13, numRuns: 25, endOnFailure: true });
   expect(seen.opening).toBeGreaterThan(20);
-}, 1_200_000);
+});

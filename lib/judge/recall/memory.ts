@@ -62,7 +62,13 @@ const format1DenySchema = heldSchema.extend({
   rules: z.array(partSchema),
 });
 
-const keptDigestSchema = z.object({ id: z.string(), digest: z.string(), shown: z.string() });
+/** A finding with `digest` goes on showing `shown`. For one that lists VMs, `vms` are those that were waived. */
+const keptDigestSchema = z.object({
+  id: z.string(),
+  digest: z.string(),
+  shown: z.string(),
+  vms: z.array(z.string()).optional(),
+});
 
 /** `since` is when the count last changed, or the rule did. */
 const hitRecordSchema = z.object({

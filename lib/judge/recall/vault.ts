@@ -6,9 +6,7 @@ import { leavesIn, mapLeaves } from '../../json.ts';
 import type { ResourceInstance } from '../../state/types.ts';
 import { HIDDEN, type Secrets } from '../secrets.ts';
 import { sensitiveValues } from '../sensitive.ts';
-import { idHash, maskedId } from '../without-secrets.ts';
-
-const MASKED_KEY = /\(sensitive\).*#([\da-f]{6})$/s;
+import { hashIn, idHash, maskedId } from '../without-secrets.ts';
 
 /** Takes the secrets out of objects that are stored, and puts them back from the live estate when they are read again. */
 export class Vault {
@@ -31,9 +29,11 @@ export class Vault {
     if (this.#secrets.isEmpty && secretFields.length === 0 && !owner?.sensitive.length) return object;
     const own = new Set(owner && sensitiveValues(owner).map((value) => value.toLowerCase()));
     const { type, form, ...identity } = object;
-    const sealed = mapLeaves(form, (value, key) =>
-      value !== '' && own.has(`${value}`.toLowerCase()) ? HIDDEN : this.#sealLeaf(value, key),
-    );
+    const sealed = mapLeaves(form, (value, key) => {
+      const isOwnSecret = value !== '' && own.has(`${value}`.toLowerCase());
+      // Another object's key keeps its hash, so that the reference can still be followed.
+      return isOwnSecret && !this.#liveKeys().has(`${value}`) ? HIDDEN : this.#sealLeaf(value, key);
+    });
     return {
       ...mapLeaves(identity, (value, key) => (key === 'type' ? value : this.#sealLeaf(value, key))),
       ...this.sealRef(object),
@@ -90,7 +90,7 @@ export class Vault {
 
   /** By its hash, since the secret in it may no longer be in any state. */
   #openKey(text: string): string {
-    const hash = text.includes(HIDDEN) && MASKED_KEY.exec(text)?.[1];
+    const hash = hashIn(text);
     if (!hash) return text;
     this.#keysByHash ??= new Map([...this.#liveKeys()].map((key) => [idHash(key), key]));
     const key = this.#keysByHash.get(hash);
