@@ -49,10 +49,10 @@ export function netEffectsOf<D extends Difference>(
     });
   };
   const patch = translation.patchFor(differences.flatMap(({ undo }) => undo));
-  const sureWays = new Set<string>();
+  const jointWays = new Set<string>();
   for (const [id, joint] of engine.jointEffectOf(patch)) {
     for (const [one, flows] of shares(joint, suspectsOf(id), alone)) credit(one, flows, joint);
-    for (const flow of joint.flows) if (flow.certain !== false) sureWays.add(wayOf(flow));
+    for (const flow of joint.flows) jointWays.add(wayOf(flow));
   }
 
   // A rule has one example, so of two groups that both widen it, only one has been credited.
@@ -60,7 +60,8 @@ export function netEffectsOf<D extends Difference>(
   for (const [one, effect] of alone) {
     const told = new Set(net.get(one)?.flows.map(wayOf));
     const more = effect.flows.filter(
-      (flow) => !told.has(wayOf(flow)) && sureWays.has(wayOf(flow)) && isTrueOfAll(flow),
+      (flow) =>
+        !told.has(wayOf(flow)) && jointWays.has(wayOf(flow)) && (flow.effect === 'allowed' || isTrueOfAll(flow)),
     );
     if (more.length > 0) credit(one, more, effect);
   }

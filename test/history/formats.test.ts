@@ -2,11 +2,15 @@ import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { FirewallEngine } from '../../lib/firewall/engine.ts';
+import { changesBetweenRecords } from '../../lib/history/estate-diff.ts';
 import { parseHistory, parseReport } from '../../lib/history/formats.ts';
+import { storedEstate } from '../../lib/history/stored-estate.ts';
 import { storedFirewall } from '../../lib/history/stored-firewall.ts';
+import { loadPlatform } from '../../lib/platforms/index.ts';
 import { openStore } from '../../lib/storage/open.ts';
 import { named } from '../platforms/nsx-v/shop.ts';
 import { serving } from '../support/check.ts';
+import { gatewayEstate, refresh, widenGroups } from './gateway-estate.ts';
 import { DOMAIN, nightly, open } from './nightly-nsx.ts';
 import { oldEstate } from './old-estate.ts';
 import { night } from './runs.ts';
@@ -93,5 +97,48 @@ describe('an NSX-T estate that format 1 baselined', () => {
     estate.vm('stray-03', '10.0.8.3').tags = [{ scope: 'tier', tag: 'web' }];
     const names = open(await world.check()).map(({ object }) => object.name);
     expect(names).toEqual(expect.arrayContaining(['ssh-to-db', 'web']));
+  });
+});
+
+describe('format 2', () => {
+  const folder = join(import.meta.dirname, 'fixtures/format-2');
+  const internal = ['10.0.0.0/8'];
+
+  test('the history opens whole', async () => {
+    const bytes = await readFile(join(folder, 'history.json'));
+    const { formatVersion: _, ...content } = JSON.parse(bytes.toString());
+    expect(parseHistory(bytes, 'history.json')).toMatchObject(content);
+  });
+
+  test('a firewall still follows a packet through NAT', async () => {
+    const model = await storedFirewall(await openStore('.', folder), 'night-3', 'nsx-t');
+    const { flows } = new FirewallEngine(model, { internal }).effectOf({ removed: [named(model, 'www')], added: [] });
+    expect(flows[0]).toMatchObject({ effect: 'opened', via: '198.51.100.10', to: { name: 'web-01' } });
+  });
+
+  test('two estates are still compared', async () => {
+    const store = await openStore('.', folder);
+    const [first, last] = await Promise.all(['night-1', 'night-3'].map((run) => storedEstate(store, run, 'nsx-t')));
+    const platform = await loadPlatform('nsx-t');
+    const changes = changesBetweenRecords(first, last, { target: 'nsx-t', platform, internal });
+    expect(changes.map(({ severity, object }) => `${severity} ${object.name}`).sort()).toEqual([
+      'high office',
+      'high partners',
+    ]);
+  });
+
+  test('the next night still holds the edit and the refreshed drift, and the baseline', async () => {
+    const estate = gatewayEstate();
+    const world = await nightly(estate, { config: { waivers: 'reports/waivers.yaml' } });
+    await cp(folder, join(world.folder, 'reports'), { recursive: true });
+    widenGroups(estate);
+    refresh(world);
+    const report = await world.check({ id: 'night-4', now: night(4) });
+    expect(report).toMatchObject({ problems: [], resolved: [] });
+    expect(
+      open(report)
+        .map(({ history, object }) => `${history} ${object.name}`)
+        .sort(),
+    ).toEqual(['ongoing office', 'ongoing partners']);
   });
 });

@@ -5,6 +5,9 @@ import type { Edit } from '../../estate/estate.ts';
 import { FirewallEngine } from '../../firewall/engine.ts';
 import { letsMoreThrough } from './edit-finding.ts';
 
+/** Each layer of edits that mask one another costs a whole firewall, and a script may have widened a thousand rules. */
+const DEEPEST = 5;
+
 const CAVEAT = 'Another finding lets the same traffic in, so it stays open until both are put right.';
 
 /**
@@ -20,8 +23,9 @@ export function maskedEdits(
   quiet: readonly Difference[],
   undoOpen: readonly Edit[],
   later: LaterEstate,
+  depth = 1,
 ): Map<Difference, TrafficEffect> {
-  if (quiet.length === 0 || undoOpen.length === 0) return new Map();
+  if (quiet.length === 0 || undoOpen.length === 0 || depth > DEEPEST) return new Map();
   const rest = undone(later, undoOpen);
   const found = [...netEffectsOf(quiet, rest)].filter(([, effect]) => letsMoreThrough(effect));
   const masked = new Map<Difference, TrafficEffect>(
@@ -30,7 +34,7 @@ export function maskedEdits(
   // Those may mask others in turn.
   const stillQuiet = quiet.filter((edit) => !masked.has(edit));
   const undoMasked = found.flatMap(([{ undo }]) => undo);
-  return new Map([...masked, ...maskedEdits(stillQuiet, undoMasked, rest)]);
+  return new Map([...masked, ...maskedEdits(stillQuiet, undoMasked, rest, depth + 1)]);
 }
 
 function undone(later: LaterEstate, edits: readonly Edit[]): LaterEstate {
