@@ -1,4 +1,4 @@
-// npx tsx bench/reports.ts prints the CPU time that each format takes, at two sizes.
+// Times each format alone, on reports of two sizes.
 import { FORMATS, render } from '../lib/report/formats/index.ts';
 import { largeReport } from '../test/report/samples.ts';
 

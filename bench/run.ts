@@ -51,7 +51,16 @@ for (const name of Object.keys(CASES).filter(isWanted)) {
   );
 }
 
-for (const name of ['engine', 'kubernetes-shapes', 'state-machine', 'preview'].filter(isWanted)) {
+for (const name of [
+  'shapes',
+  'kubernetes-shapes',
+  'commands',
+  'reports',
+  'history',
+  'preview',
+  'engine',
+  'state-machine',
+].filter(isWanted)) {
   console.log(`\n${name}`);
   execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, `${name}.ts`)], { stdio: 'inherit' });
 }

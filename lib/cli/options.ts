@@ -44,14 +44,13 @@ export const formatOption = choiceOption('-f, --format <format>', 'what to print
 
 export const allOption = new Option('--all', 'show everything in full, with nothing folded');
 
-export const outputOption = new Option(
-  '-o, --output <format=file...>',
-  'also write the report to these files',
-).argParser((argument, earlier: PrintOptions['output'] = []) => {
-  const [, format = '', file] = /^([^=]*)=(.+)$/.exec(argument) ?? [];
-  if (!file) throw new InvalidArgumentError('Expected FORMAT=FILE, such as html=report.html.');
-  return [...earlier, { format: choose(format, FORMATS), file }];
-});
+const outputOption = new Option('-o, --output <format=file...>', 'also write the report to these files').argParser(
+  (argument, earlier: PrintOptions['output'] = []) => {
+    const [, format = '', file] = /^([^=]*)=(.+)$/.exec(argument) ?? [];
+    if (!file) throw new InvalidArgumentError('Expected FORMAT=FILE, such as html=report.html.');
+    return [...earlier, { format: choose(format, FORMATS), file }];
+  },
+);
 
 /** An option that takes one of `choices`, in any letter case. */
 export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {

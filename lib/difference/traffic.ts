@@ -38,16 +38,6 @@ export function effectOf(difference: Difference, later: LaterEstate): TrafficEff
   return { ...effect, patch, takesFirewallAway: takesFirewallAway(patch, effect) };
 }
 
-/** What each difference opened and closed, by itself or together with the others. */
-export function effectsOf<D extends Difference>(differences: readonly D[], later: LaterEstate): Map<D, TrafficEffect> {
-  const alone = new Map<D, TrafficEffect>();
-  for (const difference of differences) {
-    const effect = effectOf(difference, later);
-    if (effect) alone.set(difference, effect);
-  }
-  return new Map([...alone, ...jointEffects(alone, later)]);
-}
-
 /** A new group, service, policy, network or gateway does nothing by itself: the rules that use it answer for the traffic. */
 export function undoing(differences: readonly Difference[], translation: Translation): ModelPatch {
   const isContainer = ({ before, after }: Difference): boolean =>

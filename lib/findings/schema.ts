@@ -9,7 +9,7 @@ const flowEndSchema = z.object({
   oneOf: z.array(z.string()).optional().describe('The VMs that may have the address, where the platform does not say'),
 });
 
-export const hopSchema = z.object({
+const hopSchema = z.object({
   hop: z.string().describe('The name of the firewall, gateway, NAT rule or load balancer'),
   id: z.string().describe("The platform's id for it"),
   kind: z.enum(['distributed', 'gateway', 'nat', 'balancer', 'route']),
@@ -76,7 +76,7 @@ export const findingSchema = z.object({
     .optional(),
 });
 
-export const problemSchema = z.object({
+const problemSchema = z.object({
   target: z.string().optional(),
   state: z.string().optional(),
   message: z.string(),
@@ -94,7 +94,7 @@ const targetSummarySchema = z.object({
 
 const uncheckedSchema = z.object({ target: z.string(), type: z.string(), count: z.number() });
 
-export const controlSchema = z.object({
+const controlSchema = z.object({
   target: z.string(),
   pack: z.string(),
   id: z.string(),
@@ -140,7 +140,7 @@ const importSchema = z.object({
 });
 
 /** One object that differs between two estates: between two runs, or before and after a plan. */
-export const estateChangeSchema = findingSchema
+const estateChangeSchema = findingSchema
   .pick({ target: true, title: true, detail: true, severity: true, state: true, address: true, changedBy: true })
   .extend({
     action: z.enum(['create', 'update', 'delete']),

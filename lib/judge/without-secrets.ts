@@ -18,7 +18,7 @@ export function withoutSecrets<T>(data: T, secrets: Secrets): T {
   return secrets.isEmpty ? data : mapLeaves(data, (value, key, holder) => maskedLeaf(value, key, holder, secrets));
 }
 
-export function maskedLeaf(value: unknown, key: string, holder: unknown, secrets: Secrets): unknown {
+function maskedLeaf(value: unknown, key: string, holder: unknown, secrets: Secrets): unknown {
   if (typeof value === 'number') return key === 'sourcePort' && secrets.hasPort(value) ? undefined : value;
   if (typeof value !== 'string' || NEVER_SECRET.has(key)) return value;
   if (key === 'id' && isRecord(holder) && ('digest' in holder || 'pack' in holder)) return value;

@@ -33,7 +33,9 @@ export async function liveFirewall(context: Omit<RunContext, 'request'>, target:
   const keep = (type: string): boolean => kindOfResource(type) === target.kind;
   const read = await readStates(target.states, { folder: config.folder, environment, keep, readsLocked: true });
   const states = [...read.states, ...read.locked];
-  const unread = read.problems.filter(({ state }) => !states.some(({ uri }) => uri === state)).map(problemText);
+  const unread = read.problems
+    .filter((problem) => !read.unmatched.includes(problem) && !states.some(({ uri }) => uri === problem.state))
+    .map(problemText);
   if (firewall.isFoundThroughState && unread.length > 0) {
     throw new DriftwallError(
       [`The states say where the firewalls of ${title} are, and one could not be read.`, ...unread].join('\n'),
@@ -50,7 +52,11 @@ export async function liveFirewall(context: Omit<RunContext, 'request'>, target:
     .map(({ message }) => secrets.mask(message));
   if (!translated?.isWhole) throw new DriftwallError(failures.join('\n'));
   const unmasked = unread.map((problem) => `Values that this state marks sensitive are not masked. ${problem}`);
-  return { model: translated.translation.model, secrets, warnings: [...failures, ...unmasked] };
+  return {
+    model: translated.translation.model,
+    secrets,
+    warnings: [...failures, ...read.unmatched.map(problemText), ...unmasked],
+  };
 }
 
 /** `when` is a run's id, `latest`, or a date or time. */

@@ -25,6 +25,8 @@ export interface ReadOptions extends Surroundings {
 export interface StatesRead {
   states: State[];
   problems: StateProblem[];
+  /** Those of the problems that are a pattern which matches no state. */
+  unmatched: StateProblem[];
   /** As the last apply left them. One that is under way may have changed the platform since. */
   locked: State[];
   /** Lists the sources again, and names each state that was rewritten, locked, removed or added since it was read. */
@@ -51,14 +53,12 @@ export async function readStates(sources: readonly StateSource[], options: ReadO
   const matched = new Set(
     outcomes.flatMap(({ candidate, state, problem }) => (state || problem ? candidate.origins : [])),
   );
+  const unmatched = listed.filter((origin) => !matched.has(origin)).map(matchesNothing);
   return {
     states: outcomes.flatMap(({ state }) => state ?? []),
     locked: outcomes.flatMap(({ locked }) => locked ?? []),
-    problems: [
-      ...failures.values(),
-      ...listed.filter((origin) => !matched.has(origin)).map(matchesNothing),
-      ...outcomes.flatMap(({ problem }) => problem ?? []),
-    ],
+    problems: [...failures.values(), ...unmatched, ...outcomes.flatMap(({ problem }) => problem ?? [])],
+    unmatched,
     changedSinceRead: () => findChanges(listed, outcomes, options).finally(close),
   };
 }

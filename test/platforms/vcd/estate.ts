@@ -259,6 +259,14 @@ export function freshEstate() {
   return { live, resources };
 }
 
+export function addStandalone({ live, resources }, name = 'solo') {
+  const machine = vm(name, [nic(0, 'front', '10.10.0.40')]);
+  live.vapps.push(vapp(`${name}-wrapper`, [machine], { autoNature: true }));
+  const network = [{ name: 'front', ip: '10.10.0.40' }];
+  resources[`vcd_vm.${name}`] = { ...ref('vm', name), vapp_name: '', cpus: 2, network };
+  return machine;
+}
+
 const STATUS_WORDS = { '-1': 'FAILED_CREATION', 0: 'UNRESOLVED', 4: 'POWERED_ON', 8: 'POWERED_OFF' };
 const inVdc = (name) => ({ '@vdc': `${API}/vdc/${uuid(name)}`, '@vdcName': name });
 

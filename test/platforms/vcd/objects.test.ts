@@ -2,12 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { driftIn } from '../../support/check.ts';
 import { answering, linesOf } from '../../support/resources.ts';
 import {
+  addStandalone,
   checkVcd,
   criterion,
   EDGE,
   group,
   natRule,
-  nic,
   nsxtRule,
   profile,
   recordedNatRule,
@@ -15,8 +15,6 @@ import {
   ref,
   urn,
   uuid,
-  vapp,
-  vm,
 } from './estate.ts';
 
 const set = Object.assign;
@@ -30,14 +28,6 @@ function letPartnersIn({ live, resources, edgeRules }) {
   live.dfwRules.unshift(rule);
   resources['vcd_nsxt_firewall.edge'].rule.unshift(recordedRule(rule));
   resources['vcd_nsxt_distributed_firewall.site'].rule.unshift(recordedRule(rule));
-}
-
-function addStandalone({ live, resources }, name = 'solo') {
-  const machine = vm(name, [nic(0, 'front', '10.10.0.40')]);
-  live.vapps.push(vapp(`${name}-wrapper`, [machine], { autoNature: true }));
-  const network = [{ name: 'front', ip: '10.10.0.40' }];
-  resources[`vcd_vm.${name}`] = { ...ref('vm', name), vapp_name: '', cpus: 2, network };
-  return machine;
 }
 
 describe('groups, port profiles, NAT rules and standalone VMs', () => {
@@ -188,6 +178,18 @@ describe('groups, port profiles, NAT rules and standalone VMs', () => {
     const report = await checkVcd(edit, { around: answering(pattern, { status: 403 }) });
     expect([report.status, driftIn(report)]).toEqual(['incomplete', []]);
   });
+
+  it.each([/nat\/rules/, /virtualServiceSummaries/, /summaries/, /applicationPortProfiles\?/])(
+    'are never clean when %s is refused, though no state names any',
+    async (pattern) => {
+      const forget = ({ resources }) => {
+        for (const address of Object.keys(resources))
+          if (/nat_rule|_group|ip_set|profile/.test(address)) delete resources[address];
+      };
+      const report = await checkVcd(forget, { around: answering(pattern, { status: 403 }) });
+      expect(report.status).toBe('incomplete');
+    },
+  );
 });
 
 describe('the traffic that a change opened', () => {

@@ -24,6 +24,13 @@ it.each([
   expect((await askerAfter())(from, to, service).verdict).toBe(verdict);
 });
 
+it('answers where no state exists yet', async () => {
+  const { simulator } = simulateVcd(served(freshEstate().live));
+  const target = { org: 'acme', states: ['later/*.tfstate'] };
+  const ask = await askerOf({ kind: 'vcd', simulator, credentials: LOGIN, target });
+  expect(ask('10.10.0.11', 'vm:db-01', 'tcp/22').verdict).toBe('deny');
+});
+
 it.each([
   ['10.10.0.11', '10.20.0.11', 'deny'],
   ['10.10.0.11', '10.20.0.50', 'allow'],
@@ -106,9 +113,9 @@ describe('what is not modelled', () => {
     expect((await askerAfter(forwarding))(OUTSIDE, 'vm:wiki', 'tcp/23').verdict).toBe('deny');
   });
 
-  it('includes NAT rules that the role may not read', async () => {
+  it('includes NAT rules that the server does not list', async () => {
     const edit = (live) => Object.assign(live, { dfwPolicies: { enabled: false } });
-    const ask = await askerAfter(edit, answering(/nat\/rules/, { status: 403 }));
+    const ask = await askerAfter(edit, answering(/nat\/rules/, { status: 404 }));
     expect(['10.20.0.11', '192.0.2.10'].map((to) => ask(OUTSIDE, to, 'tcp/22').verdict)).toEqual(['may', 'may']);
   });
 });

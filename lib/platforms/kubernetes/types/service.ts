@@ -51,7 +51,8 @@ const fields = {
   type: { as: text, ...inSpec('type', 'type'), default: 'ClusterIP', compare: 'always' },
   selector: { as: labelMap, ...inSpec('selector', 'selector'), compare: 'always' },
   port: {
-    as: repetitive(mapOf(block({ name: text, target_port: text }))),
+    // Not `repetitive`: that reads all of a value, and a preview would take an unset target for a block of unknown length.
+    as: mapOf(block({ name: text, target_port: text })),
     ...ofEachPort(({ name, port, target_port, targetPort }) => ({
       name,
       target_port: [target_port, targetPort, port].find((value) => value && value !== '0'),

@@ -11,7 +11,7 @@ import { natRule } from '../types/nat-rule.ts';
  * A tier-1 gateway without an edge cluster hosts no firewall, though it still has a default rule and says that its
  * firewall is on. NSX takes NAT rules only on one that has a cluster, so they settle it where no locale service shows.
  */
-export function hostsFirewall(gateway: LiveObject, estate: Estate): boolean {
+function hostsFirewall(gateway: LiveObject, estate: Estate): boolean {
   if (gateway.type !== tier1Gateway.name || gateway.form.edge_cluster_path) return true;
   const locales = recordsAt(gateway.form, 'locale_service');
   return locales.length > 0

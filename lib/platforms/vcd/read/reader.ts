@@ -21,32 +21,29 @@ export interface Reader {
 /** A deleted object answers 403, just as one that the role may not see. */
 const REFUSALS = [403, 404];
 
-function isRefusal(error: unknown): boolean {
-  return hasStatus(error, ...REFUSALS);
-}
-
 /** For a read that has another way to the same facts. */
 export function unlessRefused<T>(reading: Promise<T>): Promise<T | undefined> {
   return ifThere(reading, REFUSALS);
 }
 
-/**
- * Reads what no state names, and a tenant's role may well lack the right to see. A refusal is a warning, as when a list
- * leaves such things out. Any other failure leaves `scope` unread.
- */
-export function readIfAllowed<T>(
-  reader: Reader,
-  what: string,
-  scope: Scope,
-  read: () => Promise<T>,
-): Promise<T | undefined> {
-  return reader.snapshot.attempt(what, scope, () =>
-    read().catch((error: unknown) => {
-      if (!isRefusal(error)) throw error;
-      return reader.snapshot.optional<T>(what, () => Promise.reject(error));
-    }),
-  );
+type Read = <T>(reader: Reader, what: string, scope: Scope, read: () => Promise<T>) => Promise<T | undefined>;
+
+/** A read that only warns on these statuses. Any other failure leaves `scope` unread. */
+function warningOn(statuses: readonly number[]): Read {
+  return ({ snapshot }, what, scope, read) =>
+    snapshot.attempt(what, scope, () =>
+      read().catch((error: unknown) => {
+        if (!hasStatus(error, ...statuses)) throw error;
+        return snapshot.optional(what, () => Promise.reject(error));
+      }),
+    );
 }
+
+/** For detail that a role may lack the right to see. What rests on it is then "may". */
+export const readIfAllowed: Read = warningOn(REFUSALS);
+
+/** For a list that not every server has. A refusal is a problem, since the list could hold anything made by hand. */
+export const readIfOffered: Read = warningOn([404]);
 
 /** Adds an object even when its values cannot be read, so that a state that has only its name still finds it. */
 export function addListed<F extends Form>(

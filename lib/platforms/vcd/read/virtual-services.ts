@@ -7,7 +7,7 @@ import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { virtualService } from '../types/virtual-service.ts';
 import { SINCE } from '../versions.ts';
-import { type Reader, readIfAllowed } from './reader.ts';
+import { type Reader, readIfOffered } from './reader.ts';
 
 const DEFAULT_SERVICE_NETWORK = '192.168.255.1/25';
 
@@ -23,7 +23,7 @@ export async function readVirtualServices(reader: Reader, edge: LiveObject): Pro
   const path = `edgeGateways/${inPath(edge.key)}/loadBalancer`;
   const parent = { type: edge.type, key: edge.key };
   const attempt = <T>(what: string, read: () => Promise<T>): Promise<T | undefined> =>
-    readIfAllowed(reader, `${what} of edge gateway ${edge.name}`, { types: [virtualService], parent }, read);
+    readIfOffered(reader, `${what} of edge gateway ${edge.name}`, { types: [virtualService], parent }, read);
 
   // A gateway whose load balancer is off, or a server that has none, answers 400 or 404.
   const services = await attempt('the virtual services', () =>
