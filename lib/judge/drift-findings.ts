@@ -57,7 +57,7 @@ export function draftDrifts(
 
   const credited = creditUnwaived(unwaived, waivedAsInternal, later);
   const drafts = alone.map((draft) => {
-    const { drift, title, digest, formerDigest, otherDigests, states } = draft;
+    const { drift, title, digest, digestWithoutHistory, formerDigest, otherDigests, states } = draft;
     const joint = credited.get(drift);
     if ((joint ?? traffic.get(drift))?.undecided) {
       problems.push({
@@ -67,7 +67,13 @@ export function draftDrifts(
     }
     if (!joint) return draft;
     // The digest stays that of the drift alone, or a waiver written from it would lapse as soon as it applied.
-    return { ...draftDrift(drift, joint, context, describer, importer), digest, formerDigest, otherDigests };
+    return {
+      ...draftDrift(drift, joint, context, describer, importer),
+      digest,
+      digestWithoutHistory,
+      formerDigest,
+      otherDigests,
+    };
   });
   return { drafts, problems };
 }
@@ -131,8 +137,8 @@ function draftDrift(
   ];
 
   const affected = traffic?.patch.removed.flatMap(({ origin }) => origin ?? []) ?? [];
-  const involves = [...describer.references(subject), ...(assessment.standsFor ?? []), ...affected];
-  const { formerly } = assessment;
+  const { formerly, standsFor } = assessment;
+  const involves = [...describer.references(subject), ...(standsFor ?? []), ...affected];
   const values = [
     changes.map(({ attribute, field, expected, actual }) => [
       attribute.replace(/\[\d+\]/g, ''),
@@ -140,9 +146,10 @@ function draftDrift(
     ]),
     live && describer.contentDigest(live),
   ];
+  const digests = driftDigests(values, flows, traffic);
   return {
     drift,
-    standsFor: assessment.standsFor,
+    standsFor,
     subject,
     about: subject,
     involves,
@@ -150,7 +157,8 @@ function draftDrift(
     states: instance ? [instance.state] : statesOwning([subject, ...involves], context),
     effect: traffic,
     id: idOf(drift, context.target),
-    ...driftDigests(values, flows, traffic),
+    ...digests,
+    digestWithoutHistory: standsFor && digestOf([digests.digest, standsFor.map(({ key }) => key).sort()]),
     formerDigest: assessment.formerEffects && digestOf([...values, assessment.formerEffects.toSorted(), false]),
     predecessors:
       formerly &&

@@ -23,6 +23,8 @@ export interface Draft
   otherDigests?(): { digest: string; isAsBad: boolean }[];
   /** For a finding whose digest is of the VMs that it lists: the digest that it would have with these. */
   digestWithVms?(names: readonly string[]): string;
+  /** For a finding whose VMs may come and go: a digest of them too, since only a history tells a new VM from a retagged one. */
+  digestWithoutHistory?: string;
   /** The findings that version 0.1 made in its place, such as one for each VM where there is now one for the group. */
   predecessors?(): Pick<Draft, 'id' | 'digest' | 'otherDigests'>[];
 }

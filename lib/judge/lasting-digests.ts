@@ -4,7 +4,10 @@ import type { Waiver } from '../waivers/schema.ts';
 import type { Draft } from './finding.ts';
 import type { KeptDigest, Past } from './recall/memory.ts';
 
-type Digests = Pick<Draft, 'id' | 'digest' | 'formerDigest' | 'otherDigests' | 'workloads' | 'digestWithVms'> &
+type Digests = Pick<
+  Draft,
+  'id' | 'digest' | 'formerDigest' | 'otherDigests' | 'workloads' | 'digestWithVms' | 'digestWithoutHistory'
+> &
   Partial<Pick<Draft, 'severity'>>;
 
 /**
@@ -30,7 +33,8 @@ export class LastingDigests {
 
   of(draft: Digests): string {
     const { id, digest } = draft;
-    const shown = this.#isWaived(id, digest) ? digest : (this.#earlierDigestOf(draft) ?? digest);
+    const own = this.#lastSeen ? digest : (draft.digestWithoutHistory ?? digest);
+    const shown = this.#isWaived(id, digest) ? digest : (this.#earlierDigestOf(draft) ?? own);
     const kept = this.#keptBefore.get(id);
     const waivedVms = kept?.shown === shown && kept.vms ? kept.vms : draft.workloads;
     const vms = draft.digestWithVms && this.#isWaived(id, shown) ? waivedVms : undefined;
@@ -43,11 +47,12 @@ export class LastingDigests {
   }
 
   #earlierDigestOf(draft: Digests): string | undefined {
-    const { id, digest, formerDigest, severity } = draft;
+    const { id, digest, formerDigest, digestWithoutHistory, severity } = draft;
     const [waivers = [], last, kept] = [this.#waivers.get(id), this.#lastSeen?.get(id), this.#keptBefore.get(id)];
     const isOnRecord = (one: string): boolean => this.#isWaived(id, one) || last?.digest === one;
     if (kept && (kept.digest === digest || hasOnlyLostVms(draft, kept)) && isOnRecord(kept.shown)) return kept.shown;
-    if (formerDigest && isOnRecord(formerDigest)) return formerDigest;
+    const former = [formerDigest, digestWithoutHistory].find((one) => one && isOnRecord(one));
+    if (former) return former;
 
     // On the first run after an upgrade, another effect of the same values is only driftwall seeing more.
     const upgraded = last?.isFromFormat1 ? last.digest : undefined;

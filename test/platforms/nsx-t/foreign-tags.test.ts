@@ -30,7 +30,7 @@ test('stray tags are one finding for each group, with the traffic that they open
   expect(flowsOf(finding).join()).toMatch(/opened stranger-\d+ > db-01 tcp\/5432/);
 });
 
-test('one more VM in the group is news to a waiver of that finding', async () => {
+test('without a history, one more VM in the group is news to a waiver of that finding', async () => {
   const [[before], [after]] = [
     straysIn(await shopWithStrangers(2).check()),
     straysIn(await shopWithStrangers(3).check()),

@@ -25,6 +25,7 @@ function checkCase(provider, { drifted, around = (simulator) => simulator } = {}
   const nsxt = {
     orgVdcNetworks: json('networks'),
     [`${EDGE}/firewall/rules`]: json('edge-firewall'),
+    [`${EDGE}/nat/rules`]: [],
     [DFW]: json('dfw-policies'),
     [`${DFW}/default/rules`]: json('dfw-rules'),
   };

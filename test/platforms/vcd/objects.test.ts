@@ -179,17 +179,13 @@ describe('groups, port profiles, NAT rules and standalone VMs', () => {
     expect([report.status, driftIn(report)]).toEqual(['incomplete', []]);
   });
 
-  it.each([/nat\/rules/, /virtualServiceSummaries/, /summaries/, /applicationPortProfiles\?/])(
-    'are never clean when %s is refused, though no state names any',
-    async (pattern) => {
-      const forget = ({ resources }) => {
-        for (const address of Object.keys(resources))
-          if (/nat_rule|_group|ip_set|profile/.test(address)) delete resources[address];
-      };
-      const report = await checkVcd(forget, { around: answering(pattern, { status: 403 }) });
-      expect(report.status).toBe('incomplete');
-    },
-  );
+  it.each([
+    [/nat\/rules/, ({ resources }) => delete resources['vcd_nsxt_nat_rule.out']],
+    [/virtualServiceSummaries/, ({ resources }) => set(resources, { 'vcd_nsxt_alb_pool.web': { id: 'pool' } })],
+  ])('are never clean when %s is refused, since the list could hold a way in', async (pattern, edit) => {
+    const report = await checkVcd(edit, { around: answering(pattern, { status: 403 }) });
+    expect(report.status).toBe('incomplete');
+  });
 });
 
 describe('the traffic that a change opened', () => {

@@ -16,7 +16,7 @@ export const strayTags = defineAssessedType({
   fields: {
     tag: { ...tags, derived: true },
     groups: { as: textSet, refersTo: ['group'], derived: true },
-    // VMs come and go without lapsing a baseline. One that is tagged by hand shows as an edit since the last run.
+    // With a history, VMs come and go without lapsing a baseline: one that is tagged by hand shows as an edit.
     vms: { as: textSet, derived: true, addedLater: true },
   },
   assess,

@@ -3,7 +3,7 @@ import { textAt } from '../../../json.ts';
 import { type Entity, entitySchema } from '../client.ts';
 import { inPath, isVdcGroup } from '../ids.ts';
 import { DYNAMIC_GROUP, firewallGroup, GROUP_RESOURCES, IP_SET, STATIC_GROUP } from '../types/firewall-group.ts';
-import { type Lead, type Named, type Reader, readById, readIfAllowed, readIfOffered } from './reader.ts';
+import { type Lead, type Named, type Reader, readById, readIfAllowed } from './reader.ts';
 
 const groupSchema = entitySchema.refine(({ typeValue, type }) => typeValue ?? type);
 const memberSchema = z.object({ vmRef: entitySchema }).transform(({ vmRef }) => vmRef);
@@ -12,7 +12,7 @@ const memberSchema = z.object({ vmRef: entitySchema }).transform(({ vmRef }) => 
 export async function readGroups(reader: Reader, owners: readonly string[], named: Named): Promise<void> {
   const lists = await Promise.all(
     owners.map((key) =>
-      readIfOffered(reader, `the list of firewall groups of ${key}`, { types: [firewallGroup] }, () =>
+      readIfAllowed(reader, `the list of firewall groups of ${key}`, { types: [firewallGroup] }, () =>
         reader.client.list('firewallGroups/summaries', {
           filter: `${isVdcGroup(key) ? 'ownerRef.id' : '_context'}==${key}`,
         }),

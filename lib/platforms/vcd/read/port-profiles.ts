@@ -1,14 +1,14 @@
 import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { portProfile, portProfileResource } from '../types/port-profile.ts';
-import { type Named, type Reader, readById, readIfOffered } from './reader.ts';
+import { type Named, type Reader, readById, readIfAllowed } from './reader.ts';
 
 const profileSchema = entitySchema.refine(({ applicationPorts }) => Array.isArray(applicationPorts));
 
 /** Reads the organization's own profiles, and those of the hundreds of built-in ones that a rule or a state names. */
 export async function readPortProfiles(reader: Reader, named: Named): Promise<void> {
   const { client, snapshot } = reader;
-  const list = await readIfOffered(reader, 'the list of application port profiles', { types: [portProfile] }, () =>
+  const list = await readIfAllowed(reader, 'the list of application port profiles', { types: [portProfile] }, () =>
     client.list('applicationPortProfiles'),
   );
   const listed = new Map(list?.map((profile) => [profile.id, profile]));

@@ -7,9 +7,11 @@ import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { virtualService } from '../types/virtual-service.ts';
 import { SINCE } from '../versions.ts';
-import { type Reader, readIfOffered } from './reader.ts';
+import { type Reader, readIfAllowed, readIfOffered } from './reader.ts';
 
 const DEFAULT_SERVICE_NETWORK = '192.168.255.1/25';
+
+const LOAD_BALANCER_RESOURCES = ['vcd_nsxt_alb_settings', 'vcd_nsxt_alb_virtual_service', 'vcd_nsxt_alb_pool'];
 
 const settingsSchema = z.object({
   enabled: z.boolean(),
@@ -22,8 +24,10 @@ export async function readVirtualServices(reader: Reader, edge: LiveObject): Pro
   const { client, snapshot } = reader;
   const path = `edgeGateways/${inPath(edge.key)}/loadBalancer`;
   const parent = { type: edge.type, key: edge.key };
+  // A tenant that was never given load balancers is refused too, and no right of its own can cure that.
+  const readSome = reader.managed(...LOAD_BALANCER_RESOURCES).length > 0 ? readIfOffered : readIfAllowed;
   const attempt = <T>(what: string, read: () => Promise<T>): Promise<T | undefined> =>
-    readIfOffered(reader, `${what} of edge gateway ${edge.name}`, { types: [virtualService], parent }, read);
+    readSome(reader, `${what} of edge gateway ${edge.name}`, { types: [virtualService], parent }, read);
 
   // A gateway whose load balancer is off, or a server that has none, answers 400 or 404.
   const services = await attempt('the virtual services', () =>
