@@ -9,7 +9,7 @@ const VMS = 10;
  * Each tenant has 10 VMs and 20 rules. With gateways, it also has a tier-1 with a firewall, a segment, 9 DNAT rules
  * that the outside gets in by, and an SNAT rule.
  */
-export function generate(tenants: number, hasGateways: boolean) {
+export function tenantsOf(tenants: number, hasGateways: boolean): Blueprint {
   const estate = new Blueprint();
   estate.denyByDefault();
   const services = times(VMS, (at) => estate.service(`s${at}`, `TCP/${8000 + at}`));
@@ -58,6 +58,11 @@ export function generate(tenants: number, hasGateways: boolean) {
       }),
     );
   }
+  return estate;
+}
+
+export function generate(tenants: number, hasGateways: boolean) {
+  const estate = tenantsOf(tenants, hasGateways);
   const { manager } = estate;
   return { states: estate.states(), simulator: simulateNsx(manager).simulator, credentials: manager.credentials };
 }

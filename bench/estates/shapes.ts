@@ -1,5 +1,6 @@
 import { Blueprint } from '../../lib/demo/nsx-blueprint.ts';
 import { type RuleSpec, tagOf } from '../../lib/demo/nsx-shapes.ts';
+import { tenantsOf } from './gateways.ts';
 import { times } from './nsx-t.ts';
 
 const DOMAIN = '/infra/domains/default';
@@ -134,6 +135,19 @@ export const SHAPES: Record<string, [size: number, make: (size: number) => Shape
       return { estate };
     },
   ],
+  'hand-made allows from anywhere, below as many hand-made denies': [
+    200,
+    (size) => {
+      const { estate, all } = base();
+      const denies = times(size, (index) => ({ name: `d${index}`, action: 'DROP', from: [address(64, index * 2)] }));
+      const services = (index: number): string[] => [estate.service(`s${index}`, `TCP/${10_000 + index}`)];
+      handMade(estate, [
+        ...denies,
+        ...times(size, (index) => ({ name: `r${index}`, to: all, services: services(index) })),
+      ]);
+      return { estate };
+    },
+  ],
   'a drifted group that every rule names': [
     500,
     (size) => {
@@ -180,6 +194,15 @@ export const SHAPES: Record<string, [size: number, make: (size: number) => Shape
         })),
       );
       return { estate };
+    },
+  ],
+  'hand-made tier-1s, each with 10 NAT rules': [
+    25,
+    (size) => {
+      const estate = tenantsOf(size, true);
+      const states = estate.states();
+      states[0].resources = states[0].resources.filter(({ type }) => !/nat_rule|gateway|segment/.test(type));
+      return { estate, states };
     },
   ],
   'teams, each with a state and 20 hand-made rules': [

@@ -45,6 +45,9 @@ export function ending(stage: Stage, action: 'allow' | 'deny'): Goal {
  */
 export type Sieve = (trip: Trip, region: Region) => Region | undefined;
 
+/** Cutting away the largest rule that stops a packet saves steps. In a crowd, only the first few and those that act on it are tried. */
+const MOST_BLOCKERS_TO_WEIGH = 32;
+
 interface Task {
   region: Region;
   /** Narrows `region`, if the task is ever reached. */
@@ -181,7 +184,9 @@ export class Search {
 
   /** A region around the packet from which nothing reaches `chosen`. */
   #blocked(region: Box, packet: Packet, chosen: Clause, stage: Stage, reading: StageHits): Box {
-    const earlier = reading.hits.filter(({ clause, isSure }) => isSure && stage.alwaysStops(clause, chosen));
+    const { hits, firsts } = reading;
+    const weighed = hits.length > MOST_BLOCKERS_TO_WEIGH ? [...hits.slice(0, MOST_BLOCKERS_TO_WEIGH), ...firsts] : hits;
+    const earlier = weighed.filter(({ clause, isSure }) => isSure && stage.alwaysStops(clause, chosen));
     const largest = largestIn(region, earlier);
     const stops = largest ? [largest] : stopsOf(reading);
     for (const { clause } of stops) this.blockers.add(clause);

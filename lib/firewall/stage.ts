@@ -19,6 +19,14 @@ export interface StageHits {
   firsts: readonly Hit[];
 }
 
+/** Where this many rules match one packet, the search for each of them is likely to try that same packet. */
+const CROWD = 64;
+const MOST_REMEMBERED = 64;
+
+function keyOf({ from, to, service, sourcePort }: Packet): string {
+  return `${from} ${to} ${service} ${sourcePort}`;
+}
+
 function hitOf(match: Match, packet: Packet): Hit {
   const { clause } = match;
   const sure = clause.conditions
@@ -57,6 +65,7 @@ export class Stage {
   readonly #byKey: ReadonlyMap<string, Clause>;
   readonly #jumpsIn: ReadonlySet<number>;
   readonly #base: { stage: Stage; hidden: ReadonlySet<Clause> } | undefined;
+  #crowded: Map<string, StageHits> | undefined;
 
   constructor(place: Place, clauses: readonly Clause[], base?: { stage: Stage; hidden: ReadonlySet<Clause> }) {
     this.place = place;
@@ -86,8 +95,16 @@ export class Stage {
   }
 
   read(packet: Packet): StageHits {
-    const hits = this.#find((index) => index.at(packet)).map((match) => hitOf(match, packet));
-    return { hits, firsts: firstsAmong(hits) };
+    const known = this.#crowded?.get(keyOf(packet));
+    if (known) return known;
+    const own = this.#index.at(packet).map((match) => hitOf(match, packet));
+    const hits = this.#withInherited(own, (base) => base.read(packet).hits);
+    const reading = { hits, firsts: firstsAmong(hits) };
+    if (hits.length >= CROWD) {
+      if (!this.#crowded || this.#crowded.size >= MOST_REMEMBERED) this.#crowded = new Map();
+      this.#crowded.set(keyOf(packet), reading);
+    }
+    return reading;
   }
 
   /** The clauses that may decide a packet: one, unless something unknown has a say. */
@@ -98,14 +115,14 @@ export class Stage {
   }
 
   meeting(region: Box, isWanted: (clause: Clause) => boolean): Match[] {
-    return this.#find((index) => index.meeting(region, ({ clause }) => isWanted(clause)));
+    const own = this.#index.meeting(region, ({ clause }) => isWanted(clause));
+    return this.#withInherited(own, (base) => base.meeting(region, isWanted));
   }
 
-  #find(ask: (index: BoxIndex<Match>) => Match[]): Match[] {
-    const own = ask(this.#index);
+  #withInherited<M extends Match>(own: M[], ask: (base: Stage) => readonly M[]): M[] {
     if (!this.#base) return own;
     const { stage, hidden } = this.#base;
-    const kept = stage.#find(ask).filter(({ clause }) => !hidden.has(clause));
+    const kept = ask(stage).filter(({ clause }) => !hidden.has(clause));
     return own.length === 0 ? kept : [...kept, ...own].sort((a, b) => compareClauses(a.clause, b.clause));
   }
 }
