@@ -20,6 +20,9 @@ export function cached<K, V>(
   key: K,
   make: () => V,
 ): V {
-  if (!values.has(key)) values.set(key, make());
-  return values.get(key) as V;
+  const known = values.get(key);
+  if (known !== undefined || values.has(key)) return known as V;
+  const value = make();
+  values.set(key, value);
+  return value;
 }

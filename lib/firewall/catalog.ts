@@ -89,6 +89,8 @@ export class Catalog {
   readonly #members = new Map<string, Bounds<Ranges>>();
   readonly #nesting = new Nesting((id) => this.#levelOf(id));
   readonly #endpoints = new Map<string, Bounds<Ranges>>();
+  /** The same by the list itself, which a rule's stages and checks each ask for. That spares spelling it out again. */
+  readonly #endpointsByList = new Map<EndpointList, Bounds<Ranges>>();
   readonly #services = new Map<string, Bounds<Box[]>>();
 
   constructor(line: EndpointLine, parts: readonly Part[], live?: Catalog) {
@@ -127,6 +129,10 @@ export class Catalog {
   endpoints(list: Endpoints): Bounds<Ranges> {
     if (list === 'any') return ANYONE;
     if (this.#live && !this.#touches(list)) return this.#live.endpoints(list);
+    return cached(this.#endpointsByList, list, () => this.#endpointsIn(list));
+  }
+
+  #endpointsIn(list: Exclude<Endpoints, 'any'>): Bounds<Ranges> {
     return cached(this.#endpoints, JSON.stringify([list.groups, list.workloads, list.addresses, list.negated]), () => {
       const { sure, maybe, doubt } = this.line.shared.inBothViews(this.#flattened(list));
       if (!list.negated) return { sure, maybe, doubt };
