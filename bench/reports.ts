@@ -37,7 +37,11 @@ const results = SIZES.map(resultOf);
 console.log(
   `| Format | ${SIZES.map((size) => `${size.toLocaleString('en')} findings, ms`).join(' | ')} |\n| --- | --- | --- |`,
 );
-for (const [format, all] of [...FORMATS.map((format) => [format, false]), ['text', true]]) {
+// These findings offer nothing to import.
+for (const [format, all] of [
+  ...FORMATS.filter((format) => format !== 'imports').map((format) => [format, false]),
+  ['text', true],
+]) {
   const times = [];
   for (const result of results) times.push(await milliseconds(() => render(format, result, { all })));
   console.log(`| \`${format}${all ? ' --all' : ''}\` | ${times.join(' | ')} |`);

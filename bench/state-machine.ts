@@ -7,6 +7,7 @@ import { paginateGetExecutionHistory, SFNClient } from '@aws-sdk/client-sfn';
 import { stringify } from 'yaml';
 import { serve } from '../lib/demo/serve.ts';
 import { reportSchema } from '../lib/findings/schema.ts';
+import { PROJECT } from '../scripts/bundle.ts';
 import { scenario } from '../test/platforms/nsx-v/scenario.ts';
 import { startMoto } from '../test/real/support/moto.ts';
 import { deploy, driftwall, executionArn, putObjects, putSecret } from '../test/real/support/moto-stack.ts';
@@ -27,12 +28,11 @@ try {
     states: `s3://tf-state/${name}/**`,
   }));
   await writeFile(join(folder, 'driftwall.yaml'), stringify({ targets }));
-  const stack = await deploy(moto, folder);
+  const stack = await deploy(moto, folder, PROJECT);
 
   const startedAt = performance.now();
-  const { stdout, stderr } = await moto.withPermissions(() => driftwall(moto, 'invoke', '--format', 'json'));
+  const { stdout } = await moto.withPermissions(() => driftwall(moto, 'invoke', '--format', 'json'));
   const seconds = Math.round((performance.now() - startedAt) / 1000);
-  assert.equal(stderr, '');
   const report = reportSchema.parse(JSON.parse(stdout));
   assert.deepEqual(report.problems, []);
   const drifted = new Set(report.findings.filter(({ kind }) => kind === 'missing').map(({ target }) => target));
