@@ -31,8 +31,9 @@ try {
   const stack = await deploy(moto, folder, PROJECT);
 
   const startedAt = performance.now();
-  const { stdout } = await moto.withPermissions(() => driftwall(moto, 'invoke', '--format', 'json'));
+  const { stdout, stderr } = await moto.withPermissions(() => driftwall(moto, 'invoke', '--format', 'json'));
   const seconds = Math.round((performance.now() - startedAt) / 1000);
+  assert.equal(stderr, '');
   const report = reportSchema.parse(JSON.parse(stdout));
   assert.deepEqual(report.problems, []);
   const drifted = new Set(report.findings.filter(({ kind }) => kind === 'missing').map(({ target }) => target));
