@@ -26,3 +26,7 @@ export function cached<K, V>(
   values.set(key, value);
   return value;
 }
+
+export function unlessEmpty<V>(items: V[] | undefined): V[] | undefined {
+  return items?.length ? items : undefined;
+}

@@ -1,4 +1,4 @@
-import { append } from '../collections.ts';
+import { append, unique } from '../collections.ts';
 import type { Effect, FirewallEngine } from '../firewall/engine.ts';
 import type { ModelPatch, Part } from '../firewall/model.ts';
 import { stringsIn } from '../json.ts';
@@ -44,7 +44,7 @@ export function undoing(differences: readonly Difference[], translation: Transla
     !before && translation.partsOf(after).some((part) => !decides(part));
   const { removed, added } = translation.patchFor(differences.flatMap((one) => (isContainer(one) ? [] : one.undo)));
   const ownRules = differences.filter(isContainer).flatMap(({ after }) => translation.partsOf(after).filter(decides));
-  return { removed: [...new Set([...removed, ...ownRules])], added };
+  return { removed: unique([...removed, ...ownRules]), added };
 }
 
 function decides({ part }: Part): boolean {

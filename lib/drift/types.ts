@@ -147,3 +147,8 @@ export function defineAssessedType<T extends FieldTable>(
 export function differenceOf({ type, expected, live, changes, undo }: Drift): Difference {
   return { type, before: expected, after: live, changes, undo };
 }
+
+/** The live object, or the one that state expects where it is missing. */
+export function subjectOf({ live, expected }: Drift): LiveObject {
+  return (live ?? expected) as LiveObject;
+}

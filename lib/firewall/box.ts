@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import {
   contains,
   EVERYTHING,
@@ -94,7 +94,7 @@ export function boxOf({ from, to, service, sourcePort }: Packet): Box {
 
 /** The smallest box that holds them all. */
 export function boxAround(boxes: readonly Box[]): Box {
-  const all = (side: keyof Box): Ranges => union([...new Set(boxes.map((one) => one[side]))]);
+  const all = (side: keyof Box): Ranges => union(unique(boxes.map((one) => one[side])));
   return { from: all('from'), to: all('to'), service: all('service'), sourcePort: all('sourcePort') };
 }
 

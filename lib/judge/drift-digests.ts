@@ -1,3 +1,4 @@
+import { unique } from '../collections.ts';
 import type { TrafficEffect } from '../difference/traffic.ts';
 import { digestOf } from '../findings/identity.ts';
 import type { Flow } from '../findings/schema.ts';
@@ -22,7 +23,7 @@ export function driftDigests(
   traffic: TrafficEffect | undefined,
 ): Pick<Draft, 'digest' | 'otherDigests'> {
   const digestWith = (effects: readonly string[], isFromOutside: boolean): string =>
-    digestOf([...values, [...new Set(effects)].sort(), isFromOutside]);
+    digestOf([...values, unique(effects).sort(), isFromOutside]);
   const effects = flows.map(({ effect }) => effect);
   // Version 0.1 showed no flow for a NAT rule, nor under a default that allows. A newer waiver has a severity to hold to.
   const hadNoFlows = traffic && [...traffic.patch.removed, ...traffic.patch.added].every(isPathPart);

@@ -1,5 +1,5 @@
 import { effectOf, jointEffects, type LaterEstate, type TrafficEffect } from '../difference/traffic.ts';
-import { type Drift, differenceOf } from '../drift/types.ts';
+import { type Drift, differenceOf, subjectOf } from '../drift/types.ts';
 import { describeError } from '../errors.ts';
 import { type LiveObject, refId } from '../estate/form.ts';
 import { nounOf } from '../estate/object-type.ts';
@@ -99,10 +99,6 @@ function creditUnwaived(
 function creditJointTraffic(alone: ReadonlyMap<Drift, TrafficEffect>, later: LaterEstate): Map<Drift, TrafficEffect> {
   const differences = new Map([...alone].map(([drift, effect]) => [{ ...differenceOf(drift), drift }, effect]));
   return new Map([...jointEffects(differences, later)].map(([{ drift }, effect]) => [drift, effect]));
-}
-
-function subjectOf({ live, expected }: Drift): LiveObject {
-  return (live ?? expected) as LiveObject;
 }
 
 function idOf(drift: Drift, target: string): string {

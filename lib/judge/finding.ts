@@ -1,3 +1,4 @@
+import { unlessEmpty } from '../collections.ts';
 import type { TrafficEffect } from '../difference/traffic.ts';
 import type { LiveObject, ObjectRef } from '../estate/form.ts';
 import type { Finding } from '../findings/schema.ts';
@@ -55,8 +56,4 @@ export function findingOf(draft: Draft, target: string, describer: Describer): F
     changedBy: draft.changedBy,
     fix: draft.fix,
   };
-}
-
-function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
-  return items?.length ? items : undefined;
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
+import { unique } from '../collections.ts';
 import { type Audience, audiencesOf } from '../config/notify.ts';
 import type { RunContext } from '../contract/run.ts';
 import { describeError } from '../errors.ts';
@@ -40,7 +41,12 @@ export async function deliver(
   } catch (error) {
     warnings.push(`${describeError(error)} The next digest may repeat this one's news.`);
   }
-  return { deliveries, warnings: [...new Set(warnings)].sort().map((message) => ({ message })) };
+  return {
+    deliveries,
+    warnings: unique(warnings)
+      .sort()
+      .map((message) => ({ message })),
+  };
 }
 
 /** The deliveries of one run. */

@@ -1,4 +1,5 @@
 // What an apply does that the configuration's diff does not show.
+
 import type { TrafficEffect } from '../difference/traffic.ts';
 import { refId } from '../estate/form.ts';
 import { digestOf, findingId } from '../findings/identity.ts';
@@ -8,6 +9,7 @@ import type { Part } from '../firewall/model.ts';
 import type { JudgeContext } from '../judge/context.ts';
 import type { Draft } from '../judge/finding.ts';
 import { declarers } from '../judge/ownership.ts';
+import { isDeny } from '../judge/recall/edit-finding.ts';
 import { severityOfTraffic } from '../judge/severity.ts';
 import { withoutIndexes } from '../state/formats/address.ts';
 import type { PlannedChange } from '../state/plan-changes.ts';
@@ -67,10 +69,6 @@ export function draftSurprises(
     return loss ? draft(firewallOpened(change, loss), change) : [];
   });
   return [...ofObjects, ...ofResources];
-}
-
-function isDeny(part: Part): boolean {
-  return part.part === 'rule' && part.action === 'deny' && part.enabled;
 }
 
 function isDefaultDeny(part: Part): boolean {

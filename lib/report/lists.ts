@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, unique } from '../collections.ts';
 import { briefFlowText, problemText, severityCounts, wayInText } from '../findings/phrases.ts';
 import type { Control, Finding, Report } from '../findings/schema.ts';
 import { listSome, plural } from '../text.ts';
@@ -55,7 +55,7 @@ export function spreadText(findings: readonly Finding[]): string {
   const places = findings.flatMap(({ place }) => place?.name ?? []);
   const editors = findings.flatMap(({ changedBy }) => changedBy?.user ?? []);
   return [
-    `on ${listSome([...new Set(findings.map(({ target }) => target))])}`,
+    `on ${listSome(unique(findings.map(({ target }) => target)))}`,
     places.length > 0 && `in ${tallyText(places, 2)}`,
     editors.length > 0 && `last edited by ${tallyText(editors, 2)}`,
   ]

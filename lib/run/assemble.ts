@@ -6,6 +6,7 @@ import type { Observed } from '../history/run-coverage.ts';
 import { RunCoverage } from '../history/run-coverage.ts';
 import { withDistinctTitles } from '../judge/distinct-titles.ts';
 import type { TargetResult } from '../judge/result.ts';
+import { opensTraffic } from '../report/causes.ts';
 import { compareText } from '../text.ts';
 import { VERSION } from '../version.ts';
 import { loadWaivers } from '../waivers/load.ts';
@@ -84,8 +85,4 @@ function worstFirst(a: Finding, b: Finding): number {
     compareText(a.title, b.title) ||
     compareText(a.id, b.id)
   );
-}
-
-function opensTraffic({ flows = [] }: Finding): boolean {
-  return flows.some(({ effect }) => effect === 'opened');
 }

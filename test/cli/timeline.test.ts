@@ -2,7 +2,7 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { momentOf } from '../../lib/dates.ts';
-import { nightly, SSH, twoTiers } from '../history/nightly-nsx.ts';
+import { letIn, nightly, SSH, twoTiers } from '../history/nightly-nsx.ts';
 import { builtCommandLine } from '../support/command-line.ts';
 
 const driftwall = await builtCommandLine();
@@ -11,12 +11,7 @@ const driftwall = await builtCommandLine();
 async function fourNights() {
   const { estate, db } = twoTiers();
   const group = estate.handMadeGroup('partners', ['10.9.0.5']);
-  estate.policy({
-    name: 'shop',
-    category: 'Application',
-    sequence: 100,
-    rules: [{ name: 'in', from: [group], to: db, services: SSH }],
-  });
+  letIn(estate, group, db);
   const world = await nightly(estate);
   await world.check();
   estate.policy({

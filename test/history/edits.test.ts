@@ -2,19 +2,14 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { tagOf } from '../../lib/demo/nsx-shapes.ts';
-import { by, DOMAIN, HTTPS, nightly, open, SSH, twoTiers } from './nightly-nsx.ts';
+import { by, DOMAIN, HTTPS, letIn, nightly, open, SSH, twoTiers } from './nightly-nsx.ts';
 import { resolvedIds } from './runs.ts';
 
 /** A managed rule lets in a group that was made by hand, as one that a data source looks up is. */
 async function partners(options) {
   const { estate, db } = twoTiers();
   const group = estate.handMadeGroup('partners', ['10.9.0.5']);
-  estate.policy({
-    name: 'shop',
-    category: 'Application',
-    sequence: 100,
-    rules: [{ name: 'in', from: [group], to: db, services: SSH }],
-  });
+  letIn(estate, group, db);
   const world = await nightly(estate, options);
   expect(await world.check()).toMatchObject({ status: 'clean' });
   return { estate, world, group };
@@ -281,12 +276,7 @@ test('a hand-made rule that names a sensitive value is followed, and the value i
   estate.addressGroup('partner', '198.51.100.77/32');
   const group = estate.handMadeGroup('payments-in', ['198.51.100.77', '10.9.0.5']);
   estate.put('Service', '/infra/services/x', { description: 'payments', ...by('system') });
-  estate.policy({
-    name: 'shop',
-    category: 'Application',
-    sequence: 100,
-    rules: [{ name: 'in', from: [group], to: db, services: SSH }],
-  });
+  letIn(estate, group, db);
   const world = await nightly(estate);
   const partner = world.instance('partner');
   partner.attributes.project = 'payments';

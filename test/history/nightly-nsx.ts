@@ -59,6 +59,16 @@ export function twoTiers() {
   return { estate, web, db };
 }
 
+/** Adds the managed policy `shop`, whose rule `in` lets a group in by SSH. */
+export function letIn(estate, group, to) {
+  estate.policy({
+    name: 'shop',
+    category: 'Application',
+    sequence: 100,
+    rules: [{ name: 'in', from: [group], to, services: SSH }],
+  });
+}
+
 /** Checks an estate night after night. `states` are written once, and then are the test's to change. */
 export async function nightly(estate, { config = {}, target = {}, files = {} } = {}) {
   const { credentials } = estate.manager;

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { DEFAULT_RULE, nightly, open, SSH, twoTiers } from './nightly-nsx.ts';
+import { DEFAULT_RULE, letIn, nightly, open, SSH, twoTiers } from './nightly-nsx.ts';
 import { resolvedIds } from './runs.ts';
 
 describe.each([
@@ -12,12 +12,7 @@ describe.each([
   async function drifted(addresses = ['10.80.0.0/24', '198.51.100.0/24']) {
     const { estate, db } = twoTiers();
     const group = estate.addressGroup(name, '10.80.0.0/24');
-    estate.policy({
-      name: 'shop',
-      category: 'Application',
-      sequence: 100,
-      rules: [{ name: 'in', from: [group], to: db, services: SSH }],
-    });
+    letIn(estate, group, db);
     const world = await nightly(estate);
     if (isSensitive) world.instance(name).sensitive_attributes = [[{ type: 'get_attr', value: 'display_name' }]];
     estate.setAddresses(group, addresses);

@@ -10,7 +10,6 @@ import {
   exclusion,
   firewall,
   group,
-  outcomesOf,
   patchBetween,
   rule,
   SHOP,
@@ -18,13 +17,7 @@ import {
   vm,
 } from '../firewall/parts.ts';
 import { ask } from '../firewall/paths/parts.ts';
-
-const run = (id, model, options) =>
-  outcomesOf(
-    FIREWALL_CHECKS.find((check) => check.id === id),
-    model,
-    options,
-  );
+import { run } from './built-in.ts';
 
 describe('deny-by-default', () => {
   it.each(['tcp', 'udp'])('finds a rule that allows every port of %s alone', (protocol) => {

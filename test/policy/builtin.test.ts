@@ -17,13 +17,8 @@ import {
   shop,
   vm,
 } from '../firewall/parts.ts';
+import { run } from './built-in.ts';
 
-const run = (id, model, options) =>
-  outcomesOf(
-    FIREWALL_CHECKS.find((check) => check.id === id),
-    model,
-    options,
-  );
 const EVERYONE = ['db-01', 'spare', 'web-01', 'web-02'];
 const onEdge = { firewall: 'edge' };
 

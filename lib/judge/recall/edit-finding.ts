@@ -106,7 +106,7 @@ export function deniesLostBy({ added }: ModelPatch, context: JudgeContext): Rule
     .filter((rule) => !rule.role && !cached(standingDenies, context, standing).has(matchOf(rule)));
 }
 
-function isDeny(part: Part): part is Rule {
+export function isDeny(part: Part): part is Rule {
   return part.part === 'rule' && part.action === 'deny' && part.enabled;
 }
 

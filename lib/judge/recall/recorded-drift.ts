@@ -1,6 +1,6 @@
 import { groupBy } from '../../collections.ts';
-import type { Drift } from '../../drift/types.ts';
-import { type LiveObject, type ObjectRef, refId } from '../../estate/form.ts';
+import { type Drift, subjectOf } from '../../drift/types.ts';
+import { type ObjectRef, refId } from '../../estate/form.ts';
 import { digestOf, findingId } from '../../findings/identity.ts';
 import type { Finding } from '../../findings/schema.ts';
 import type { Compared } from '../compare-target.ts';
@@ -128,10 +128,6 @@ class Tonight {
 
 function didOpen({ flows = [] }: Finding): boolean {
   return flows.some(({ effect }) => effect !== 'closed');
-}
-
-function subjectOf({ live, expected }: Drift): LiveObject {
-  return (live ?? expected) as LiveObject;
 }
 
 function remember({ drift, effect }: DriftDraft, finding: Finding, fingerprints: DriftFingerprints): RememberedDrift[] {

@@ -1,6 +1,5 @@
 import { unique } from '../../collections.ts';
-import { type Assessment, type AssessmentContext, type Drift, differenceOf } from '../../drift/types.ts';
-import type { LiveObject } from '../../estate/form.ts';
+import { type Assessment, type AssessmentContext, type Drift, differenceOf, subjectOf } from '../../drift/types.ts';
 import { codeParagraph, shellWord } from '../../findings/quote.ts';
 import type { Flow } from '../../findings/schema.ts';
 import { listSome } from '../../text.ts';
@@ -91,8 +90,4 @@ function isNumbered({ service }: Flow): boolean {
 
 function sentences(...parts: (string | undefined)[]): string | undefined {
   return parts.filter(Boolean).join(' ') || undefined;
-}
-
-function subjectOf({ live, expected }: Drift): LiveObject {
-  return (live ?? expected) as LiveObject;
 }

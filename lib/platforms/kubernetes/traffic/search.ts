@@ -1,3 +1,5 @@
+import { unique } from '../../../collections.ts';
+
 /**
  * Network policies have no order and no deny rule, and select pods that may not exist yet. So their traffic is a union
  * of boxes, and every question is whether one box holds a point that lies in none of some others.
@@ -68,7 +70,7 @@ function within(region: Region, box: Box): Region | undefined {
   for (const constraint of box) {
     const { constraints = [], values = [] } = narrowed.get(constraint.dimension) ?? {};
     const added = constraint.samples.filter((value) => constraints.every(({ accepts }) => accepts(value)));
-    const kept = [...new Set([...values, ...added])].filter(constraint.accepts);
+    const kept = unique([...values, ...added]).filter(constraint.accepts);
     narrowed.set(constraint.dimension, { constraints: [...constraints, constraint], values: kept });
   }
   // A later constraint may bring the only sample that fits, so a dimension is empty only at the end.

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../collections.ts';
+import { groupBy, unlessEmpty } from '../../../collections.ts';
 import type { Attributes } from '../../../estate/object-type.ts';
 import type { Snapshot } from '../../../estate/snapshot.ts';
 import { parseAddressRange } from '../../../firewall/addresses.ts';
@@ -40,10 +40,6 @@ export async function readInventory(client: NsxClient, snapshot: Snapshot): Prom
     ),
   ]);
   return { vms, interfaces: interfaces.filter(isRecord) };
-}
-
-function unlessEmpty(items: unknown[]): unknown[] | undefined {
-  return items.length > 0 ? items : undefined;
 }
 
 /** Hosted managers close the Manager API, and have the same lists in the Policy API. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../collections.ts';
+import { groupBy, unlessEmpty } from '../../../collections.ts';
 import { translator } from '../../../difference/translator.ts';
 import type { FormOf } from '../../../estate/object-type.ts';
 import type { BalancerPool, Nat } from '../../../firewall/model.ts';
@@ -19,10 +19,6 @@ function firewallSees({ firewall_match, rule_type }: NatForm): Nat['firewallSees
   if (firewall_match !== 'BYPASS') return firewall_match === 'MATCH_EXTERNAL_ADDRESS' ? 'external' : 'internal';
   // Whether a rule that translates nothing skips the firewall is not documented.
   return rule_type.startsWith('NO_') ? 'unknown' : 'nothing';
-}
-
-function unlessEmpty(addresses: string[]): string[] | undefined {
-  return addresses.length > 0 ? addresses : undefined;
 }
 
 export const natTranslator = translator(natRule, ({ id, name, form, parent, builtIn }) => {

@@ -1,3 +1,4 @@
+import { unique } from '../../../collections.ts';
 import { type Entity, entitySchema } from '../client.ts';
 import { inPath } from '../ids.ts';
 import { portProfile, portProfileResource } from '../types/port-profile.ts';
@@ -25,7 +26,7 @@ export async function readPortProfiles(reader: Reader, named: Named): Promise<vo
 
   const own = (list ?? []).filter(isOwn).map(({ id }) => id);
   await Promise.all(
-    [...new Set([...own, ...named.live.keys(), ...named.recorded, ...managed])].map(async (key) => {
+    unique([...own, ...named.live.keys(), ...named.recorded, ...managed]).map(async (key) => {
       const profile = profileSchema.safeParse(listed.get(key)).data ?? (await readOne(key));
       if (profile) snapshot.add(portProfile, profile, { key, name: profile.name, builtIn: !isOwn(profile) });
     }),
